@@ -1,0 +1,5 @@
+"""The one exception that reports a user's mistake."""
+
+
+class DoaeError(ValueError):
+    """Bad input. The message names the file, the cause and the remedy."""

@@ -1,0 +1,38 @@
+"""Writing outputs without endangering what is already on disk."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from doae.errors import DoaeError
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot or must not be written."""
+    if path.is_dir():
+        raise DoaeError(f"{path} is a folder. Give the name of a file to write.")
+    if not path.parent.is_dir():
+        raise DoaeError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise DoaeError(f"{path} is an input of this command. Choose another name for the output.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block completes."""
+    check_output(path)
+    if path.exists() and not path.is_file():
+        yield path  # A device or pipe is written to, never replaced.
+        return
+    target = path.resolve()
+    scratch = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        yield scratch
+        scratch.replace(target)
+    except OSError as cause:
+        raise DoaeError(
+            f"{path} could not be written: {cause.strerror}. Choose another place."
+        ) from cause
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Readers, from bytes to recordings, and the CSV writer."""

@@ -1,0 +1,44 @@
+"""The one CSV writer. It keeps a spreadsheet from running text as a formula."""
+
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+import pandas as pd
+
+from doae.files import replacing
+from doae.progress import clear_progress
+
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
+
+
+def escape(text: str) -> str:
+    """Put an apostrophe before a formula, never before a number.
+
+    >>> escape("=1+1"), escape("-1")
+    ("'=1+1", '-1')
+    """
+    return f"'{text}" if FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and escape(text[1:]) == text else text
+
+
+def write_csv(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
+    """Write tables with the same columns one below another, to `path` or else to stdout."""
+    with ExitStack() as stack:
+        file = sys.stdout
+        if path is None:
+            clear_progress()
+        else:
+            scratch = stack.enter_context(replacing(path))
+            file = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
+        for number, table in enumerate(tables):
+            safe = table.rename(columns=escape)
+            for name in safe.select_dtypes(exclude=["number", "bool"]):
+                safe[name] = safe[name].astype("category").map(lambda cell: escape(str(cell)))
+            safe.to_csv(file, header=not number, index=False, lineterminator="\n")

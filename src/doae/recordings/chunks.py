@@ -1,0 +1,67 @@
+"""The one way that long stretches of frames are cut up."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Piece(NamedTuple):
+    """Unbroken frames, in a model's channels and at its rate."""
+
+    values: np.ndarray
+    labels: np.ndarray
+    """Class numbers, one a row of `values`; negative where unlabelled."""
+    subject: str | None
+    source: int
+    """Which recording the frames came from."""
+
+    def cut(self, rows: slice) -> "Piece":
+        return self._replace(values=self.values[rows], labels=self.labels[rows])
+
+    def in_blocks(self, rows: np.ndarray, block: int) -> "Piece":
+        """This piece as `rows`, one a block, labelled by its middle frame or else by any."""
+        starts = np.arange(0, len(self.labels), block)
+        middle = self.labels[np.minimum(starts + block // 2, len(self.labels) - 1)]
+        labels = np.where(middle >= 0, middle, np.maximum.reduceat(self.labels, starts))
+        return self._replace(values=rows, labels=labels)
+
+
+class Chunk(NamedTuple):
+    own: slice
+    """The frames that this chunk answers for."""
+    seen: slice
+    """Those frames with their context."""
+
+
+def chunks(n_frames: int, size: int, look_back: int = 0, look_ahead: int = 0) -> Iterator[Chunk]:
+    """Cover `n_frames` with chunks of `size`.
+
+    >>> [(chunk.seen.start, chunk.seen.stop) for chunk in chunks(10, 4, look_back=1)]
+    [(0, 4), (3, 8), (7, 10)]
+    """
+    for start in range(0, n_frames, size):
+        stop = min(start + size, n_frames)
+        seen = slice(max(start - look_back, 0), min(stop + look_ahead, n_frames))
+        yield Chunk(slice(start, stop), seen)
+
+
+def sample_pieces(
+    pieces: Sequence[Piece], budget: int, size: int, rng: np.random.Generator
+) -> list[Piece]:
+    """At most about `budget` frames, in pieces of `size` unless everything fits.
+
+    Classes take turns, with unlabelled time as one of them, so rare events are kept.
+    """
+    if sum(len(piece.values) for piece in pieces) <= budget:
+        return list(pieces)
+    parts = [piece.cut(chunk.own) for piece in pieces for chunk in chunks(len(piece.values), size)]
+    turns = np.zeros(len(parts))
+    drawn: dict[int, int] = {}
+    for index in rng.permutation(len(parts)):
+        present = np.unique(parts[index].labels).tolist()
+        turns[index] = min(drawn.get(label, 0) for label in present)
+        drawn |= {label: drawn.get(label, 0) + 1 for label in present}
+    order = np.argsort(turns + rng.random(len(parts)))
+    totals = np.cumsum([len(parts[index].values) for index in order])
+    return [parts[index] for index in np.sort(order[: np.searchsorted(totals, budget) + 1])]

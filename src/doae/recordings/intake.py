@@ -1,0 +1,140 @@
+"""What a model expects of a recording, and how a recording is brought to it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+
+from doae.recordings.chunks import Piece
+from doae.recordings.labels import class_numbers
+from doae.recordings.recording import Motion, Recording
+from doae.recordings.resample import even_grid, hold_last, nearest, resample
+
+MOTION_RATE = 30.0
+MAX_UPSAMPLING = 100
+GROUND_SPEED = "ground speed"
+
+
+class Segment(NamedTuple):
+    """An unbroken stretch of a recording, as a model sees it."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    """For each frame of the stretch, its row of `values`."""
+    frames: np.ndarray
+    """For each row of `values`, its frame of the recording."""
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Channels by name, one rate, and the preparation of motion capture."""
+
+    channels: tuple[str, ...]
+    rate: float | None
+    angle_centres: dict[str, float]
+    """Each angle's usual value, in degrees. A segment starts within half a turn of it."""
+    ground: tuple[str, ...]
+    """Floor coordinates, which give way to one signal of speed."""
+
+    @classmethod
+    def of(cls, recordings: Sequence[Recording]) -> "Intake":
+        """The intake that suits these training recordings."""
+        channels = Counter(r.channels for r in recordings).most_common(1)[0][0]
+        typical = next(r for r in recordings if r.channels == channels)
+        rates = [r.rate for r in recordings if r.rate]
+        rate = median_low(rates) if rates else None
+        if rate and typical.motion.angles:
+            rate = min(rate, MOTION_RATE)
+        turns = np.zeros(len(typical.motion.angles), dtype=complex)
+        for recording in recordings:
+            _columns(recording, channels)
+            _columns(typical, recording.channels)
+            angles = recording.values[:, _columns(recording, typical.motion.angles)]
+            turns += np.nansum(np.exp(1j * np.radians(angles)), axis=0)
+        centres = dict(zip(typical.motion.angles, np.angle(turns, deg=True).tolist(), strict=True))
+        return cls(channels, rate, centres, typical.motion.ground)
+
+    @property
+    def signals(self) -> tuple[str, ...]:
+        """The names of the prepared columns."""
+        kept = tuple(name for name in self.channels if name not in self.ground)
+        return (GROUND_SPEED, *kept) if self.ground else kept
+
+    def segments(self, recording: Recording) -> list[Segment]:
+        values = recording.values
+        if recording.channels != self.channels:
+            values = values[:, _columns(recording, self.channels)]
+        if self.rate and recording.rate and self.rate > MAX_UPSAMPLING * recording.rate:
+            raise recording.error(
+                f"its rate is {recording.rate:g} Hz, and the model's is {self.rate:g} Hz. "
+                "Check the unit of its time column."
+            )
+        times, segments = recording.times, []
+        for span in recording.segments:
+            part = self._unwrapped(values[span])
+            rows = frames = np.arange(len(part))
+            grid = even_grid(times[span], self.rate) if self.rate and recording.rate else None
+            if grid is not None:
+                part = resample(part, times[span], grid)
+                rows, frames = nearest(grid, times[span]), nearest(times[span], grid)
+            segments.append(Segment(self._with_speed(part), rows, frames + span.start))
+        return segments
+
+    def pieces(self, recordings: Sequence[Recording], classes: np.ndarray) -> list[Piece]:
+        """Every segment of `recordings`, with its labels as positions in `classes`."""
+        return [
+            Piece(segment.values, numbers[segment.frames], recording.subject, source)
+            for source, recording in enumerate(recordings)
+            for numbers in [class_numbers(recording, classes)]
+            for segment in self.segments(recording)
+        ]
+
+    def _unwrapped(self, values: np.ndarray) -> np.ndarray:
+        if not self.angle_centres:
+            return values
+        columns = [self.channels.index(name) for name in self.angle_centres]
+        angles = values[:, columns]
+        from_centre = np.vstack([list(self.angle_centres.values()), angles])
+        unwrapped = np.unwrap(hold_last(from_centre, len(from_centre)), period=360, axis=0)[1:]
+        values = values.copy()
+        values[:, columns] = np.where(np.isnan(angles), np.nan, unwrapped)
+        return values
+
+    def _with_speed(self, values: np.ndarray) -> np.ndarray:
+        if not self.ground:
+            return values
+        columns = [self.channels.index(name) for name in self.ground]
+        steps = np.linalg.norm(np.diff(values[:, columns], axis=0), axis=1)
+        speed = np.append(steps[0] if len(steps) else np.nan, steps) * (self.rate or 1)
+        return np.column_stack([speed, np.delete(values, columns, axis=1)])
+
+
+def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
+    """Only the named channels; the ground speed stands for the two that it is made from."""
+    angles, ground = recording.motion
+    wanted = [x for name in names for x in (ground if ground and name == GROUND_SPEED else [name])]
+    columns = sorted(set(_columns(recording, list(dict.fromkeys(wanted)))))
+    kept = [recording.channels[column] for column in columns]
+    motion = Motion(tuple(x for x in angles if x in kept), ground * (set(ground) <= set(kept)))
+    return recording.replace(values=recording.values[:, columns], channels=kept, motion=motion)
+
+
+def _columns(recording: Recording, names: Sequence[str]) -> list[int]:
+    """Where `names` are in the recording, whatever their order or case."""
+    positions = {name.casefold(): at for at, name in enumerate(recording.channels)}
+    positions |= {name: at for at, name in enumerate(recording.channels)}
+    found = [positions.get(name, positions.get(name.casefold(), -1)) for name in names]
+    for name, at in zip(names, found, strict=True):
+        if at < 0 or (found.count(at) > 1 and recording.channels[at] != name):
+            others = [other for other in recording.channels if other not in names]
+            similar = get_close_matches(name, others, n=1, cutoff=0)
+            remedy = f'If it is "{similar[0]}", rename that' if similar else "Add it"
+            raise recording.error(
+                f'the channel "{name}" is missing. {remedy}; every recording needs the '
+                "channels of training, and an empty column stands for a dead sensor."
+            )
+    return found

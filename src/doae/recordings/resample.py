@@ -1,0 +1,49 @@
+"""Moving frames onto an even grid at another rate."""
+
+import numpy as np
+
+# Clocks of one nominal rate disagree by about this much.
+RATE_TOLERANCE = 0.01
+
+
+def hold_last(values: np.ndarray, limit: int) -> np.ndarray:
+    """Replace NaN by the channel's last value, if that is at most `limit` frames old.
+
+    >>> hold_last(np.array([[1.0], [np.nan], [np.nan]]), 1).ravel()
+    array([ 1.,  1., nan])
+    """
+    frames = np.arange(len(values))[:, None]
+    seen = np.maximum.accumulate(np.where(np.isnan(values), 0, frames), axis=0)
+    return np.where(frames - seen <= limit, np.take_along_axis(values, seen, axis=0), np.nan)
+
+
+def nearest(grid: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """For each of `times`, the position of the closest of the rising `grid`."""
+    return np.searchsorted((grid[1:] + grid[:-1]) / 2, times)
+
+
+def even_grid(times: np.ndarray, rate: float) -> np.ndarray | None:
+    """Times at `rate` that span `times`, or None if the frames are at that rate already."""
+    steps = (times[-1] - times[0]) * rate
+    if abs(steps - (len(times) - 1)) <= max(0.5, RATE_TOLERANCE * steps):
+        return None
+    return times[0] + np.arange(round(steps) + 1) / rate
+
+
+def resample(values: np.ndarray, times: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Values at the times of `grid`, filtered first where that is the slower rate."""
+    missing = np.isnan(values)
+    columns = [
+        np.interp(times, times[~gaps], column[~gaps]) if gaps.any() and not gaps.all() else column
+        for column, gaps in zip(values.T, missing.T, strict=True)
+    ]
+    factor = len(times) / len(grid)
+    if factor > 1 + RATE_TOLERANCE:
+        reach = min(round(4 * factor), len(times))
+        taps = np.sinc(np.arange(-reach, reach + 1) / factor) * np.hamming(2 * reach + 1)
+        # An odd reflection keeps the slope at the ends.
+        padded = np.pad(columns, ((0, 0), (reach, reach)), "reflect", reflect_type="odd")
+        columns = [np.convolve(column, taps / taps.sum(), "valid") for column in padded]
+    result = np.stack([np.interp(grid, times, column) for column in columns], axis=1)
+    result[missing[nearest(times, grid)]] = np.nan
+    return result.astype(values.dtype)
