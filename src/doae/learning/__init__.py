@@ -1,0 +1,1 @@
+"""Everything that fits a stage to data."""

@@ -1,0 +1,136 @@
+"""From recordings and a method's name to a fitted model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from doae.errors import DoaeError
+from doae.learning.bank import context, fit_bank, fit_code
+from doae.learning.head import HeadLearner
+from doae.learning.methods import BankRecipe, StackRecipe, make_recipe
+from doae.learning.scaling import fit_scale
+from doae.learning.survey import Survey, longest_memory, survey_signals
+from doae.learning.time_scale import choose_block
+from doae.network.model import Model
+from doae.network.run import advance
+from doae.progress import working
+from doae.recordings.chunks import Piece, sample_pieces
+from doae.recordings.intake import Intake
+from doae.recordings.labels import find_classes, with_background
+from doae.recordings.recording import Recording
+
+# Training looks at no more than this, however large the data.
+MAX_BLOCKS, MAX_VALUES, MAX_STACK_FRAMES = 2**16, 2**26, 2**18
+PIECE_BLOCKS = 256
+
+
+def fit_model(recordings: Sequence[Recording], kind: str, settings: Mapping[str, Any]) -> Model:
+    """Fit a "FrameClassifier" or a "SignalEncoder". `settings` are the estimator's parameters."""
+    options = dict(settings)
+    rng = make_rng(options.pop("random_state", None))
+    recordings = with_background(recordings, options.pop("background", None))
+    recipe = make_recipe(options.pop("method", "default"), options)
+    classes = np.array([]) if kind == "SignalEncoder" else require_classes(recordings)
+    intake = Intake.of(recordings)
+    pieces = intake.pieces(recordings, classes)
+    with working("Surveying the signals"):
+        scale = fit_scale(pieces)
+        block = choose_block(pieces, scale, rng)
+        budget = min(MAX_BLOCKS * block, max(MAX_VALUES // len(scale.gain), 2**11 * block))
+        if isinstance(recipe, StackRecipe):
+            budget = MAX_STACK_FRAMES
+        pieces = sample_pieces(pieces, budget, min(PIECE_BLOCKS * block, budget // 64), rng)
+        scaled = advance([scale], pieces)
+        survey = survey_signals(scaled, block, rng)
+    model = Model(
+        kind=kind,
+        settings=dict(settings),
+        intake=intake,
+        encoder=(scale,),
+        n_components=0,
+        signal_columns={
+            name: getattr(survey, name) for name in ("focus", "memory", "relevance", "verdict")
+        },
+        ranking=survey.ranking,
+        class_labels=tuple(classes.tolist()),
+    )
+    if isinstance(recipe, BankRecipe):
+        return _with_bank(model, recipe, scaled, survey, block, rng)
+    return _with_stack(model, recipe, scaled, [~np.isnan(piece.values) for piece in pieces], rng)
+
+
+def make_rng(seed: Any) -> np.random.Generator:
+    if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise DoaeError(f"The seed is {seed!r}. Give a whole number of 0 or more, or None.")
+    return np.random.default_rng(seed)
+
+
+def require_classes(recordings: Sequence[Recording]) -> np.ndarray:
+    classes = find_classes(recordings)
+    if len(classes) > 1:
+        return classes
+    names = [recording.name for recording in recordings if recording.name]
+    where = "The recordings" if not names else names[0] + " and the rest" * (len(names) > 1)
+    if len(classes):
+        raise DoaeError(
+            f'{where}: the only class is "{classes[0]}". Label a second class, or name the '
+            "unlabelled time with the background option."
+        )
+    raise DoaeError(
+        f"{where}: no frame has a label. Add a label column or a labels.csv, or in Python give "
+        "labels or y; to learn without labels, use SignalEncoder."
+    )
+
+
+def _with_bank(
+    model: Model,
+    recipe: BankRecipe,
+    pieces: Sequence[Piece],
+    survey: Survey,
+    block: int,
+    rng: np.random.Generator,
+) -> Model:
+    share = survey.share if recipe.learn_alpha else np.ones(len(survey.share))
+    memory = survey.memory
+    if not recipe.learn_eta:
+        memory = np.full(len(share), longest_memory(pieces, block))
+    with working("Learning features"):
+        segments = [piece.values for piece in pieces]
+        bank, alpha = fit_bank(segments, share, memory, block, recipe.learn_filters, rng)
+        pieces = advance(bank, pieces)
+        upper = fit_code([piece.values for piece in pieces], alpha), context()
+    model = replace(
+        model,
+        encoder=(*model.encoder, *bank, *upper),
+        n_components=recipe.n_components,
+        signal_columns=model.signal_columns | {"memory": memory},
+    )
+    if not model.class_labels:
+        return model
+    n_classes = len(model.class_labels)
+    with working("Learning the classes"):
+        head = HeadLearner(advance(upper, pieces), n_classes, rng).fit(recipe.self_training)
+    return replace(model, head=head, min_confidence=max(0.5, 1 / n_classes + 0.15))
+
+
+def _with_stack(
+    model: Model,
+    recipe: StackRecipe,
+    pieces: Sequence[Piece],
+    observed: Sequence[np.ndarray],
+    rng: np.random.Generator,
+) -> Model:
+    from doae.learning.stack import StackLearner  # Only this path pays for importing JAX.
+
+    masks = None if all(mask.all() for mask in observed) else observed
+    stack = StackLearner(recipe, pieces, masks, len(model.class_labels), rng).fit()
+    return replace(
+        model,
+        encoder=model.encoder + stack.encoder,
+        head=stack.head,
+        n_components=recipe.hidden[-1],
+        signal_columns=model.signal_columns | {"focus": stack.focus, "memory": stack.memory},
+        history=stack.history,
+    )

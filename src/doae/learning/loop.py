@@ -1,0 +1,133 @@
+"""The one gradient loop: an epoch is a single compiled call that gathers its own windows."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+
+# Arrays have one of a few sizes, so that other data of the same width compiles nothing.
+MAX_WINDOWS = 2**16
+SMALLEST_PACK, PACK_GROWTH = 2**21, 4
+
+_adam = optax.scale_by_adam()
+
+
+class Pack(NamedTuple):
+    """Segments laid end to end, each behind copies of its first frame."""
+
+    values: Array
+    """Frames by signals, flattened."""
+    observed: Array | None
+    """Like `values`: false where a value was filled in. None if none was."""
+
+
+class Batch(NamedTuple):
+    pack: Pack
+    frames: Array
+    """The newest frame of each window, as a row of the pack."""
+    labels: Array
+    key: Array
+
+
+class Report(NamedTuple):
+    terms: dict[str, Any]
+    """The parts of the cost, which is their sum."""
+    residuals: Any
+    """Each visible unit's half mean squared residual, for the α step."""
+
+
+Cost = Callable[[Any, Any, Batch], Report]
+"""Maps weights, whatever else it needs, and a batch to a report. Must be hashable."""
+
+
+class Windows(NamedTuple):
+    """Which windows of a pack to visit, and their labels."""
+
+    frames: np.ndarray
+    labels: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Windows":
+        return Windows(self.frames[chosen], self.labels[chosen])
+
+
+def pack(
+    segments: Sequence[np.ndarray], look_back: int, observed: Sequence[np.ndarray] | None = None
+) -> tuple[Pack, np.ndarray]:
+    """The pack, and the row in it of every frame of `segments`."""
+
+    def lay_out(arrays: Sequence[np.ndarray]) -> Array:
+        flat = np.concatenate([np.pad(a, ((look_back, 0), (0, 0)), "edge").ravel() for a in arrays])
+        size = SMALLEST_PACK
+        while size < len(flat):
+            size *= PACK_GROWTH
+        return jax.device_put(np.pad(flat, (0, size - len(flat))))
+
+    lengths = [len(segment) for segment in segments]
+    rows = np.arange(sum(lengths)) + look_back * np.repeat(np.arange(len(lengths)) + 1, lengths)
+    return Pack(lay_out(segments), None if observed is None else lay_out(observed)), rows
+
+
+def start_optimiser(weights: Any) -> Any:
+    zeros = jax.tree.map(np.zeros_like, weights)
+    return optax.ScaleByAdamState(count=np.zeros((), np.int32), mu=zeros, nu=zeros)
+
+
+def run_epoch(
+    cost: Cost,
+    weights: Any,
+    optimiser: Any,
+    context: Any,
+    data: Pack,
+    windows: Windows,
+    batch_size: int,
+    learning_rate: float = 0.0,
+    seed: int = 0,
+) -> tuple[Any, Any, Report]:
+    """Visit `windows` in order: new weights, new optimiser state, and the mean report.
+
+    With no `optimiser` it only measures. The last batch is filled up from the first.
+    """
+    n_steps = -(-min(len(windows.frames), MAX_WINDOWS) // batch_size)
+    table = np.zeros((2, -(-MAX_WINDOWS // batch_size), batch_size), dtype=np.int32)
+    for rows, column in zip(table, windows, strict=True):
+        rows[:n_steps] = np.resize(column, (n_steps, batch_size))
+    weights, optimiser, total = _epoch(
+        cost, weights, optimiser, context, data, table, n_steps, learning_rate, seed
+    )
+    return weights, optimiser, jax.tree.map(lambda x: np.asarray(x, np.float64) / n_steps, total)
+
+
+@partial(jax.jit, static_argnums=0)
+def _epoch(
+    cost: Cost,
+    weights: Any,
+    optimiser: Any,
+    context: Any,
+    data: Pack,
+    table: Array,
+    n_steps: int,
+    learning_rate: float,
+    seed: int,
+) -> tuple[Any, Any, Report]:
+    def measure(weights: Any, number: Any) -> tuple[Array, Report]:
+        key = jax.random.fold_in(jax.random.key(seed), number)
+        report = cost(weights, context, Batch(data, table[0, number], table[1, number], key))
+        return jnp.asarray(sum(report.terms.values())), report
+
+    def step(number: Array, state: tuple[Any, Any, Report]) -> tuple[Any, Any, Report]:
+        weights, optimiser, total = state
+        if optimiser is None:
+            _, report = measure(weights, number)
+        else:
+            gradient, report = jax.grad(measure, has_aux=True)(weights, number)
+            direction, optimiser = _adam.update(gradient, optimiser)
+            weights = jax.tree.map(lambda w, d: w - learning_rate * d, weights, direction)
+        return weights, optimiser, jax.tree.map(jnp.add, total, report)
+
+    nothing = jax.tree.map(jnp.zeros_like, jax.eval_shape(measure, weights, 0)[1])
+    return jax.lax.fori_loop(0, n_steps, step, (weights, optimiser, nothing))

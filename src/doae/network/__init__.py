@@ -1,0 +1,1 @@
+"""Fitted models: their stages and their file. NumPy only."""

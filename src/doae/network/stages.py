@@ -1,0 +1,184 @@
+"""The steps of a fitted model. Each maps rows in time to rows in time.
+
+A stage treats the ends of its input as the ends of a segment, and its `reach` says how much
+context makes that irrelevant. Stage and field names are part of the model file format.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from doae.recordings.chunks import chunks
+from doae.recordings.resample import hold_last
+
+# Scaled values are cut off here, so that one wild reading cannot overflow float32.
+SCALED_LIMIT = 1e4
+# Responses are computed in tiles of about this many frames times groups, to stay in cache.
+TILE_FRAMES, TILE_SIZE = 2048, 16384
+
+
+class Reach(NamedTuple):
+    """How many input rows a stage looks back and ahead, and how many make one output row."""
+
+    back: int = 0
+    ahead: int = 0
+    stride: int = 1
+
+
+class Stage(Protocol):
+    @property
+    def reach(self) -> Reach: ...
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray: ...
+
+
+def sigmoid(x: Any) -> Any:
+    """The logistic function, for NumPy and JAX arrays alike; it cannot overflow."""
+    return 0.5 + 0.5 * x.__array_namespace__().tanh(0.5 * x)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+ACTIVATIONS = {"linear": lambda x: x, "sigmoid": sigmoid, "softmax": softmax}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Standardise. A missing value repeats the last one for `hold` frames, then is the mean."""
+
+    mean: np.ndarray
+    gain: np.ndarray
+    """One over the deviation; zero for a constant signal."""
+    hold: int
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(back=self.hold)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        scaled = np.clip((rows - self.mean) * self.gain, -SCALED_LIMIT, SCALED_LIMIT)
+        if np.isnan(scaled).any():
+            scaled = np.nan_to_num(hold_last(scaled, self.hold))
+        return scaled.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Dense:
+    weights: np.ndarray
+    bias: np.ndarray
+    activation: str = "linear"
+
+    @property
+    def reach(self) -> Reach:
+        return Reach()
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return ACTIVATIONS[self.activation](rows @ self.weights + self.bias)
+
+
+@dataclass(frozen=True)
+class Lags:
+    """The paper's visible layer: output k is input `signals[k]`, `lags[k]` frames ago."""
+
+    signals: np.ndarray
+    lags: np.ndarray
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(back=int(self.lags.max()))
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        back = self.reach.back
+        padded = np.pad(rows, ((back, 0), (0, 0)), "edge")
+        return sliding_window_view(padded, len(rows), axis=0)[back - self.lags, self.signals].T
+
+
+@dataclass(frozen=True)
+class Bank:
+    """Many small linear encoders, their responses averaged over blocks of frames.
+
+    Group g sees the pairs (`signals[g]`, `lags[g]`); a negative lag looks ahead. The output is
+    every unit's mean absolute response, then its mean response clipped to `low` and `high`,
+    which acts as a soft count of the frames above a threshold.
+    """
+
+    signals: np.ndarray  # (groups, taps)
+    lags: np.ndarray  # (groups, taps)
+    weights: np.ndarray  # (groups, units, taps)
+    low: np.ndarray  # (groups, units)
+    high: np.ndarray  # (groups, units)
+    block: int
+
+    @property
+    def reach(self) -> Reach:
+        span = int(np.abs(self.lags).max())
+        return Reach(span + self.block, span, self.block)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        span, block = self.reach.ahead, self.block
+        n_blocks = -(-len(rows) // block)
+        after = span + n_blocks * block - len(rows)
+        padded = np.pad(np.ascontiguousarray(rows.T), ((0, 0), (span, after)), "reflect")
+        means = np.empty((2, *self.low.shape, n_blocks), dtype=np.float32)
+        averager = np.full(block, 1 / block, dtype=np.float32)
+        for blocks, _ in chunks(n_blocks, max(TILE_FRAMES // block, 1)):
+            length = (blocks.stop - blocks.start) * block
+            shifted = sliding_window_view(padded[:, blocks.start * block :], length, axis=1)
+            for groups, _ in chunks(len(self.lags), max(TILE_SIZE // length, 1)):
+                seen = shifted[self.signals[groups], span - self.lags[groups]]
+                responses = self.weights[groups] @ seen
+                both = np.empty((2, *responses.shape), dtype=np.float32)
+                np.abs(responses, out=both[0])
+                responses.clip(self.low[groups, :, None], self.high[groups, :, None], both[1])
+                tile = both.reshape(-1, block) @ averager
+                means[:, groups, :, blocks] = tile.reshape(*both.shape[:3], -1)
+        return np.ascontiguousarray(means.reshape(-1, n_blocks).T)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Weighted sums over neighbouring rows, side by side.
+
+    Kernel i is centred on the row, and applies to the first `widths[i]` columns.
+    """
+
+    kernels: tuple[np.ndarray, ...]
+    widths: tuple[int, ...]
+
+    @classmethod
+    def mean(cls, length: int, width: int) -> "Pool":
+        return cls((np.full(length, 1 / length, dtype=np.float32),), (width,))
+
+    @property
+    def reach(self) -> Reach:
+        span = max(len(kernel) for kernel in self.kernels) // 2
+        return Reach(span, span)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        span = self.reach.back
+        padded = np.pad(rows, ((span, span), (0, 0)), "symmetric")
+        sums = []
+        for kernel, width in zip(self.kernels, self.widths, strict=True):
+            windows = sliding_window_view(padded[:, :width], len(kernel), axis=0)
+            sums.append(windows[span - len(kernel) // 2 :][: len(rows)] @ kernel)
+        return np.hstack(sums)
+
+
+@dataclass(frozen=True)
+class Log:
+    """The logarithm of the first `width` columns, which turns a gain into an offset."""
+
+    width: int
+    floor: float
+
+    @property
+    def reach(self) -> Reach:
+        return Reach()
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.hstack([np.log(rows[:, : self.width] + self.floor), rows[:, self.width :]])
