@@ -91,7 +91,9 @@ def input_files(path: Path) -> list[Path]:
             or file.name.lower() == label_file.NAME
             or (path.is_dir() and file.suffix.lower() in SUFFIXES)
         )
-        and (file == path or not _is_hidden(file.relative_to(path if path.is_dir() else path.parent)))
+        and (
+            file == path or not _is_hidden(file.relative_to(path if path.is_dir() else path.parent))
+        )
     )
 
 

@@ -79,7 +79,9 @@ def apply_entries(recording: Recording, entries: Sequence[Entry]) -> Recording:
                 labels[frames] = given[frames] = entry.label
     for entry in entries:
         if subject and entry.subject and subject.casefold() != entry.subject.casefold():
-            raise entry.error(f'{entry.file} already has the subject "{subject}". Give it only one.')
+            raise entry.error(
+                f'{entry.file} already has the subject "{subject}". Give it only one.'
+            )
         subject = subject or entry.subject
     return recording.replace(labels=labels, subject=subject or recording.subject)
 

@@ -17,7 +17,9 @@ MISSING = ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--
 NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
 DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(e[-+−]?\d+)?", re.I)
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-UNIT = re.compile(r"[(\[].*[)\]]|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|no_units|units?")
+UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|no_units|units?"
+)
 
 Row = tuple[int, list[str]]
 
@@ -103,7 +105,11 @@ def _find_header(path: Path, rows: list[Row]) -> tuple[list[str], list[str], lis
         if cells[0].startswith(("%", "//")) or len(cells) <= max(numeric):
             break
         full_above = at > 0 and len(rows[at - 1][1]) >= len(cells)
-        if best is None and full_above and 2 * sum(map(bool, map(UNIT.fullmatch, cells))) > len(cells):
+        if (
+            best is None
+            and full_above
+            and 2 * sum(map(bool, map(UNIT.fullmatch, cells))) > len(cells)
+        ):
             units = cells
         elif best is None or words(cells) > words(rows[best][1]):
             best = at
@@ -112,7 +118,11 @@ def _find_header(path: Path, rows: list[Row]) -> tuple[list[str], list[str], lis
         numbered = len(cells) > 1 and [c for c in cells if c] == [
             str(column) for column in range(sum(map(bool, cells)))
         ]
-        return (cells, [], rows[start + 1 :]) if numbered and rows[start + 1 :] else ([], [], rows[start:])
+        return (
+            (cells, [], rows[start + 1 :])
+            if numbered and rows[start + 1 :]
+            else ([], [], rows[start:])
+        )
     header = [rows[best][1][0].lstrip("# "), *rows[best][1][1:]]
     return header, units, [row for row in rows[best + 1 :] if row[1] is not units]
 

@@ -14,10 +14,9 @@ from doae.learning.windows import WindowSampler
 from doae.network.stages import Bank, Dense, Log, Pool, Stage
 
 SHAPE_GROUPS, LEVEL_GROUPS, TAPS, UNITS = 128, 48, 18, 4
-SIGNALS_PER_GROUP = (1, 2, 2, 3)
+SIGNALS_PER_GROUP = (1, 2, 3, 6)
 N_WINDOWS = 2048
-SHAPE_RAMP, LEVEL_RAMP = 0.02, 0.1
-LEVEL_ENERGY = 0.0
+SHAPE_RAMP, LEVEL_RAMP = 0.06, 0.15
 CODE_SIZE, CODE_ROWS = 256, 6000
 WHITENING = 0.2
 GOLDEN = (5**0.5 - 1) / 2
@@ -52,12 +51,12 @@ def fit_bank(
     weights = np.vstack([filters @ centring, _level_units(rng)]).astype(np.float32)
     responses = weights @ windows
     size = np.maximum(np.abs(responses).mean(axis=-1, keepdims=True), 1e-3)
-    low, high = _ramps(responses / size, rng)
+    low, high = _ramps(responses / size)
     bank = Bank(signals, lags, weights / size, low, high, block)
 
     alpha = np.min(np.where(weights != 0, share[signals][:, None], 1), axis=-1)
     energy_alpha = alpha.copy()
-    energy_alpha[SHAPE_GROUPS:] *= LEVEL_ENERGY
+    energy_alpha[SHAPE_GROUPS:] = 0  # The size of a level says nothing that its thresholds do not.
     stages = [bank, Pool.mean(POOL_BLOCKS, 2 * low.size), Log(low.size, ENERGY_FLOOR)]
     return stages, np.append(energy_alpha, alpha)
 
@@ -96,11 +95,14 @@ def _shape_groups(
     share: np.ndarray, memory: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each group's signals and lags, and the matrix that takes each signal's level out of them."""
+    # A wide group must not be filled up with noise.
+    worthwhile = np.sum(share >= share.max() / 2)
     signals, lags, centring = [], [], []
     for group, lead in enumerate(_allot(share, SHAPE_GROUPS)):
-        count = min(SIGNALS_PER_GROUP[group % len(SIGNALS_PER_GROUP)], np.count_nonzero(share))
+        wanted = SIGNALS_PER_GROUP[group % len(SIGNALS_PER_GROUP)]
+        count = max(size for size in SIGNALS_PER_GROUP if size <= min(wanted, worthwhile))
         # Sampling without replacement, with the lead first.
-        keys = share / rng.exponential(size=len(share))
+        keys = share**2 / rng.exponential(size=len(share))
         keys[lead] = np.inf
         taps = TAPS // count
         widest = max(memory[lead] / (taps - 1), 1)
@@ -119,10 +121,12 @@ def _level_units(rng: np.random.Generator) -> np.ndarray:
     return weights
 
 
-def _ramps(responses: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _ramps(responses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each unit, two nearby quantiles of its response."""
     middle = 0.1 + 0.8 * (np.arange(responses[..., 0].size) * GOLDEN % 1)
     ramp = np.repeat([SHAPE_RAMP, LEVEL_RAMP], [SHAPE_GROUPS * UNITS, LEVEL_GROUPS * UNITS])
-    places = (np.stack([middle - ramp, middle + ramp], axis=1).clip(0.01, 0.99) * (N_WINDOWS - 1)).astype(int)
+    places = (
+        np.stack([middle - ramp, middle + ramp], axis=1).clip(0.01, 0.99) * (N_WINDOWS - 1)
+    ).astype(int)
     ends = np.take_along_axis(np.sort(responses), places.reshape(-1, UNITS, 2), axis=-1)
     return ends[..., 0] - 0.01, ends[..., 1] + 0.01

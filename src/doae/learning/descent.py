@@ -49,7 +49,7 @@ class Descent:
         recipe, active = self.recipe, wirings[0].active
         gamma = lag_gamma(recipe.gamma, wirings[0].lags[active], recipe.gamma_decay)
         alpha = np.ones(active.sum())
-        validation = validation.where(self.rng.permutation(len(validation.frames))[:2**13])
+        validation = validation.where(self.rng.permutation(len(validation.frames))[: 2**13])
         optimiser = loop.start_optimiser(weights)
         weights, optimiser, wirings = jax.device_put((weights, optimiser, wirings))
         records, alphas, best, lowest = [], [], None, np.inf

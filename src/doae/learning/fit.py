@@ -27,7 +27,10 @@ PIECE_BLOCKS = 256
 
 
 def fit_model(recordings: Sequence[Recording], kind: str, settings: Mapping[str, Any]) -> Model:
-    """Fit a "FrameClassifier" or a "SignalEncoder". `settings` are the estimator's parameters."""
+    """Fit what the estimator class `kind` needs; `settings` are its parameters.
+
+    Only a "FrameClassifier" gets a head here.
+    """
     options = dict(settings)
     rng = make_rng(options.pop("random_state", None))
     recordings = with_background(recordings, options.pop("background", None))
@@ -100,19 +103,22 @@ def _with_bank(
         segments = [piece.values for piece in pieces]
         bank, alpha = fit_bank(segments, share, memory, block, recipe.learn_filters, rng)
         pieces = advance(bank, pieces)
-        upper = fit_code([piece.values for piece in pieces], alpha), context()
+        code = fit_code([piece.values for piece in pieces], alpha)
+    upper = [code] if model.kind == "RecordingClassifier" else [code, context()]
     model = replace(
         model,
         encoder=(*model.encoder, *bank, *upper),
         n_components=recipe.n_components,
         signal_columns=model.signal_columns | {"memory": memory},
     )
-    if not model.class_labels:
+    if model.kind != "FrameClassifier":
         return model
     n_classes = len(model.class_labels)
     with working("Learning the classes"):
-        head = HeadLearner(advance(upper, pieces), n_classes, rng).fit(recipe.self_training)
-    return replace(model, head=head, min_confidence=max(0.5, 1 / n_classes + 0.15))
+        head, threshold = HeadLearner(advance(upper, pieces), n_classes, rng).fit(
+            recipe.self_training
+        )
+    return replace(model, head=head, min_confidence=threshold)
 
 
 def _with_stack(
@@ -125,7 +131,8 @@ def _with_stack(
     from doae.learning.stack import StackLearner  # Only this path pays for importing JAX.
 
     masks = None if all(mask.all() for mask in observed) else observed
-    stack = StackLearner(recipe, pieces, masks, len(model.class_labels), rng).fit()
+    n_classes = len(model.class_labels) if model.kind == "FrameClassifier" else 0
+    stack = StackLearner(recipe, pieces, masks, n_classes, rng).fit()
     return replace(
         model,
         encoder=model.encoder + stack.encoder,

@@ -13,16 +13,19 @@ from doae.recordings.chunks import Piece
 from doae.recordings.labels import find_runs
 from doae.recordings.splits import split
 
-RIDGE, SEED_RIDGE = 4e-4, 3e-3
+RIDGE, SEED_RIDGE = 7e-4, 5e-3
 MAX_ROWS = 12_000
 ROUNDS = 4
 # With this many labelled runs a class, labels and guessed labels weigh the same.
 EVEN_RUNS = 4.5
 LAG, SHARPNESS, EVIDENCE, FLOOR = 32, 10.0, 0.25, 1e-3
 FIRST_STAY, SURPRISE = 100, 0.1
-DISTANCE_WEIGHT, DISTANCE_RIDGE = 0.5, 1e-3
+DISTANCE_WEIGHT, DISTANCE_RIDGE = 1.5, 1e-3
 CALIBRATION_FOLDS = 3
-PRIOR_SLOPE, PRIOR_OFFSET, PRIOR_WEIGHT = 2.0, 1.0, 0.01
+PRIOR_SLOPE, PRIOR_OFFSET, PRIOR_WEIGHT = 1.0, 0.7, 0.02
+# The share of right answers on held-out groups that may be called unknown, and the highest
+# confidence that may be.
+FALSE_UNKNOWN, MAX_THRESHOLD = 0.05, 0.85
 
 
 class HeadLearner:
@@ -35,7 +38,8 @@ class HeadLearner:
         self.boundaries = np.cumsum([len(piece.labels) for piece in pieces])[:-1]
         self.lottery = rng.random(len(self.labels))
 
-    def fit(self, self_training: bool) -> tuple[Head, Smooth]:
+    def fit(self, self_training: bool) -> tuple[tuple[Head, Smooth], float]:
+        """The two stages, and the confidence below which a frame is best called unknown."""
         targets, weights = self.labels, self._weights(self.labels)
         runs = np.sum(find_runs(targets, self.boundaries).values >= 0) / self.n_classes
         trust = runs / (runs + EVEN_RUNS)
@@ -43,7 +47,8 @@ class HeadLearner:
         if self_training and trust < 0.8 and np.any(targets < 0):
             targets, weights = self._self_train(trust)
         smooth = self._smoother(self._transitions(targets))
-        return self._head(targets, weights), self._calibrated(smooth, targets, weights)
+        smooth, threshold = self._calibrated(smooth, targets, weights)
+        return (self._head(targets, weights), smooth), threshold
 
     def _self_train(self, trust: float) -> tuple[np.ndarray, np.ndarray]:
         """Guess every row's class from its neighbours in time, refit, and repeat."""
@@ -125,7 +130,9 @@ class HeadLearner:
     def _smoother(self, transitions: np.ndarray) -> Smooth:
         return Smooth(transitions.astype(np.float32), LAG, SHARPNESS, EVIDENCE, FLOOR)
 
-    def _calibrated(self, smooth: Smooth, targets: np.ndarray, weights: np.ndarray) -> Smooth:
+    def _calibrated(
+        self, smooth: Smooth, targets: np.ndarray, weights: np.ndarray
+    ) -> tuple[Smooth, float]:
         """Set the smoother's confidence by how heads do on groups that they did not see."""
         outputs = np.zeros((len(targets), 2 * self.n_classes), dtype=np.float32)
         scored = np.zeros(len(targets), dtype=bool)
@@ -137,7 +144,9 @@ class HeadLearner:
                 scored |= test & np.isin(self.labels, seen)
         parts = in_parallel(smooth.beliefs, np.split(outputs, self.boundaries))
         chosen = np.flatnonzero(scored)[:: 1 + scored.sum() // 4000]
-        belief, support = (np.concatenate(x)[chosen].astype(float) for x in zip(*parts, strict=True))
+        belief, support = (
+            np.concatenate(x)[chosen].astype(float) for x in zip(*parts, strict=True)
+        )
         right = belief.argmax(axis=1) == self.labels[chosen]
 
         def cost(guess: np.ndarray) -> float:
@@ -149,4 +158,7 @@ class HeadLearner:
             return surprise / max(len(right), 1) + PRIOR_WEIGHT * prior
 
         slope, offset = minimize(cost, [PRIOR_SLOPE, PRIOR_OFFSET], method="BFGS", tol=1e-3).x
-        return replace(smooth, slope=float(slope), offset=float(offset))
+        smooth = replace(smooth, slope=float(slope), offset=float(offset))
+        confidence = smooth.calibrate(belief, support).max(axis=1)[right]
+        threshold = np.quantile(confidence, FALSE_UNKNOWN) if right.any() else 0
+        return smooth, float(np.clip(threshold, 1 / self.n_classes + 0.1, MAX_THRESHOLD))

@@ -44,4 +44,6 @@ def eta_step(eta: np.ndarray, alpha: np.ndarray, budget: int) -> np.ndarray:
 def matching_units(old: Wiring, new: Wiring) -> np.ndarray:
     """For each unit of `new`, the unit of `old` with the same signal and lag, or -1."""
     places = {(s, lag): unit for unit, (s, lag, on) in enumerate(zip(*old, strict=True)) if on}
-    return np.array([places.get((s, lag), -1) if on else -1 for s, lag, on in zip(*new, strict=True)])
+    return np.array(
+        [places.get((s, lag), -1) if on else -1 for s, lag, on in zip(*new, strict=True)]
+    )

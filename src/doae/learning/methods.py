@@ -18,18 +18,18 @@ class StackRecipe:
     order: int = 5
     upper_order: int = 5
     learn_alpha: bool = True
-    gamma: float = 1.0
+    gamma: float = 0.1
     gamma_decay: bool = True
     warm_up: int = 5
     rounds: int = 4
     keep_weights: bool = False
     autoregressive: bool = False
     weight_decay: float = 1e-4
-    sparsity_target: float = 0.1
+    sparsity_target: float = 0.3
     sparsity_weight: float = 0.01
     corruption: float = 0.0
-    learning_rate: float = 3e-3
-    batch_size: int = 64
+    learning_rate: float = 2e-3
+    batch_size: int = 128
     epochs: int = 20
     patience: int = 5
 

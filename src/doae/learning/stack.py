@@ -1,6 +1,7 @@
 """The paper's schedule: layer by layer, fine-tuning without and with labels, then a new η."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from doae.recordings.splits import split
 
 VALIDATION_FOLDS = 5
 MAX_WEIGHTS = 10**8
+
+# JAX recognises a method that it has compiled only on the very same object.
+_network = cache(Network)
 
 
 class FittedStack(NamedTuple):
@@ -54,7 +58,7 @@ class StackLearner:
         self.segments = [piece.values for piece in pieces]
         self.labels = np.concatenate([piece.labels for piece in pieces])
         self.orders = [recipe.order] + [recipe.upper_order] * (len(recipe.hidden) - 1)
-        self.network = Network(
+        self.network = _network(
             widths=(self.segments[0].shape[1], *recipe.hidden[:-1]),
             spans=tuple(order + recipe.rounds - 1 for order in self.orders),
             corrupts=recipe.corruption > 0,
@@ -86,7 +90,9 @@ class StackLearner:
             outcome = self._supervise(chosen, best.etas, layers, best.supervised_epochs)
             layers, (weights, bias) = outcome.weights
             head = (Dense(weights.T.copy(), bias, "softmax"),)
-        encoder = [s for x in zip(layers, self._wirings(best.etas), strict=True) for s in _stages(*x)]
+        encoder = [
+            s for x in zip(layers, self._wirings(best.etas), strict=True) for s in _stages(*x)
+        ]
         eta = best.etas[0]
         focus = np.add.reduceat(best.alphas[0], np.cumsum(eta) - eta) / eta
         return FittedStack(tuple(encoder), head, focus, eta, tuple(self.history))
@@ -97,7 +103,7 @@ class StackLearner:
         layers, alphas, segments, data, parts = [], [], self.segments, self.data, windows
         for depth, wiring in enumerate(wirings):
             alone = slice(depth, depth + 1)
-            network = Network(whole.widths[alone], whole.spans[alone], depth == 0, whole.corrupts)
+            network = _network(whole.widths[alone], whole.spans[alone], depth == 0, whole.corrupts)
             if depth:
                 segments = run(_stages(layers[-1], wirings[depth - 1]), segments)
                 data, rows = loop.pack(segments, network.look_back)

@@ -18,6 +18,8 @@ POOL_BLOCKS = 5
 N_TRAITS = 3  # A signal's level, its fast energy and its slower energy.
 MAX_ROWS, N_WINDOWS = 2**13, 2**12
 GAMMA = 0.5
+MEMORY_SPANS = 4
+RANKING_RIDGE = 1.0
 DUPLICATE_CORRELATION = 0.999
 SIGNIFICANCE = 0.001
 # A reconstruction that explains less than this explains nothing.
@@ -106,14 +108,18 @@ def _duplicates(sampler: WindowSampler) -> np.ndarray:
 def _memory(sampler: WindowSampler, longest: int) -> tuple[np.ndarray, np.ndarray]:
     """Each signal's η, and how much of its variance one earlier frame can explain.
 
-    η is four times the lag at which the signal has moved most of the way that it ever does.
+    η is a few times the lag at which the signal has moved most of the way that it ever does.
     """
     lags = np.unique(np.geomspace(1, longest, 24).round().astype(int))
     now = sampler.frames(0).clip(-4, 4)  # A few spikes would otherwise decide the estimate.
-    steps = np.array([np.mean((now - sampler.frames(lag).clip(-4, 4)) ** 2, axis=0) for lag in lags])
+    steps = np.array(
+        [np.mean((now - sampler.frames(lag).clip(-4, 4)) ** 2, axis=0) for lag in lags]
+    )
     reached = lags[np.argmax(steps >= 0.8 * steps.max(axis=0), axis=0)]
     correlations = 1 - steps[:8] / (2 * now.var(axis=0) + 1e-12)
-    return np.minimum(4 * reached, longest), np.max(correlations.clip(-1, 1) ** 2, axis=0)
+    return np.minimum(MEMORY_SPANS * reached, longest), np.max(
+        correlations.clip(-1, 1) ** 2, axis=0
+    )
 
 
 def _traits(pieces: Sequence[Piece], block: int) -> list[Piece]:
@@ -202,7 +208,7 @@ def _ranking(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple
     else:
         cross = covariance * weights.repeat(N_TRAITS)
     order: list[int] = []
-    ridge = 0.1 * np.eye(N_TRAITS)
+    ridge = RANKING_RIDGE * np.eye(N_TRAITS)
     for _ in range(min(width, 128)):
         own = np.einsum("sisj->sij", covariance.reshape(width, N_TRAITS, width, N_TRAITS)) + ridge
         parts = cross.reshape(width, N_TRAITS, -1)

@@ -8,7 +8,9 @@ import numpy as np
 class WindowSampler:
     """Past the end of its segment, a window repeats the end frame."""
 
-    def __init__(self, segments: Sequence[np.ndarray], count: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, segments: Sequence[np.ndarray], count: int, rng: np.random.Generator
+    ) -> None:
         self.values = np.concatenate(segments)
         edges = np.cumsum([0, *map(len, segments)])
         self.moments = np.sort(rng.integers(len(self.values), size=count))

@@ -30,7 +30,8 @@ class Head:
         scores = rows @ self.weights + self.bias
         strays = squared_distances(scores, np.eye(len(self.bias), dtype=np.float32))
         distances = squared_distances(rows @ self.whitening, self.centres) / self.spreads
-        return np.hstack([scores, -np.sqrt(strays) - self.distance_weight * np.log1p(distances)])
+        support = self.distance_weight * (1 - np.sqrt(distances)) - np.sqrt(strays)
+        return np.hstack([scores, support])
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,10 @@ import pandas as pd
 
 from doae.network.run import run, total_reach
 from doae.network.stages import Stage
-from doae.recordings.intake import Intake
+from doae.recordings.intake import Intake, Segment
 from doae.recordings.recording import Recording
+
+SUMMARY_COSINES = 4  # Part of the file format.
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,29 @@ class Model:
     def probabilities(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
         return self._by_frame(self.encoder + self.head, recordings, len(self.class_labels))
 
+    def summaries(self, recordings: Sequence[Recording]) -> np.ndarray:
+        """A row for each recording: its mean code, and the slowest ways in which that changes."""
+        rows = []
+        for codes in self._outputs(self.encoder, recordings):
+            code = np.concatenate([output for _, output in codes])
+            phase = np.pi * (np.arange(len(code)) + 0.5) / len(code)
+            cosines = np.cos(np.arange(SUMMARY_COSINES)[:, None] * phase)
+            rows.append((cosines @ code).ravel() / len(code))
+        return np.array(rows, dtype=np.float32)
+
     def _by_frame(
         self, stages: Sequence[Stage], recordings: Sequence[Recording], width: int
     ) -> list[np.ndarray]:
         """The stages' output for every frame of each recording, at the recording's own rate."""
         stride = total_reach(stages).stride
+        return [
+            np.concatenate([output[segment.rows // stride, :width] for segment, output in outputs])
+            for outputs in self._outputs(stages, recordings)
+        ]
+
+    def _outputs(
+        self, stages: Sequence[Stage], recordings: Sequence[Recording]
+    ) -> list[list[tuple[Segment, np.ndarray]]]:
         prepared = [self.intake.segments(recording) for recording in recordings]
         outputs = iter(run(stages, [s.values for segments in prepared for s in segments]))
-        return [
-            np.concatenate([next(outputs)[s.rows // stride, :width] for s in segments])
-            for segments in prepared
-        ]
+        return [[(segment, next(outputs)) for segment in segments] for segments in prepared]

@@ -64,7 +64,9 @@ def _flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         arrays[name] = np.asarray(value, order="C")  # safetensors ignores strides.
         return {"array": name}
     if is_dataclass(value):
-        named = {field.name: _flatten(getattr(value, field.name), arrays) for field in fields(value)}
+        named = {
+            field.name: _flatten(getattr(value, field.name), arrays) for field in fields(value)
+        }
         return {type(value).__name__: named}
     if isinstance(value, dict):
         return {"dict": {key: _flatten(entry, arrays) for key, entry in value.items()}}

@@ -1,0 +1,52 @@
+"""Label every frame of multichannel sensor recordings, and learn which signals matter."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from doae.errors import DoaeError
+    from doae.estimators.frames import FrameClassifier, SignalEncoder
+    from doae.estimators.loading import load
+    from doae.estimators.whole import RecordingClassifier
+    from doae.formats.folder import read
+    from doae.progress import show_progress
+    from doae.recordings.recording import Recording
+    from doae.workflows.evaluate import evaluate
+    from doae.workflows.suggest import suggest
+
+__all__ = [
+    "DoaeError",
+    "FrameClassifier",
+    "Recording",
+    "RecordingClassifier",
+    "SignalEncoder",
+    "evaluate",
+    "load",
+    "read",
+    "show_progress",
+    "suggest",
+]
+
+# Each name is imported on first use, so that `doae --help` answers at once.
+_HOMES = {
+    "DoaeError": "errors",
+    "FrameClassifier": "estimators.frames",
+    "Recording": "recordings.recording",
+    "RecordingClassifier": "estimators.whole",
+    "SignalEncoder": "estimators.frames",
+    "evaluate": "workflows.evaluate",
+    "load": "estimators.loading",
+    "read": "formats.folder",
+    "show_progress": "progress",
+    "suggest": "workflows.suggest",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'doae' has no attribute {name!r}")
+    return getattr(import_module(f"doae.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

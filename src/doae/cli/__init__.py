@@ -1,0 +1,1 @@
+"""The `doae` command: parse, call, print."""

@@ -1,0 +1,70 @@
+"""Results as text or JSON on stdout."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from doae.cli.terminal import plain
+from doae.progress import clear_progress
+from doae.workflows.evaluate import Evaluation
+
+
+def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
+    clear_progress()
+    print(json.dumps(data, indent=2) if as_json else plain("\n\n".join(filter(None, paragraphs))))
+
+
+def table_text(table: pd.DataFrame) -> str:
+    return table.to_string(float_format="{:.2f}".format, na_rep="-", index_names=False)
+
+
+def comma_list(names: list[str]) -> str:
+    """As `--channels` reads them: a name that holds a comma is quoted."""
+    return pd.DataFrame([names]).to_csv(header=False, index=False).strip()
+
+
+def signals_data(signals: pd.DataFrame) -> list[dict[str, Any]]:
+    return json.loads(signals.reset_index().to_json(orient="records") or "")
+
+
+def evaluation_data(result: Evaluation) -> dict[str, Any]:
+    return {
+        "split": result.split,
+        "accuracy": result.accuracy,
+        "macro_f1": result.macro_f1,
+        "fold_accuracies": result.fold_accuracies,
+        "classes": result.confusion.index.tolist(),
+        "confusion": result.confusion.to_numpy().tolist(),
+        "events": result.events.to_dict("index"),
+    }
+
+
+def scores_text(result: Evaluation) -> str:
+    return f"accuracy {result.accuracy:.1%}, macro-F1 {result.macro_f1:.1%}"
+
+
+def evaluation_text(result: Evaluation) -> list[str]:
+    folds = result.fold_accuracies
+    return [
+        f"Held out by {result.split}, in {len(folds)} folds: {scores_text(result)}\n"
+        f"Accuracy by fold: {', '.join(f'{accuracy:.1%}' for accuracy in folds)}",
+        "F1 and events by class\n"
+        + table_text(result.f1.to_frame("F1").join(result.events.astype(object))),
+        "Frames, given (rows) against predicted (columns)\n" + table_text(result.confusion),
+    ]
+
+
+def description_text(description: dict[str, Any]) -> list[str]:
+    files = pd.DataFrame(description["recordings"]).set_index("file")
+
+    def in_files(counts: dict[str, int]) -> list[str]:
+        return [x if n == len(files) else f"{x} (in {n} files)" for x, n in counts.items()]
+
+    labels = [f"{label} {count}" for label, count in description["labels"].items()]
+    return [
+        table_text(files.fillna(float("nan"))),
+        "Channels: " + ", ".join(in_files(description["channels"])),
+        "Labelled frames: " + (", ".join(labels) or "none"),
+        "\n".join(f"Note: {note}" for note in in_files(description["notes"])),
+    ]

@@ -1,0 +1,101 @@
+"""Estimators that give something for every frame."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.preprocessing import scale
+
+from doae.errors import DoaeError
+from doae.estimators.base import Estimator
+from doae.formats.objects import as_recordings
+from doae.learning.fit import fit_model
+from doae.recordings.labels import class_numbers, find_classes, with_background
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class FrameClassifier(Estimator):
+    """Labels every frame, having learned from labelled and unlabelled frames alike.
+
+    `X` is a list of recordings, arrays (n_frames, n_channels) or DataFrames, or one of them, or
+    a path. `y`, if given, has labels for each. Results are lists, with an array a recording.
+
+    Parameters
+    ----------
+    method : {"default", "paper", "sparse", "denoising"}
+    background : optional
+        The class of unlabelled frames in recordings that have some labels.
+    random_state : int, optional
+
+    >>> from doae import Recording
+    >>> time = np.arange(400)
+    >>> slow, fast = np.sin(time / 9), np.sin(time / 2)
+    >>> model = FrameClassifier(random_state=0)
+    >>> model = model.fit([Recording(slow, labels="slow"), Recording(fast, labels="fast")])
+    >>> model.predict([fast[50:250]])[0][:2]
+    array(['fast', 'fast'], dtype=object)
+    """
+
+    background: Any = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.model_ = fit_model(as_recordings(X, y), "FrameClassifier", self.get_params())
+        return self
+
+    def predict_proba(self, X: Any) -> list[np.ndarray]:
+        """An (n_frames, n_classes) array for each recording."""
+        return self.fitted().probabilities(as_recordings(X))
+
+    def predict(self, X: Any) -> list[np.ndarray]:
+        """The likeliest class of every frame."""
+        return [self.classes_[rows.argmax(axis=1)] for rows in self.predict_proba(X)]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Accuracy over the labelled frames."""
+        recordings = with_background(as_recordings(X, y), self.background)
+        classes = find_classes(recordings)
+        truth = np.concatenate([class_numbers(recording, classes) for recording in recordings])
+        if not len(classes):
+            raise DoaeError("No frame has a label to score against. Give labels or y.")
+        guesses = np.concatenate(self.predict(recordings)).astype(object)
+        return float(np.mean(guesses[truth >= 0] == classes[truth[truth >= 0]]))
+
+
+class SignalEncoder(Estimator):
+    """Learns a compact code for every frame, without labels.
+
+    It takes the same `X` and settings as `FrameClassifier`.
+
+    >>> wave = np.sin(np.arange(400) / 3)
+    >>> SignalEncoder(n_components=8, random_state=0).fit([wave]).transform([wave])[0].shape
+    (400, 8)
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.model_ = fit_model(as_recordings(X), "SignalEncoder", self.get_params())
+        return self
+
+    def transform(self, X: Any) -> list[np.ndarray]:
+        """An (n_frames, n_components) array for each recording."""
+        return self.fitted().encode(as_recordings(X))
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
+        recordings = as_recordings(X)
+        return self.fit(recordings).transform(recordings)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """How much the code keeps: R² of reading the signals and their step sizes from it."""
+        model, recordings = self.fitted(), as_recordings(X)
+        codes, targets = [], []
+        for recording, code in zip(recordings, model.encode(recordings), strict=True):
+            for segment in model.intake.segments(recording):
+                values = model.encoder[0](segment.values)
+                codes.append(code[segment.frames])
+                targets.append(
+                    np.hstack([values, abs(np.diff(values, axis=0, prepend=values[:1]))])
+                )
+        rows = np.random.default_rng(0).permutation(sum(map(len, codes)))[:20_000]
+        codes, targets = scale(np.vstack(codes)[rows].astype(float)), np.vstack(targets)[rows]
+        return float(cross_val_score(Ridge(), codes, targets, cv=2).mean())

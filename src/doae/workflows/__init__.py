@@ -1,0 +1,1 @@
+"""Jobs that use whole models."""

@@ -1,0 +1,34 @@
+"""What was read, for `doae inspect`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from doae.recordings.recording import Recording
+
+
+def describe(recordings: Sequence[Recording]) -> dict[str, Any]:
+    """Plain data: the recordings, frames by label, and files by channel and by note."""
+    labels = [Counter([] if r.labels is None else r.labels.tolist()) for r in recordings]
+    for counts in labels:
+        del counts[None]
+    return {
+        "recordings": [
+            {
+                "file": recording.name,
+                "subject": recording.subject,
+                "frames": len(recording),
+                "channels": len(recording.channels),
+                "rate": recording.rate,
+                "gaps": len(recording.boundaries),
+                "missing": int(np.isnan(recording.values).sum()),
+                "labelled": counts.total(),
+            }
+            for recording, counts in zip(recordings, labels, strict=True)
+        ],
+        "channels": dict(Counter(name for r in recordings for name in r.channels)),
+        "labels": dict(sorted(sum(labels, Counter()).items())),
+        "notes": dict(Counter(note for r in recordings for note in r.notes)),
+    }

@@ -1,0 +1,91 @@
+"""Choosing what to label next: stretches that stand for what no label yet resembles."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.formats.objects import as_recordings
+from doae.learning.fit import make_rng
+from doae.network.decision import squared_distances
+from doae.network.model import Model
+from doae.network.run import advance, total_reach
+from doae.recordings.labels import find_classes
+from doae.recordings.recording import Recording
+from doae.workflows.tables import interval_columns
+
+STRETCH_BLOCKS, STRETCH_FRAMES = 12, 32
+MAX_CANDIDATES, DIMENSIONS = 4000, 64
+
+
+def suggest(
+    estimator: Any, X: Any, *, count: int = 20, seconds: float | None = None, random_state: int = 0
+) -> pd.DataFrame:
+    """The `count` unlabelled stretches most worth labelling, the best first.
+
+    `estimator` is a fitted `SignalEncoder` or `FrameClassifier`. The columns are those of
+    labels.csv: file (a recording's name, or else its position), start, end, and a blank label.
+    """
+    return pick_stretches(estimator.fitted(), as_recordings(X), count, seconds, random_state)
+
+
+def pick_stretches(
+    model: Model, recordings: Sequence[Recording], count: int, seconds: float | None, seed: int
+) -> pd.DataFrame:
+    if seconds is not None and not 0 < seconds < np.inf:
+        raise DoaeError(f"The stretches would last {seconds} s. Give a positive length.")
+    rate, stride = model.intake.rate or 1, total_reach(model.encoder).stride
+    seconds = seconds or max(STRETCH_BLOCKS * stride, STRETCH_FRAMES) / rate
+    stretches, codes, labelled = _candidates(model, recordings, seconds * rate / stride, seed)
+    rows = []
+    for choice in _cover(stretches, codes, labelled, count):
+        number, segment, middle, _ = stretches[choice]
+        recording = recordings[int(number)]
+        span = recording.segments[int(segment)]
+        length = min(max(round(seconds * (recording.rate or rate)), 1), span.stop - span.start)
+        start = min(max(round(span.start + middle - length / 2), span.start), span.stop - length)
+        times = interval_columns(recording, np.array([start]), np.array([start + length]))
+        rows.append([recording.name or int(number), times["start"][0], times["end"][0], ""])
+    return pd.DataFrame(rows, columns=["file", "start", "end", "label"])
+
+
+def _candidates(
+    model: Model, recordings: Sequence[Recording], length: float, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Overlapping stretches of `length` rows, their mean codes, and which hold any label.
+
+    A stretch is a recording, a segment of it, its middle frame there, and its length in frames.
+    """
+    pieces = advance(model.encoder, model.intake.pieces(recordings, find_classes(recordings)))
+    spans = [(n, *span) for n, r in enumerate(recordings) for span in enumerate(r.segments)]
+    stretches, codes, labelled = [], [], []
+    for piece, (number, segment, span) in zip(pieces, spans, strict=True):
+        size = int(np.clip(np.ceil(length), 1, len(piece.values)))
+        frames_a_row = (span.stop - span.start) / len(piece.values)
+        for start in range(0, len(piece.values) - size + 1, max(size // 4, 1)):
+            middle = (start + size / 2) * frames_a_row
+            stretches.append((number, segment, middle, (size + 1) * frames_a_row))
+            codes.append(piece.values[start : start + size, :DIMENSIONS].mean(axis=0))
+            labelled.append(piece.labels[max(start - 1, 0) : start + size + 1].max() >= 0)
+    marks, order = np.array(labelled), make_rng(seed).permutation(len(codes))
+    kept = np.concatenate([order[marks[order] == mark][:MAX_CANDIDATES] for mark in (0, 1)])
+    return np.array(stretches)[kept], np.array(codes)[kept], marks[kept]
+
+
+def _cover(stretches: np.ndarray, codes: np.ndarray, labelled: np.ndarray, count: int) -> list[int]:
+    """Greedily take the stretch that most shortens everyone's way to the nearest labelled one."""
+    free = np.flatnonzero(~labelled)
+    distances = squared_distances(codes[free], codes[free]) ** 0.5
+    ways = np.full(len(free), distances.max(initial=0), dtype=np.float32)
+    if labelled.any():
+        ways = squared_distances(codes[free], codes[labelled]).min(axis=1) ** 0.5
+    chosen, available = [], np.ones(len(free), dtype=bool)
+    while len(chosen) < count and available.any():
+        best = np.where(available, np.minimum(distances, ways).sum(axis=1), np.inf).argmin()
+        chosen.append(int(free[best]))
+        ways = np.minimum(ways, distances[best])
+        offsets = np.abs(stretches[free] - stretches[free[best]])
+        available &= offsets[:, :2].any(axis=1) | (offsets[:, 2] >= stretches[free, 3])
+    return chosen

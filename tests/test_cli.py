@@ -1,0 +1,124 @@
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic import activity, write_folder
+
+import doae
+from doae.cli.main import main
+
+COMMANDS = ["demo", "inspect", "fit", "predict", "evaluate", "signals", "suggest", "embed"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch, train):
+    """Run a command line in a folder that holds `data`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JAX_COMPILATION_CACHE_DIR", str(tmp_path / "cache"))
+    write_folder(tmp_path / "data", train)
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main(line.split())
+        assert stop.value.code == status
+        return capsys.readouterr()
+
+    return run
+
+
+def table(printed):
+    return pd.read_csv(io.StringIO(printed.out))
+
+
+def test_help_is_light():
+    command = [sys.executable, "-X", "importtime", "-c", "from doae.cli.main import main; main()"]
+    result = subprocess.run([*command, "--help"], capture_output=True, text=True, check=True)
+    assert "predict" in result.stdout
+    assert not any(heavy in result.stderr for heavy in ("jax", "numpy", "sklearn"))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_shows_an_example(run, command):
+    assert f"Example: doae {command}" in run(f"{command} --help").out
+
+
+def test_demo(run, tmp_path):
+    result = json.loads(run("demo --json -o out").out)
+    assert result["accuracy"] > 0.9
+    assert len(result["signals"]) == 61
+    assert len(table(run("predict out/model.doae out/recordings/16_02.amc"))) > 400
+    assert len(doae.read(tmp_path / "out/recordings")) == 55
+
+
+def test_fit_then_predict(run, tmp_path, unseen):
+    fitted = json.loads(run("fit data -o m.doae --json").out)
+    assert fitted["split"] == "subject"
+    assert fitted["accuracy"] > 0.9
+    write_folder(tmp_path / "new", [unseen.replace(times=unseen.times + 7)], labelled=False)
+    frames = table(run("predict m.doae new"))
+    assert frames.columns.tolist() == ["file", "time", "label", "confidence"]
+    np.testing.assert_allclose(frames.time, unseen.times + 7)
+    assert np.mean(frames.label == unseen.labels) > 0.9
+
+    run("predict m.doae new --segments -o new/labels.csv")
+    read_back = [label or "unknown" for label in doae.read(tmp_path / "new")[0].labels]
+    assert read_back == frames.label.tolist()
+    assert set(table(run("predict m.doae new --min-confidence 1")).label) >= {"unknown"}
+
+
+def test_labelling_from_nothing(run, tmp_path, train):
+    write_folder(tmp_path / "data", train, labelled=False)
+    assert "an encoder" in run("fit data -o m.doae --set n_components=3").out
+    assert table(run("embed m.doae data")).columns.tolist() == ["file", "time", "z0", "z1", "z2"]
+    assert "m.doae was fitted without labels" in run("predict m.doae data", status=2).err
+    rows = table(run("suggest m.doae data --count 9 --seconds 1.5"))
+    truth = {r.name: r.labels for r in train}
+    rows["label"] = [truth[x.file][round(25 * (x.start + x.end))] for x in rows.itertuples()]
+    rows.to_csv(tmp_path / "data/labels.csv", index=False)
+    run("fit data -o m.doae --no-hold-out")
+    assert doae.load("m.doae").score(train) > 0.85
+
+
+def test_inspect_evaluate_and_signals(run):
+    description = json.loads(run("inspect data --json").out)
+    assert description["labels"] == {"01A": 1600, "running": 1600, "walking": 1600}
+    assert "Channels: x, y, z" in run("inspect data").out
+    assert "Held out by subject, in 2 folds: accuracy 9" in run("evaluate data --folds 2").out
+    run("fit data -o m.doae --no-hold-out")
+    assert "useful" in run("signals m.doae").out
+    kept = run("signals m.doae --keep 2").out.strip()
+    run(f"fit data -o m.doae --no-hold-out --channels {kept}")
+    assert set(doae.load("m.doae").signals_.index) == set(kept.split(","))
+
+
+def test_sparse_events_get_a_hint_and_formulas_stay_text(run, tmp_path):
+    day = activity(0, (["01A"] * 9 + ["running"]) * 4, run=80)
+    write_folder(
+        tmp_path / "day", [day.replace(labels=np.where(day.labels == "running", "=1+1", None))]
+    )
+    assert "add --background NAME" in run("fit day -o m.doae", status=2).err
+    run("fit day -o m.doae --background none --no-hold-out")
+    assert {"'=1+1", "none"} <= set(table(run("predict m.doae day")).label)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit data -o data/r0.csv", "data/r0.csv is an input of this command"),
+        ("fit data -o nowhere/m.doae", "the folder nowhere does not exist"),
+        ("fit missing -o m.doae", "missing does not exist"),
+        ("fit data -o m.doae --set hiden=3", 'no setting "hiden"'),
+        ("fit data -o m.doae --label-column kind", 'no file has a column "kind"'),
+        ("predict data/r0.csv data", "data/r0.csv is damaged, or is not a doae model"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_changes_nothing(run, line, message, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    out, err = run(line, status=2)
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score
+from synthetic import activity
+
+import doae
+from doae.workflows import evaluate as workflow
+
+
+@pytest.fixture
+def folds_seen(monkeypatch):
+    """The recordings that each fold's fit is given."""
+    seen, fit_model = [], workflow.fit_model
+    monkeypatch.setattr(
+        workflow, "fit_model", lambda x, *rest: seen.append(x) or fit_model(x, *rest)
+    )
+    return seen
+
+
+def evaluate(recordings, folds=2):
+    return doae.evaluate(doae.FrameClassifier(random_state=0), recordings, folds=folds)
+
+
+def test_even_unlabelled_recordings_of_a_test_subject_stay_out(train, folds_seen):
+    result = evaluate([*train, *(r.replace(labels=None) for r in train)])
+    first, second = ({r.subject for r in fold} for fold in folds_seen)
+    assert result.split == "subject"
+    assert len(first) == len(second) == 2
+    assert not first & second
+    assert result.confusion.to_numpy().sum() == sum(map(len, train))
+    assert result.accuracy > 0.9
+
+
+def test_without_subjects_it_holds_out_recordings(train):
+    assert evaluate([r.replace(subject=None) for r in train]).split == "recording"
+
+
+def test_one_recording_is_split_by_time_with_a_margin(folds_seen):
+    result = evaluate([activity(0, ["01A", "walking", "running"], run=900)])
+    assert result.split == "time block"
+    first, second = (np.concatenate([r.times for r in fold]) for fold in folds_seen)
+    assert np.abs(first[:, None] - second).min() > 1
+    assert result.accuracy > 0.9
+
+
+def test_a_class_that_one_subject_performs_stays_aligned(train):
+    result = evaluate([*train[:2], activity(7, ["walking", "fidget", "running"])], folds=3)
+    assert result.confusion.index.tolist() == ["01A", "fidget", "running", "walking"]
+    assert result.f1["fidget"] == 0
+    assert result.f1["01A"] > 0.8
+    counts = result.confusion.to_numpy().ravel()
+    truth, guess = np.indices((4, 4)).reshape(2, -1)
+    assert result.macro_f1 == pytest.approx(
+        f1_score(truth, guess, average="macro", sample_weight=counts)
+    )
