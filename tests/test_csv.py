@@ -31,6 +31,8 @@ SPELLINGS = {
     "spaces": (CLEAN.replace(",", " , ").replace("\n", " \n"),),
     "trailing separator": (CLEAN.replace("\n", ",\n"),),
     "header case": (CLEAN.replace("time", "Time").replace("label", "LABEL"),),
+    "minus sign": (CLEAN.replace("-2", "−2"),),
+    "dashes for units": (CLEAN.replace("label\n", "label\n-,-,-,\n"),),
     "missing word": (CLEAN.replace("2.25,,", "2.25,NaN,"),),
     "units row": (with_times([0, 500, 1000, 1500]).replace("label\n", "label\nms,g,g,\n"),),
     "milliseconds": (with_times([0, 500, 1000, 1500], "Time (ms)"),),
@@ -92,6 +94,7 @@ def test_tables_without_time(text, channels, rows, tmp_path):
         (with_times([0, 1, 0.5, 2]), "a.csv, line 4: time goes back from 1.0 to 0.5"),
         (CLEAN.replace("4.5,", "4.5,a,b"), "a.csv, line 4: more cells than the header's 4"),
         ("x\ty\n1,250\t2\n3,500\t4\n", "may mark decimals or thousands"),
+        ("x;y\n1,5;1 200,5\n2;1 300,5\n", 'line 2: "1 200,5" in the column "y" is not a number'),
         ("x,subject\n1.5,a\n2.5,b\n", 'line 3: the subject changes from "a" to "b"'),
     ],
 )

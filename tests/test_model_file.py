@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,3 +68,12 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("name", ["default", "paper", "encoder", "whole"])
+def test_files_of_format_1_predict_as_they_did(name):
+    folder = Path(__file__).parent / "models"
+    expected, estimator = np.load(folder / "expected.npz"), doae.load(folder / f"{name}.doae")
+    apply = estimator.transform if name == "encoder" else estimator.predict_proba
+    result = apply([doae.Recording(expected["values"], channels="xyz", rate=50)])
+    np.testing.assert_allclose(result, expected[name], atol=1e-3)

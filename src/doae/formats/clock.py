@@ -17,6 +17,7 @@ UNITS = {
     "s|secs?|seconds?": 1.0,
     "mins?|minutes?": 1 / 60,
     "h|hours?": 1 / 3600,
+    "days?": 1 / 86_400,
 }
 TIME_OF_DAY = r"(\d{1,3}:)?\d{1,2}:\d{2}([.,]\d+)?"
 DAY = 86_400
@@ -39,7 +40,7 @@ def to_seconds(source: str, column: pd.Series, unit: str, notes: list[str]) -> n
         seconds = _from_dates(column)
     unread = ~np.isfinite(seconds)
     if unread.any():
-        at = unread.argmax()
+        at = int(unread.argmax())
         cell = "an empty cell" if pd.isna(column.iloc[at]) else f'"{column.iloc[at]}"'
         raise line_error(
             source,
@@ -88,8 +89,12 @@ def _from_numbers(column: pd.Series, unit: str, notes: list[str]) -> np.ndarray:
     for per_second in (1e9, 1e6, 1e3, 1.0):
         if 1e8 < numbers[0] / per_second < 1e10:  # Only a Unix time is this large.
             return numbers / per_second
-    if len(numbers) > 1 and np.median(np.diff(numbers)) >= 2:
-        notes.append(f'assumed seconds in "{column.name}"; if not, name it like "time (ms)"')
+    step = np.median(np.diff(numbers)) if len(numbers) > 1 else 1
+    # Long steps may be milliseconds, and these values may be a spreadsheet's days since 1900.
+    if step >= 2 or (30_000 < numbers[0] < 60_000 and step < 1):
+        notes.append(
+            f'assumed seconds in "{column.name}"; if not, name it "time (ms)" or "time (days)"'
+        )
     return numbers
 
 
@@ -106,11 +111,13 @@ def _from_dates(column: pd.Series) -> np.ndarray:
     # Many programs leave the fraction off whole seconds.
     text = text.str.replace(r"(\d:\d\d:\d\d)(?![.\d])", r"\1.0", regex=True)
     readings = []
-    for options in ({"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}):
+    for layout, day_first in (("ISO8601", False), (None, False), (None, True)):
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            stamps = pd.to_datetime(text, errors="coerce", utc=True, **options)
+            stamps = pd.to_datetime(
+                text, errors="coerce", utc=True, format=layout, dayfirst=day_first
+            )
         readings.append(_elapsed(stamps))
-        if "format" in options and stamps.notna().all():
+        if layout and stamps.notna().all():
             break
     # With day and month swapped, a recording that crosses midnight would seem to last a month.
     return min(readings, key=lambda s: (np.isnan(s).sum(), np.nansum(np.abs(np.diff(s)))))

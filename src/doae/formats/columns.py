@@ -138,7 +138,7 @@ def _stamps(table: pd.DataFrame, clocks: list[str]) -> pd.Series:
     column = table[clocks[0]]
     dates = [name for name in clocks[1:] if _plain(name) == "date"]
     if dates and re.fullmatch(r"[\d:.,]+:[\d.,]+ ?([AP]M)?", str(column.iloc[0])):
-        return (table[dates[0]].astype(str) + " " + column.astype(str)).rename(column.name)
+        return (table[dates[0]].astype(str) + " " + column.astype(str)).rename(clocks[0])
     return column
 
 

@@ -1,4 +1,4 @@
-"""Finding the header and the block of numbers in a delimited file."""
+"""Parsing a delimited file into a table of numbers and text."""
 
 import io
 import re
@@ -9,19 +9,15 @@ from pathlib import Path
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.formats.header import MISSING, Row, find_layout
 from doae.formats.text import find_delimiter, line_error, read_text, split_rows
 from doae.recordings.recording import MAX_CHANNELS
 
 HEAD_LINES = 300
-MISSING = ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--"]
-NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
 DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(e[-+−]?\d+)?", re.I)
+# A number in a form that is not read, such as (1.5), 1 234,5 or 1.5 kg, but not a date.
+ALMOST_NUMBER = re.compile(r"(?!\d+\.\d+\.\d{4})[-+(]?\d[\d\s.,']*[-)%]?|-?\d+[.,]\d+ ?\D{1,5}")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|no_units|units?"
-)
-
-Row = tuple[int, list[str]]
 
 
 def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
@@ -33,7 +29,7 @@ def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
     text = read_text(path)
     delimiter = find_delimiter(text)
     rows = list(split_rows(path, text, delimiter, HEAD_LINES))
-    header, units, body = _find_header(path, rows)
+    header, units, body = find_layout(path, rows)
     width = max(len(header), len(body[0][1]) * (not header))
     if width > 2 * MAX_CHANNELS:
         raise DoaeError(
@@ -64,67 +60,15 @@ def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
             f"{path}: {str(cause).strip()} Give every row the header's {width} columns."
         ) from cause
     table.index += first
-    overlong = table.pop(width).first_valid_index()
+    overlong = table.iloc[:, width].first_valid_index()
     if overlong is not None:
         raise line_error(path, overlong, f"more cells than the header's {width}. Remove the extra.")
-    table = table.dropna(how="all").set_axis(names, axis=1)
+    table = table.iloc[:, :width].dropna(how="all").set_axis(names, axis=1)
     for name, dtype in table.dtypes.items():
         if dtype.kind not in "fiub" and not is_text(str(name)):
             table[name] = _as_numbers(path, table[name], decimal)
     table.attrs["units"] = dict(zip(names, units, strict=False))
     return table
-
-
-def _find_header(path: Path, rows: list[Row]) -> tuple[list[str], list[str], list[Row]]:
-    """The header and the row of units, either of which may be empty, and the rows below."""
-    tail = [cells for _, cells in rows[len(rows) // 2 :][-20:]]
-    numeric = {at for cells in tail for at, cell in enumerate(cells) if NUMBER.fullmatch(cell)}
-
-    def words(cells: list[str]) -> int:
-        found = [cells[at] for at in numeric if at < len(cells)]
-        return sum(not NUMBER.fullmatch(cell) and cell.lower() not in MISSING for cell in found)
-
-    def is_data(cells: list[str]) -> bool:
-        return not words(cells) and any(at in numeric for at in range(len(cells)))
-
-    start = next((at for at, (_, cells) in enumerate(rows) if is_data(cells)), None)
-    if start is None:
-        raise DoaeError(
-            f"{path} holds no rows of numbers. If it is not a recording, move it out of the folder."
-        )
-    # A title may look like data, but the header has a name for most columns, below it.
-    for at in range(start, len(rows) // 2):
-        cells = rows[at][1]
-        if words(cells) == len(numeric) > 1 and not any(map(NUMBER.fullmatch, cells)):
-            if not any(words(above) == len(numeric) for _, above in rows[:start]):
-                start = at + 1
-            break
-    units, best = [], None
-    for at in range(start - 1, -1, -1):
-        cells = rows[at][1]
-        if cells[0].startswith(("%", "//")) or len(cells) <= max(numeric):
-            break
-        full_above = at > 0 and len(rows[at - 1][1]) >= len(cells)
-        if (
-            best is None
-            and full_above
-            and 2 * sum(map(bool, map(UNIT.fullmatch, cells))) > len(cells)
-        ):
-            units = cells
-        elif best is None or words(cells) > words(rows[best][1]):
-            best = at
-    if best is None:
-        cells = rows[start][1]
-        numbered = len(cells) > 1 and [c for c in cells if c] == [
-            str(column) for column in range(sum(map(bool, cells)))
-        ]
-        return (
-            (cells, [], rows[start + 1 :])
-            if numbered and rows[start + 1 :]
-            else ([], [], rows[start:])
-        )
-    header = [rows[best][1][0].lstrip("# "), *rows[best][1][1:]]
-    return header, units, [row for row in rows[best + 1 :] if row[1] is not units]
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -156,10 +100,10 @@ def _as_numbers(path: Path, column: pd.Series, decimal: str) -> pd.Series:
         plain = plain.str.replace(".", "?").str.replace(",", ".")
     numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)
     stray = present & numbers.isna()
-    if 2 * stray.sum() > present.sum() and not cells[stray].str.fullmatch(NUMBER).any():
+    if 2 * stray.sum() > present.sum() and cells[stray].str.fullmatch(ALMOST_NUMBER).mean() < 0.5:
         return column
     if stray.any():
-        line = stray.idxmax()
+        line = int(column.index[stray][0])
         raise line_error(
             path,
             line,

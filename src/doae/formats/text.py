@@ -19,9 +19,11 @@ DELIMITERS = [",", ";", "\t", "|", " "]
 def read_text(path: Path) -> str:
     """The file's text, with plain line ends."""
     try:
-        match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best()
+        matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1)
     except OSError as cause:
         raise DoaeError(f"{path}: {cause.strerror}. Check the path and its rights.") from cause
+    # Bytes that are valid UTF-8 are that, however unusual the characters.
+    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise DoaeError(f"{path} is not text. Save it as CSV in UTF-8.")
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -40,13 +42,15 @@ def split_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """The line number and trimmed cells of each row that is not empty."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
     try:
         for row in islice(reader, limit):
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield reader.line_num, cells
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error as cause:
         raise line_error(path, reader.line_num, f"{cause}. Look for an unclosed quote.") from cause
 

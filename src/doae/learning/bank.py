@@ -1,7 +1,7 @@
 """The default method's encoder: a bank of small linear auto-encoders, and one over them all.
 
 A linear auto-encoder is at its optimum when it spans the principal components of its
-(α-weighted) input, so both layers are solved exactly rather than descended to.
+(α-weighted) input, so both layers are solved for rather than descended to.
 """
 
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ def fit_bank(
     return stages, np.append(energy_alpha, alpha)
 
 
-def fit_code(features: Sequence[np.ndarray], alpha: np.ndarray) -> Dense:
+def fit_code(features: Sequence[np.ndarray], alpha: np.ndarray, rng: np.random.Generator) -> Dense:
     """The linear auto-encoder of the features, each weighted by its α. Codes have unit energy."""
     step = 1 + sum(map(len, features)) // CODE_ROWS
     rows = np.concatenate([rows[index % step :: step] for index, rows in enumerate(features)])
@@ -70,8 +70,7 @@ def fit_code(features: Sequence[np.ndarray], alpha: np.ndarray) -> Dense:
     gain = np.sqrt(alpha, dtype=np.float32) / (rows.std(axis=0) + 1e-3)
     used = gain > 0
     rows = rows[:, used] * gain[used]
-    variances, directions = np.linalg.eigh(rows.T @ rows / len(rows))
-    variances, directions = variances[::-1][:CODE_SIZE], directions[:, ::-1][:, :CODE_SIZE]
+    variances, directions = _leading_components(rows.T @ rows / len(rows), rng)
     variances = np.maximum(variances, 1e-4 * variances[0] + 1e-12)
     directions = directions * np.sign(directions.sum(axis=0)) / variances ** (WHITENING / 2)
     weights = np.zeros((len(gain), CODE_SIZE), dtype=np.float32)
@@ -84,6 +83,18 @@ def context() -> Pool:
     change = np.concatenate([-np.ones(9), np.zeros(7), np.ones(9)])
     kernels = np.full(9, 1 / 9), 0.4 * change / 9, np.full(33, 0.5 / 33)
     return Pool(tuple(kernel.astype(np.float32) for kernel in kernels), (CODE_SIZE, 32, 64))
+
+
+def _leading_components(
+    covariance: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Variances and directions by subspace iteration, which is far quicker than finding all."""
+    basis = rng.standard_normal((len(covariance), CODE_SIZE + 64), dtype=np.float32)
+    for _ in range(2):
+        basis = (covariance @ basis + 1e-3 * basis).astype(np.float64)
+        basis = (basis @ np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T).astype(np.float32)
+    variances, turns = np.linalg.eigh(basis.T @ covariance @ basis)
+    return variances[::-1][:CODE_SIZE], (basis @ turns)[:, ::-1][:, :CODE_SIZE]
 
 
 def _allot(share: np.ndarray, count: int) -> np.ndarray:

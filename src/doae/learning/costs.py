@@ -90,7 +90,7 @@ class Network:
     def _places(self, depth: int, wiring: Wiring) -> Array:
         """(visible, ages): where a layer's units lie in its flattened (signals, ages) input."""
         first = wiring.signals * self._ages(depth) + wiring.lags
-        return first[:, None] + jnp.arange(self._ages(depth + 1))
+        return jnp.add(first[:, None], jnp.arange(self._ages(depth + 1)))
 
     def _gather(self, values: Array, wiring: Wiring, frames: Array) -> Array:
         """The first layer's windows. Padding units read a row of zeros."""

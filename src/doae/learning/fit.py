@@ -103,7 +103,7 @@ def _with_bank(
         segments = [piece.values for piece in pieces]
         bank, alpha = fit_bank(segments, share, memory, block, recipe.learn_filters, rng)
         pieces = advance(bank, pieces)
-        code = fit_code([piece.values for piece in pieces], alpha)
+        code = fit_code([piece.values for piece in pieces], alpha, rng)
     upper = [code] if model.kind == "RecordingClassifier" else [code, context()]
     model = replace(
         model,

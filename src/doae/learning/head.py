@@ -35,7 +35,7 @@ class HeadLearner:
         self.pieces, self.n_classes, self.rng = pieces, n_classes, rng
         self.rows = np.concatenate([piece.values for piece in pieces])
         self.labels = np.concatenate([piece.labels for piece in pieces])
-        self.boundaries = np.cumsum([len(piece.labels) for piece in pieces])[:-1]
+        self.boundaries = np.cumsum([len(piece.labels) for piece in pieces])[:-1].tolist()
         self.lottery = rng.random(len(self.labels))
 
     def fit(self, self_training: bool) -> tuple[tuple[Head, Smooth], float]:

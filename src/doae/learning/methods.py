@@ -105,4 +105,4 @@ def _checked(name: str, value: Any, default: Any) -> Any:
     kind, word = (Integral, "whole number") if isinstance(default, int) else (Real, "number")
     if not isinstance(value, kind) or not low <= float(value) <= high:
         raise DoaeError(f'The setting "{name}" is {value!r}. Give a {word} from {low} to {high}.')
-    return type(default)(value)
+    return type(default)(float(value))

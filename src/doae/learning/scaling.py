@@ -17,7 +17,7 @@ NEGLIGIBLE = 1e-12
 def fit_scale(pieces: Sequence[Piece]) -> Scale:
     """Standardise, but give no gain to a signal that varies only by rounding."""
     parts = [p.values[own] for p in pieces for own, _ in chunks(len(p.values), CHUNK_FRAMES)]
-    counts, means, squares = np.moveaxis(in_parallel(_moments, parts), 1, 0)
+    counts, means, squares = np.stack(in_parallel(_moments, parts), axis=1)
     total = np.maximum(counts.sum(axis=0), 1)
     mean = (counts * means).sum(axis=0) / total
     deviation = np.sqrt((squares + counts * (means - mean) ** 2).sum(axis=0) / total)

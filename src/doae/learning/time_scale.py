@@ -11,6 +11,8 @@ from doae.recordings.labels import find_runs
 
 SAMPLE_VALUES, SAMPLE_PIECE = 2**21, 2**14
 MAX_BLOCK = 1024
+# Long blocks must leave the second layer and the head enough rows to learn from.
+ENOUGH_BLOCKS = 3500
 ENERGY_FLOOR = 0.01
 # A length this close to the steadiest counts as just as steady.
 NEARLY = 0.96
@@ -27,8 +29,9 @@ def choose_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator
         block = min(np.sqrt(steady / 2 * briefest / 10), briefest / 6)
     else:
         block = steady / 2
-    longest = np.max([len(piece.values) for piece in pieces])
-    return int(np.clip(round(min(block, steady, longest / 12)), 1, MAX_BLOCK))
+    sizes = [len(piece.values) for piece in pieces]
+    block = min(block, steady, max(sizes) / 12, max(sum(sizes) / ENOUGH_BLOCKS, 16))
+    return int(np.clip(round(block), 1, MAX_BLOCK))
 
 
 def steadiest_length(segments: Sequence[np.ndarray]) -> int:

@@ -1,7 +1,6 @@
 """The head that gives a whole recording one label."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -18,9 +17,9 @@ def fit_whole_head(summaries: np.ndarray, labels: np.ndarray, n_classes: int) ->
     held_out = np.asarray(cross_val_predict(ridge, rows, wanted, cv=folds))
     # One imagined mistake keeps a flawless validation from promising certainty.
     soft = (len(rows) * wanted + 1 / n_classes) / (len(rows) + 1)
-    sharpness = minimize_scalar(
-        lambda x: -np.sum(soft * np.log(softmax(x * held_out) + 1e-30)), bounds=(1, 30)
-    )["x"]
+    sharpness = max(
+        np.geomspace(1, 30, 50), key=lambda x: np.sum(soft * np.log(softmax(x * held_out) + 1e-30))
+    )
     ridge.fit(rows, wanted)
     weights, bias = (np.float32(sharpness * x) for x in (ridge.coef_.T, ridge.intercept_))
     return Dense(np.asarray(weights, order="C"), np.asarray(bias), "softmax")

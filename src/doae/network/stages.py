@@ -16,7 +16,7 @@ from doae.recordings.resample import hold_last
 # Scaled values are cut off here, so that one wild reading cannot overflow float32.
 SCALED_LIMIT = 1e4
 # Responses are computed in tiles of about this many frames times groups, to stay in cache.
-TILE_FRAMES, TILE_SIZE = 2048, 16384
+TILE_FRAMES, TILE_SIZE = 8192, 16384
 
 
 class Reach(NamedTuple):
@@ -134,7 +134,9 @@ class Bank:
                 responses = self.weights[groups] @ seen
                 both = np.empty((2, *responses.shape), dtype=np.float32)
                 np.abs(responses, out=both[0])
-                responses.clip(self.low[groups, :, None], self.high[groups, :, None], both[1])
+                # Twice as quick as `clip`.
+                np.maximum(responses, self.low[groups, :, None], out=responses)
+                np.minimum(responses, self.high[groups, :, None], out=both[1])
                 tile = both.reshape(-1, block) @ averager
                 means[:, groups, :, blocks] = tile.reshape(*both.shape[:3], -1)
         return np.ascontiguousarray(means.reshape(-1, n_blocks).T)

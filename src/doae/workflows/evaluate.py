@@ -36,7 +36,8 @@ class Evaluation:
     @property
     def f1(self) -> pd.Series:
         """F1 by class; NaN for a class that was neither given nor predicted."""
-        return 2 * np.diag(self.confusion) / (self.confusion.sum() + self.confusion.sum(axis=1))
+        totals = self.confusion.sum() + self.confusion.sum(axis=1)
+        return pd.Series(2 * np.diag(self.confusion), totals.index) / totals
 
     @property
     def macro_f1(self) -> float:

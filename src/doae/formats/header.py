@@ -1,0 +1,62 @@
+"""Telling titles, the header and a row of units from the block of numbers below them."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from doae.errors import DoaeError
+
+MISSING = ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--"]
+NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
+UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|(no_)?units?")
+
+Row = tuple[int, list[str]]
+
+
+class Layout(NamedTuple):
+    header: list[str]
+    """Empty if the file has none; likewise `units`."""
+    units: list[str]
+    body: list[Row]
+
+
+def find_layout(path: Path, rows: list[Row]) -> Layout:
+    """`rows` are a file's first, with their line numbers. The last of them show what data is."""
+    tail = [cells for _, cells in rows[len(rows) // 2 :][-20:]]
+    numeric = {at for cells in tail for at, cell in enumerate(cells) if NUMBER.fullmatch(cell)}
+    if not numeric:
+        raise DoaeError(
+            f"{path} holds no rows of numbers. If it is not a recording, move it out of the folder."
+        )
+    # What each row has in the columns where data has numbers.
+    found = [[c for at, c in enumerate(cells) if at in numeric] for _, cells in rows]
+    numbers = [sum(map(bool, map(NUMBER.fullmatch, cells))) for cells in found]
+    words = [
+        sum(cell.lower() not in MISSING for cell in cells) - count
+        for cells, count in zip(found, numbers, strict=True)
+    ]
+    # A title line can pass for data, but not if a whole row of names is still to come.
+    names = words.index(len(numeric)) if len(numeric) > 1 and len(numeric) in words else 0
+    names *= names < len(rows) // 2
+    data = (at for at in range(names, len(rows)) if numbers[at] and not words[at])
+    start = next(data, len(rows) - 1)
+
+    units, best = [], None
+    for at in reversed(range(start)):
+        cells = rows[at][1]
+        is_unit = [bool(UNIT.fullmatch(cell)) for cell in cells]
+        below_names = at > 0 and len(rows[at - 1][1]) >= max(len(cells), max(numeric) + 1)
+        if best is None and below_names and 2 * sum(is_unit) > len(cells) and not numbers[at]:
+            units = cells
+        elif cells[0].startswith(("%", "//")) or len(cells) <= max(numeric):
+            break
+        elif best is None or words[at] > words[best]:
+            best = at
+    if best is not None:
+        first, *others = rows[best][1]
+        body = [row for row in rows[best + 1 :] if row[1] is not units]
+        return Layout([first.lstrip("# "), *others], units, body)
+    named = [cell for cell in rows[start][1] if cell]
+    if len(named) > 1 and named == list(map(str, range(len(named)))) and rows[start + 1 :]:
+        return Layout(rows[start][1], [], rows[start + 1 :])  # pandas numbers unnamed columns.
+    return Layout([], [], rows[start:])
