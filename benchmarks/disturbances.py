@@ -32,7 +32,7 @@ def with_noise(recordings, seed):
 
 
 def only_events(recordings):
-    """hapt with only its transitions labelled, which are 6% of the time."""
+    """hapt with only its transitions labelled."""
     return [
         r.replace(labels=[label if label and "_to_" in label else None for label in r.labels])
         for r in recordings

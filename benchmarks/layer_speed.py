@@ -5,7 +5,7 @@ import time
 import jax
 import numpy as np
 import torch
-from timing import matmul_gflops, median_seconds, print_table
+from timing import median_seconds, print_table
 from torch.nn.functional import linear
 
 from doae.learning import loop
@@ -13,7 +13,7 @@ from doae.learning.costs import Context, Layer, Network
 from doae.learning.memory import wire
 
 SIZES = ((62, 5, 100), (45, 25, 256))  # Signals, lags, hidden units.
-BATCH, WINDOWS = 256, 2**16
+BATCH, WINDOWS, SQUARE = 256, 2**16, 4096
 DECAY, TARGET, BETA, RATE = 1e-4, 0.1, 0.1, 1e-3
 
 
@@ -69,7 +69,7 @@ def torch_trainer(frames, order, layer, compiled):
     return epoch
 
 
-def measure(width, order, hidden, limit):
+def measure(width, order, hidden):
     rng = np.random.default_rng(0)
     frames = rng.standard_normal((WINDOWS, width), dtype=np.float32)
     visible = width * order
@@ -86,7 +86,14 @@ def measure(width, order, hidden, limit):
         start = time.perf_counter()
         cost = epoch()
         first[name] = time.perf_counter() - start, cost
-    seconds = median_seconds(trainers)
+    square = rng.standard_normal((SQUARE, SQUARE), dtype=np.float32)
+    on_device = jax.device_put(square)
+    products = {
+        "NumPy": lambda: square @ square,
+        "JAX": lambda: (on_device @ on_device).block_until_ready(),
+    }
+    seconds = median_seconds(trainers | products)
+    limit = 2 * SQUARE**3 / min(seconds.pop(name) for name in products) / 1e9
     # Two products forward and three back; the input needs no gradient.
     flops = 5 * 2 * visible * hidden * WINDOWS
     return [
@@ -95,6 +102,7 @@ def measure(width, order, hidden, limit):
             "Trainer": name,
             "1000 windows/s": WINDOWS / taken / 1e3,
             "doae's lead": f"{taken / seconds['doae']:.2f}x",
+            "Limit, GFLOP/s": round(limit),
             "% of limit": 100 * flops / taken / 1e9 / limit,
             "Compile, s": max(first[name][0] - taken, 0.0),
             "First cost": first[name][1],
@@ -104,6 +112,5 @@ def measure(width, order, hidden, limit):
 
 
 if __name__ == "__main__":
-    limit = matmul_gflops()
-    rows = [row for size in SIZES for row in measure(*size, limit)]
-    print_table(f"Training on {jax.default_backend()}; the limit is {limit:.0f} GFLOP/s", rows)
+    rows = [row for size in SIZES for row in measure(*size)]
+    print_table(f"Training on {jax.default_backend()}", rows)

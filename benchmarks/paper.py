@@ -1,7 +1,5 @@
 """The paper's Table 1 on the bundled trials: five 70/30 splits by trial."""
 
-import time
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from timing import print_table
@@ -30,25 +28,21 @@ def logistic_accuracy(demo):
     return model.score(*windows(demo.test, True))
 
 
-def row(name, accuracies, seconds):
+def row(name, accuracies):
     percent = 100 * np.array(accuracies)
     return {
         "Method": name,
         "Accuracy, %": f"{percent.mean():.1f} ± {percent.std(ddof=1):.1f}",
         "In the paper": PUBLISHED.get(name, ""),
-        "Seconds a fit": seconds / len(SEEDS),
     }
 
 
 if __name__ == "__main__":
-    trials, rows, demos = read_trials(), [], []
-    for method in (*PUBLISHED, "default"):
-        start = time.perf_counter()
-        demos = [run_demo(trials, {"method": method, "random_state": seed}) for seed in SEEDS]
-        rows.append(
-            row(method, [d.evaluation.accuracy for d in demos], time.perf_counter() - start)
-        )
-    start = time.perf_counter()
-    accuracies = [logistic_accuracy(demo) for demo in demos]
-    rows.append(row("logistic regression", accuracies, time.perf_counter() - start))
+    trials = read_trials()
+    demos = {
+        method: [run_demo(trials, {"method": method, "random_state": seed}) for seed in SEEDS]
+        for method in (*PUBLISHED, "default")
+    }
+    rows = [row(name, [demo.evaluation.accuracy for demo in runs]) for name, runs in demos.items()]
+    rows.append(row("logistic regression", [logistic_accuracy(demo) for demo in demos["paper"]]))
     print_table(f"CMU subject 16. {CREDIT}", rows)

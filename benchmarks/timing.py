@@ -17,21 +17,6 @@ def median_seconds(jobs, turns=5):
     return {name: float(np.median(times)) for name, times in seconds.items()}
 
 
-def matmul_gflops(size=3072):
-    """The best float32 rate that NumPy or JAX reaches on large square matrices."""
-    import jax
-
-    matrix = np.random.default_rng(0).standard_normal((size, size), dtype=np.float32)
-    on_device = jax.device_put(matrix)
-    seconds = median_seconds(
-        {
-            "NumPy": lambda: matrix @ matrix,
-            "JAX": lambda: (on_device @ on_device).block_until_ready(),
-        }
-    )
-    return 2 * size**3 / min(seconds.values()) / 1e9
-
-
 def print_table(title, rows):
     """Print dictionaries as a Markdown table."""
     print(f"\n{title}\n")

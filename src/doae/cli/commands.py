@@ -204,6 +204,8 @@ def suggest(
     model = load_model(model_path)
     require_kind(model_path, model.kind, "FrameClassifier", "SignalEncoder")
     table = pick_stretches(model, source.read(output, model_path), count, seconds, seed)
+    if len(table) < count:
+        log.warning("Only %d unlabelled stretches of that length are left.", len(table))
     if output or not as_json:
         write_csv([table], output)
     if as_json:
