@@ -12,6 +12,7 @@ import doae
 from doae.cli.main import main
 
 COMMANDS = ["demo", "inspect", "fit", "predict", "evaluate", "signals", "suggest", "embed"]
+COMMANDS += ["search", "reproduce"]
 
 
 @pytest.fixture
@@ -93,6 +94,17 @@ def test_inspect_evaluate_and_signals(run):
     kept = run("signals m.doae --keep 2").out.strip()
     run(f"fit data -o m.doae --no-hold-out --channels {kept}")
     assert set(doae.load("m.doae").signals_.index) == set(kept.split(","))
+
+
+def test_searched_settings_serve_fit_and_evaluate(run):
+    found = json.loads(run("search data --method ppca --trials 2 -o s.json --json").out)
+    assert (
+        "on a fold that no trial saw" in run("search data --method ppca --trials 2 -o s.json").out
+    )
+    result = json.loads(run("evaluate data --settings s.json --json").out)
+    assert (len(result["fold_accuracies"]), result["macro_f1"]) == (1, found["held_out_macro_f1"])
+    run("fit data -o m.doae --settings s.json --no-hold-out")
+    assert doae.load("m.doae").get_params().items() >= found["settings"].items()
 
 
 def test_sparse_events_get_a_hint_and_formulas_stay_text(run, tmp_path):

@@ -121,7 +121,7 @@ def test_grid_search(train):
         ({}, ["a", "b"], r"labels of shape \(2,\) for 1200 frames"),
         ({"method": "deep"}, None, 'no method "deep". Choose from: default, paper'),
         ({"gamma": 1}, None, 'The method "default" has no setting "gamma"'),
-        ({"method": "paper", "hidden": (9, 0)}, None, "Give a whole number from 1 to 4096"),
+        ({"method": "paper", "hidden": (9, 0)}, None, "Give a whole number from 1 to 8192"),
     ],
 )
 def test_mistakes_are_explained(settings, labels, message):

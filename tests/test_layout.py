@@ -3,7 +3,8 @@ from pathlib import Path
 
 import doae
 
-LAYERS = ["cli", "workflows", "estimators", "learning", "network", "formats", "recordings"]
+LAYERS = ["cli", "reproduce", "report"]
+LAYERS += ["workflows", "estimators", "learning", "network", "formats", "recordings"]
 
 
 def test_imports_point_down_the_layout():

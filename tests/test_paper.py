@@ -13,17 +13,17 @@ def paper(train):
 
 
 def test_history_follows_the_schedule(paper):
-    steps = ["layer 1", "layer 2", "unsupervised", "supervised"]
-    assert [phase.name for phase in paper.history_] == [*steps, *steps, "final"]
+    steps = ["layer 1", "layer 2", "unsupervised", "softmax", "supervised"]
+    assert [phase.name for phase in paper.history_] == [*steps, *steps, "softmax", "final"]
     first = paper.history_[0]
     terms = {"reconstruction", "weight_decay", "sparsity", "alpha_penalty", "validation"}
     assert set(first.costs) == terms
     assert first.alpha.shape == (len(first.costs["sparsity"]), first.eta.sum())
     assert np.all(first.alpha[: SMALL_PAPER["warm_up"]] == 1)
     assert np.all(first.alpha[SMALL_PAPER["warm_up"]] < 1)
-    assert paper.history_[3].alpha.size == 0
+    assert paper.history_[4].alpha.size == 0
     for layer in (0, 1):
-        assert np.abs(paper.history_[4 + layer].eta - paper.history_[layer].eta).max() == 1
+        assert np.abs(paper.history_[5 + layer].eta - paper.history_[layer].eta).max() == 1
 
 
 def test_other_rounds_folds_and_lengths_compile_nothing(paper):
@@ -43,7 +43,7 @@ def test_planted_noise_gets_the_lowest_alpha_and_loses_memory(train):
 
 def test_kept_weights_give_the_next_round_a_head_start(train, paper):
     kept = doae.FrameClassifier(**SMALL_PAPER, keep_weights=True, random_state=0).fit(train)
-    costs = [model.history_[4].costs["reconstruction"][0] for model in (kept, paper)]
+    costs = [model.history_[5].costs["reconstruction"][0] for model in (kept, paper)]
     assert costs[0] < 0.6 * costs[1]
 
 
@@ -70,7 +70,7 @@ def test_training_stops_when_validation_does(train):
     rng = np.random.default_rng(0)
     hopeless = [r.replace(labels=rng.permutation(r.labels)) for r in train]
     settings = SMALL_PAPER | {"epochs": 60, "patience": 2, "warm_up": 0}
-    supervised = doae.FrameClassifier(**settings, random_state=0).fit(hopeless).history_[3]
+    supervised = doae.FrameClassifier(**settings, random_state=0).fit(hopeless).history_[4]
     errors = supervised.costs["validation"]
     assert len(errors) == errors.argmin() + 3
 

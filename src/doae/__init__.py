@@ -7,28 +7,37 @@ if TYPE_CHECKING:
     from doae.errors import DoaeError
     from doae.estimators.frames import FrameClassifier, SignalEncoder
     from doae.estimators.loading import load
+    from doae.estimators.tables import RBM, AutoEncoder, StackedClassifier
     from doae.estimators.whole import RecordingClassifier
     from doae.formats.folder import read
     from doae.progress import show_progress
     from doae.recordings.recording import Recording
     from doae.workflows.evaluate import evaluate
+    from doae.workflows.search import search
     from doae.workflows.suggest import suggest
 
 __all__ = [
+    "RBM",
+    "AutoEncoder",
     "DoaeError",
     "FrameClassifier",
     "Recording",
     "RecordingClassifier",
     "SignalEncoder",
+    "StackedClassifier",
     "evaluate",
     "load",
     "read",
+    "search",
     "show_progress",
     "suggest",
 ]
 
 # Each name is imported on first use, so that `doae --help` answers at once.
 _HOMES = {
+    "AutoEncoder": "estimators.tables",
+    "RBM": "estimators.tables",
+    "StackedClassifier": "estimators.tables",
     "DoaeError": "errors",
     "FrameClassifier": "estimators.frames",
     "Recording": "recordings.recording",
@@ -37,6 +46,7 @@ _HOMES = {
     "evaluate": "workflows.evaluate",
     "load": "estimators.loading",
     "read": "formats.folder",
+    "search": "workflows.search",
     "show_progress": "progress",
     "suggest": "workflows.suggest",
 }

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 from doae.cli.options import (
     AsJson,
@@ -14,10 +14,11 @@ from doae.cli.options import (
     Seed,
     Source,
     Training,
-    require_kind,
+    open_model,
     spread_groups,
 )
 from doae.errors import DoaeError
+from doae.files import check_output
 from doae.progress import show_progress
 
 Background = Annotated[
@@ -62,7 +63,7 @@ def demo(
         write_csv(label_tables(model, test, model.min_confidence, False), folder / "predicted.csv")
     printing.show(
         as_json,
-        printing.evaluation_data(result) | {"signals": printing.signals_data(model.signals)},
+        printing.evaluation_data(result) | {"signals": printing.table_data(model.signals)},
         printing.table_text(model.signals.iloc[list(model.ranking)]),
         f"Learned {', '.join(model.class_labels)} from {len(train)} trials.\n"
         f"On {len(test)} held-out trials: {printing.scores_text(result)}",
@@ -94,9 +95,9 @@ def fit(
     from doae.learning.fit import fit_model
     from doae.network.model_file import save_model
     from doae.recordings.labels import find_classes, looks_like_events
-    from doae.workflows.evaluate import cross_validate
+    from doae.workflows.search import score_fairly
 
-    settings, recordings = training.settings(), source.read(output)
+    settings, recordings = training.settings(), source.read(output, training.settings_path)
     if background is None and looks_like_events(recordings):
         log.warning(
             "The labels look like sparse events. If the time between them is none of your "
@@ -111,7 +112,7 @@ def fit(
     lines = [f"Wrote {output}: {what if labelled else 'an encoder, since nothing is labelled'}."]
     if labelled and hold_out:
         try:
-            result = cross_validate(recordings, settings, folds=5, first_only=True)
+            result = score_fairly(recordings, settings, training.search(), first_only=True)
         except DoaeError as error:
             lines.append(f"There is no held-out score. {error}")
         else:
@@ -135,11 +136,9 @@ def predict(
 ) -> None:
     """Label every frame: file, time, label, confidence."""
     from doae.formats.output import write_csv
-    from doae.network.model_file import load_model
     from doae.workflows.tables import label_tables
 
-    model = load_model(model_path)
-    require_kind(model_path, model.kind, "FrameClassifier")
+    model = open_model(model_path, "FrameClassifier")
     least = model.min_confidence if min_confidence is None else min_confidence
     write_csv(label_tables(model, source.read(output, model_path), least, segments), output)
 
@@ -154,10 +153,10 @@ def evaluate(
 ) -> None:
     """Cross-validate by subject, else by recording, else by blocks of time."""
     from doae.cli import printing
-    from doae.workflows.evaluate import cross_validate
+    from doae.workflows.search import score_fairly
 
     settings = training.settings() | {"background": background}
-    result = cross_validate(source.read(), settings, folds)
+    result = score_fairly(source.read(), settings, training.search(), folds)
     printing.show(as_json, printing.evaluation_data(result), *printing.evaluation_text(result))
 
 
@@ -171,11 +170,10 @@ def signals(
 ) -> None:
     """Show each signal's focus, memory, relevance and verdict, the most needed first."""
     from doae.cli import printing
-    from doae.network.model_file import load_model
 
-    model = load_model(model_path)
+    model = open_model(model_path, "FrameClassifier", "SignalEncoder", "RecordingClassifier")
     table = model.signals.iloc[list(model.ranking)]
-    data = {"signals": printing.signals_data(table)}
+    data = {"signals": printing.table_data(table)}
     if keep is None:
         printing.show(as_json, data, printing.table_text(table))
     else:
@@ -198,11 +196,9 @@ def suggest(
     """Pick the stretches most worth labelling next, as rows for labels.csv."""
     from doae.cli import printing
     from doae.formats.output import write_csv
-    from doae.network.model_file import load_model
     from doae.workflows.suggest import pick_stretches
 
-    model = load_model(model_path)
-    require_kind(model_path, model.kind, "FrameClassifier", "SignalEncoder")
+    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
     table = pick_stretches(model, source.read(output, model_path), count, seconds, seed)
     if len(table) < count:
         log.warning("Only %d unlabelled stretches of that length are left.", len(table))
@@ -216,9 +212,65 @@ def suggest(
 def embed(model_path: ModelPath, source: Source, output: CsvPath = None) -> None:
     """Write the learned features of every frame."""
     from doae.formats.output import write_csv
-    from doae.network.model_file import load_model
     from doae.workflows.tables import code_tables
 
-    model = load_model(model_path)
-    require_kind(model_path, model.kind, "FrameClassifier", "SignalEncoder")
+    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
     write_csv(code_tables(model, source.read(output, model_path)), output)
+
+
+@command("search recordings/ --method paper -o settings.json")
+def search(
+    source: Source,
+    training: Training,
+    output: Annotated[
+        Path, Option("--output", "-o", help="The file for --settings. A rerun goes on from it.")
+    ] = Path("settings.json"),
+    background: Background = None,
+    trials: Annotated[int, Option(min=1, max=1000, help="How many settings to try.")] = 20,
+    folds: Annotated[int, Option(min=2, max=1000, help="Validation folds for each.")] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """Try random settings on validation folds, and score the best on a fold left out."""
+    from dataclasses import asdict
+
+    from doae.cli import printing
+    from doae.workflows.search import run_search
+
+    settings = training.settings() | {"background": background}
+    found = run_search(source.read(output, training.settings_path), settings, trials, folds, output)
+    printing.show(as_json, asdict(found), *printing.search_text(found, output))
+
+
+@command("reproduce paper -o paper.html")
+def reproduce(
+    name: Annotated[
+        Literal["paper", "slides"],
+        Argument(help="The paper's tables and figures, or pictures of the family."),
+    ],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The page to write; NAME.html if not given.")
+    ] = None,
+    splits: Annotated[int, Option(min=2, max=100, help="paper: random splits of the trials.")] = 5,
+    trials: Annotated[int, Option(min=1, max=1000, help="paper: settings tried a method.")] = 4,
+    mnist: Annotated[Path | None, Option(help="slides: an .npz of MNIST to use.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write one page of the sources' results, offline."""
+    from doae.cli import printing
+    from doae.report.page import Table, write_page
+    from doae.reproduce import paper, slides
+
+    page = output or Path(f"{name}.html")
+    check_output(page, [mnist] if mnist else [])
+    if name == "paper":
+        title, sections = paper.TITLE, paper.paper_sections(splits, trials)
+    else:
+        title, sections = slides.TITLE, slides.slide_sections(mnist)
+    write_page(page, title, sections)
+    tables = [x for section in sections for x in section.blocks if isinstance(x, Table)]
+    printing.show(
+        as_json,
+        {"page": str(page), "tables": [printing.table_data(x.table) for x in tables]},
+        *(f"{x.caption}\n{printing.table_text(x.table)}" for x in tables),
+        f"Wrote {page}.",
+    )

@@ -15,7 +15,9 @@ from doae.errors import DoaeError
 from doae.files import check_output
 
 if TYPE_CHECKING:
+    from doae.network.model import Model
     from doae.recordings.recording import Recording
+    from doae.workflows.search import Search
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A file made by doae fit.")]
 CsvPath = Annotated[
@@ -46,13 +48,13 @@ class Source:
     ] = False
     channels: Annotated[str | None, _reading("Keep only these, separated by commas.")] = None
 
-    def read(self, output: Path | None = None, *inputs: Path) -> "list[Recording]":
+    def read(self, output: Path | None = None, *inputs: Path | None) -> "list[Recording]":
         """The recordings, once it is clear that `output` would replace no input."""
         from doae.formats.folder import input_files, read
         from doae.formats.text import split_rows
 
         if output:
-            check_output(output, [*input_files(self.data), *inputs])
+            check_output(output, [*input_files(self.data), *filter(None, inputs)])
         options = vars(self).copy()
         rows = split_rows(Path("--channels"), self.channels or "", ",")
         options["channels"] = [name for _, names in rows for name in names]
@@ -63,17 +65,35 @@ class Source:
 class Training:
     """The method and its settings."""
 
-    method: Annotated[str, Option(help="default, paper, sparse or denoising.")] = "default"
+    method: Annotated[
+        str | None,
+        Option(
+            help="default, paper, undercomplete, sparse, denoising, contractive, variational, "
+            "gsn, rbm, dbn, crbm, ppca, factor or ica."
+        ),
+    ] = None
+    settings_path: Annotated[
+        Path | None, Option("--settings", metavar="FILE", help="Use what doae search found.")
+    ] = None
     changes: Annotated[
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="Change a setting, as in hidden=50,50."),
     ] = None
     seed: Seed = 0
 
+    def search(self) -> "Search | None":
+        from doae.workflows.search import Search
+
+        return Search.load(self.settings_path) if self.settings_path else None
+
     def settings(self) -> dict[str, Any]:
         from doae.learning.methods import make_recipe
 
-        given = {}
+        search = self.settings_path and self.search()
+        given = dict(search.settings) if search else {}
+        method = given.pop("method", self.method or "default")
+        if self.method not in (None, method):
+            raise DoaeError(f'{self.settings_path} is for the method "{method}". Drop --method.')
         for change in self.changes or []:
             name, _, text = change.partition("=")
             value: Any = text
@@ -81,8 +101,8 @@ class Training:
                 value = json.loads(f"[{text.lower().strip('[]()')}]")
                 value = value[0] if len(value) == 1 else tuple(value)
             given[name.strip().replace("-", "_")] = value
-        make_recipe(self.method, given)  # Refuse a mistake before the data is read.
-        return given | {"method": self.method, "random_state": self.seed}
+        make_recipe(method, given)  # Refuse a mistake before the data is read.
+        return given | {"method": method, "random_state": self.seed}
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -112,10 +132,14 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     return spread
 
 
-def require_kind(path: Path, kind: str, *wanted: str) -> None:
-    if kind not in wanted:
-        reasons = {
-            "SignalEncoder": "was fitted without labels. Label some frames and fit again",
-            "RecordingClassifier": "labels whole recordings. Use it from Python, with doae.load",
-        }
-        raise DoaeError(f"{path} {reasons[kind]}.")
+def open_model(path: Path, *kinds: str) -> "Model":
+    """The model, if it belongs to one of the estimator classes `kinds`."""
+    from doae.network.model import Model
+    from doae.network.model_file import load_model
+
+    model = load_model(path)
+    if isinstance(model, Model) and model.kind in kinds:
+        return model
+    if model.kind == "SignalEncoder":
+        raise DoaeError(f"{path} was fitted without labels. Label some frames and fit again.")
+    raise DoaeError(f"{path} is a doae.{model.kind}. Use it from Python, with doae.load.")

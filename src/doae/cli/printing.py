@@ -1,6 +1,7 @@
 """Results as text or JSON on stdout."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from doae.cli.terminal import plain
 from doae.progress import clear_progress
 from doae.workflows.evaluate import Evaluation
+from doae.workflows.search import Search
 
 
 def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
@@ -24,8 +26,8 @@ def comma_list(names: list[str]) -> str:
     return pd.DataFrame([names]).to_csv(header=False, index=False).strip()
 
 
-def signals_data(signals: pd.DataFrame) -> list[dict[str, Any]]:
-    return json.loads(signals.reset_index().to_json(orient="records") or "")
+def table_data(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return json.loads(table.reset_index().to_json(orient="records") or "")
 
 
 def evaluation_data(result: Evaluation) -> dict[str, Any]:
@@ -46,12 +48,27 @@ def scores_text(result: Evaluation) -> str:
 
 def evaluation_text(result: Evaluation) -> list[str]:
     folds = result.fold_accuracies
+    count = f"{len(folds)} folds" if len(folds) > 1 else "one fold"
     return [
-        f"Held out by {result.split}, in {len(folds)} folds: {scores_text(result)}\n"
+        f"Held out by {result.split}, in {count}: {scores_text(result)}\n"
         f"Accuracy by fold: {', '.join(f'{accuracy:.1%}' for accuracy in folds)}",
         "F1 and events by class\n"
         + table_text(result.f1.to_frame("F1").join(result.events.astype(object))),
         "Frames, given (rows) against predicted (columns)\n" + table_text(result.confusion),
+    ]
+
+
+def search_text(found: Search, path: Path) -> list[str]:
+    lines = [
+        ("failed" if trial["macro_f1"] is None else f"{trial['macro_f1']:6.1%}")
+        + "  "
+        + (" ".join(f"{name}={x}" for name, x in trial["settings"].items()) or "the defaults")
+        for trial in sorted(found.trials, key=lambda trial: -(trial["macro_f1"] or 0))
+    ]
+    return [
+        "Macro-F1 on validation folds\n" + "\n".join(lines),
+        f"The best scores {found.held_out_macro_f1:.1%} on a fold that no trial saw. "
+        f"To use it, give fit or evaluate --settings {path}",
     ]
 
 

@@ -6,17 +6,20 @@ from typing import Any, Self
 import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import scale as standardise
 
 from doae.errors import DoaeError
-from doae.estimators.base import Estimator
+from doae.estimators.base import RecordingEstimator
 from doae.formats.objects import as_recordings
-from doae.learning.fit import fit_model
+from doae.learning.fit import fit_model, make_rng
+from doae.learning.settings import Number
+from doae.network.stages import Scale
 from doae.recordings.labels import class_numbers, find_classes, with_background
+from doae.recordings.recording import Recording
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class FrameClassifier(Estimator):
+class FrameClassifier(RecordingEstimator):
     """Labels every frame, having learned from labelled and unlabelled frames alike.
 
     `X` is a list of recordings, arrays (n_frames, n_channels) or DataFrames, or one of them, or
@@ -24,12 +27,12 @@ class FrameClassifier(Estimator):
 
     Parameters
     ----------
-    method : {"default", "paper", "sparse", "denoising"}
+    method : str
+        "default", "paper", or another of those in docs/family.md.
     background : optional
         The class of unlabelled frames in recordings that have some labels.
     random_state : int, optional
 
-    >>> from doae import Recording
     >>> time = np.arange(400)
     >>> slow, fast = np.sin(time / 9), np.sin(time / 2)
     >>> model = FrameClassifier(random_state=0)
@@ -63,7 +66,7 @@ class FrameClassifier(Estimator):
         return float(np.mean(guesses[truth >= 0] == classes[truth[truth >= 0]]))
 
 
-class SignalEncoder(Estimator):
+class SignalEncoder(RecordingEstimator):
     """Learns a compact code for every frame, without labels.
 
     It takes the same `X` and settings as `FrameClassifier`.
@@ -85,6 +88,20 @@ class SignalEncoder(Estimator):
         recordings = as_recordings(X)
         return self.fit(recordings).transform(recordings)
 
+    def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
+        """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""
+        model, rng = (
+            self.fitted(),
+            make_rng(self.random_state if random_state is None else random_state),
+        )
+        if model.generator is None:
+            raise DoaeError('Only the method "crbm" continues recordings. Fit with that.')
+        count, scale = Number(1, 10**6).checked("n_frames", n_frames), model.encoder[0]
+        assert isinstance(scale, Scale)
+        starts = [scale(model.intake.segments(r)[-1].values) for r in as_recordings(X)]
+        sequels = [scale.undo(model.generator.after(start, count, rng)) for start in starts]
+        return [Recording(values, model.intake.signals, model.intake.rate) for values in sequels]
+
     def score(self, X: Any, y: Any = None) -> float:
         """How much the code keeps: R² of reading the signals and their step sizes from it."""
         model, recordings = self.fitted(), as_recordings(X)
@@ -97,5 +114,5 @@ class SignalEncoder(Estimator):
                     np.hstack([values, abs(np.diff(values, axis=0, prepend=values[:1]))])
                 )
         rows = np.random.default_rng(0).permutation(sum(map(len, codes)))[:20_000]
-        codes, targets = scale(np.vstack(codes)[rows].astype(float)), np.vstack(targets)[rows]
+        codes, targets = standardise(np.vstack(codes)[rows].astype(float)), np.vstack(targets)[rows]
         return float(cross_val_score(Ridge(), codes, targets, cv=2).mean())

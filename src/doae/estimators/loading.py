@@ -4,14 +4,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.estimators.tables import RBM, AutoEncoder, StackedClassifier
 from doae.estimators.whole import RecordingClassifier
+from doae.network.model import TableModel
 from doae.network.model_file import load_model
 
 KINDS = {
     "FrameClassifier": FrameClassifier,
     "SignalEncoder": SignalEncoder,
     "RecordingClassifier": RecordingClassifier,
+    "AutoEncoder": AutoEncoder,
+    "RBM": RBM,
+    "StackedClassifier": StackedClassifier,
 }
 
 
@@ -20,4 +27,8 @@ def load(path: str | PathLike[str]) -> Any:
     model = load_model(Path(path))
     estimator = KINDS[model.kind](**model.settings)
     estimator.model_ = model
+    if isinstance(model, TableModel):
+        estimator.n_features_in_ = len(model.scale.gain)
+        if model.columns:
+            estimator.feature_names_in_ = np.array(model.columns, dtype=object)
     return estimator

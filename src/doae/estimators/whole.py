@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
-from doae.estimators.base import Estimator
+from doae.estimators.base import RecordingEstimator
 from doae.formats.objects import as_recordings
 from doae.learning.fit import fit_model
 from doae.learning.whole import fit_whole_head
@@ -15,7 +15,7 @@ from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
 
 
-class RecordingClassifier(ClassifierMixin, Estimator):
+class RecordingClassifier(ClassifierMixin, RecordingEstimator):
     """Gives each recording one label. Recordings without a label still train the encoder.
 
     `X` is as for `FrameClassifier`, or in aeon's layouts: a (case, channel, time) or

@@ -1,153 +1,185 @@
-"""The paper's network in JAX, and its two costs: to reconstruct, and to classify.
-
-Activations are (units, ages, batch), where an age counts frames before the window's newest.
-With the batch last, choosing units copies whole rows, which is what keeps gathering cheap.
-"""
+"""The three costs that the loop descends: to reconstruct, to classify, and a machine's contrast."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax import Array
+from jax.lax import stop_gradient
 
 from doae.learning import terms
+from doae.learning.layers import Layer, Network, affine
 from doae.learning.loop import Batch, Report
 from doae.learning.memory import Wiring
-from doae.network.stages import sigmoid
-
-
-class Layer(NamedTuple):
-    encoder: Any  # (hidden, visible)
-    hidden_bias: Any
-    decoder: Any  # (visible, hidden)
-    visible_bias: Any
-    autoregression: Any = None  # (signals, visible): from past units to the newest frame
+from doae.network.boltzmann import Machine
+from doae.network.chance import corrupt, draw
+from doae.network.stages import ACTIVATIONS
 
 
 class Context(NamedTuple):
-    """What a cost needs besides weights. It can change without a new compilation."""
+    """What a cost needs besides weights. Its numbers can change without a new compilation."""
 
     wirings: Sequence[Wiring]
     alpha: Any
-    weight_decay: float
-    sparsity_target: float
-    sparsity_weight: float
-    corruption: float
+    levels: dict[str, Any]
+    """Settings by name. A term whose setting is absent is not computed."""
 
 
 @dataclass(frozen=True)
-class Network:
-    """The fixed sizes of some stacked layers."""
+class Reconstruction:
+    """Every auto-encoder's cost: equation 5, less the α penalty, which weights do not affect."""
 
-    widths: tuple[int, ...]
-    """Each layer's number of input signals."""
-    spans: tuple[int, ...]
-    """The largest η that each layer may reach."""
-    linear_output: bool = True
-    """Signals are decoded linearly, and a lower layer's codes through a sigmoid."""
-    corrupts: bool = False
+    network: Network
+    output: str = "linear"
+    """The activation that gives the reconstruction."""
+    binary: bool = False
+    """Cross-entropy in place of squared error."""
+    noise: str = "masking"
+    walkback: int = 0
+    variational: bool = False
 
-    @property
-    def look_back(self) -> int:
-        return self._ages(0) - 1
+    def __call__(self, layers: Sequence[Layer], context: Context, batch: Batch) -> Report:
+        windows = self.network.gather(batch.pack.values, context.wirings[0], batch.frames)
+        observed = batch.pack.observed
+        if observed is not None:
+            observed = self.network.gather(observed, context.wirings[0], batch.frames)[:, 0]
 
-    def reconstruction(self, layers: Sequence[Layer], context: Context, batch: Batch) -> Report:
-        """Equation 5, less the α penalty, which the weights do not affect."""
-        wirings, observed = context.wirings, batch.pack.observed
-        seen = windows = self._gather(batch.pack.values, wirings[0], batch.frames)
-        if self.corrupts:
-            seen = windows * jax.random.bernoulli(batch.key, 1 - context.corruption, windows.shape)
-        codes = self._encode(layers, wirings, seen)
-        decoded = self._decode(layers, wirings, codes)
+        def attempt(start: Array) -> tuple[Array, Array, dict[str, Any]]:
+            decoded, parts = self._pass(layers, context, batch, start)
+            means = ACTIVATIONS[self.output](decoded)
+            if self.binary:
+                return means, terms.binary_residuals(windows[:, 0], decoded, observed), parts
+            return means, terms.residuals(windows[:, 0], means, observed), parts
+
+        means, residuals, parts = attempt(windows)
+        # Walkback: come back to the data from where the model's own chain has strayed.
+        deviation = None if self.binary else jnp.sqrt(2 * residuals[:, None])
+        walked = [residuals]
+        for _ in range(self.walkback if windows.shape[1] == 1 else 0):
+            means, further, _ = attempt(stop_gradient(draw(means, deviation, batch.dice))[:, None])
+            walked.append(further)
+        error = terms.reconstruction(jnp.mean(jnp.stack(walked), axis=0), context.alpha)
+        if self.variational and not self.binary:
+            error = terms.fitted_gaussian(error, jnp.sum(context.alpha > 0))
+        return Report(parts | {"reconstruction": error}, residuals)
+
+    def _pass(
+        self, layers: Sequence[Layer], context: Context, batch: Batch, seen: Array
+    ) -> tuple[Array, dict[str, Any]]:
+        """Corrupt, encode and decode: the result before its activation, and the penalties."""
+        wirings, levels, parts = context.wirings, context.levels, {}
+        if "corruption" in levels:
+            seen = corrupt(seen, self.noise, levels["corruption"], self.binary, batch.dice)
+        *lower, top = self.network.encode(layers, wirings, seen)
+        code = top
+        if self.variational:
+            top, log_variance = jnp.split(top, 2)
+            parts["divergence"] = terms.divergence(top[:, 0], log_variance[:, 0])
+            code = draw(top, jnp.exp(log_variance / 2), batch.dice)
+        if "hidden_noise" in levels:
+            code = draw(code, levels["hidden_noise"], batch.dice)
+        decoded = self.network.decode(layers, wirings, [*lower, code])
         if layers[0].autoregression is not None:
             signals, lags, _ = wirings[0]
             newest = (layers[0].autoregression * (lags > 0)) @ seen[:, 0]
             decoded += newest[signals] * (lags == 0)[:, None]
-        if observed is not None:
-            observed = self._gather(observed, wirings[0], batch.frames)[:, 0]
-        decoded = decoded if self.linear_output else sigmoid(decoded)
-        residuals = terms.residuals(windows[:, 0], decoded, observed)
-        matrices = [w for x in layers for w in (x.encoder, x.decoder, x.autoregression)]
-        parts = _penalties([w for w in matrices if w is not None], codes, context)
-        parts["reconstruction"] = terms.reconstruction(residuals, context.alpha)
-        return Report(parts, residuals)
-
-    def classification(self, weights: Any, context: Context, batch: Batch) -> Report:
-        """Equation 3 with the penalties of equation 2. α plays no part."""
-        layers, head = weights
-        windows = self._gather(batch.pack.values, context.wirings[0], batch.frames)
-        codes = self._encode(layers, context.wirings, windows)
-        parts = _penalties([head[0], *(layer.encoder for layer in layers)], codes, context)
-        parts["cross_entropy"] = terms.cross_entropy(_affine(codes[-1], *head)[:, 0], batch.labels)
-        return Report(parts, None)
-
-    def _ages(self, depth: int) -> int:
-        """At how many ages the layers from `depth` up need that layer's input."""
-        return 1 + sum(span - 1 for span in self.spans[depth:])
-
-    def _places(self, depth: int, wiring: Wiring) -> Array:
-        """(visible, ages): where a layer's units lie in its flattened (signals, ages) input."""
-        first = wiring.signals * self._ages(depth) + wiring.lags
-        return jnp.add(first[:, None], jnp.arange(self._ages(depth + 1)))
-
-    def _gather(self, values: Array, wiring: Wiring, frames: Array) -> Array:
-        """The first layer's windows. Padding units read a row of zeros."""
-        width, ages = self.widths[0], self._ages(0)
-
-        def recent(frame: Array) -> Array:
-            start = (frame + 1 - ages) * width
-            return jax.lax.dynamic_slice_in_dim(values, start, ages * width)
-
-        past = jnp.pad(jax.vmap(recent)(frames).T, ((0, 1), (0, 0)))
-        signal, age = jnp.divmod(self._places(0, wiring), ages)
-        return past[jnp.where(wiring.active[:, None], (ages - 1 - age) * width + signal, -1)]
-
-    def _encode(
-        self, layers: Sequence[Layer], wirings: Sequence[Wiring], windows: Array
-    ) -> list[Array]:
-        codes = []
-        for depth, (layer, wiring) in enumerate(zip(layers, wirings, strict=True)):
-            if codes:
-                past = codes[-1].reshape(-1, windows.shape[-1])
-                windows = past[self._places(depth, wiring)] * wiring.active[:, None, None]
-            codes.append(sigmoid(_affine(windows, layer.encoder, layer.hidden_bias)))
-        return codes
-
-    def _decode(
-        self, layers: Sequence[Layer], wirings: Sequence[Wiring], codes: list[Array]
-    ) -> Array:
-        """The newest window, from the top code alone, before any output activation."""
-        code = codes[-1]
-        for depth in range(len(layers) - 1, 0, -1):
-            windows = sigmoid(_affine(code, layers[depth].decoder, layers[depth].visible_bias))
-            # Where η leaves a unit undecoded at some age, its mean stands in.
-            usual = jax.lax.stop_gradient(codes[depth - 1].mean(axis=-1)).reshape(-1, 1)
-            code = self._average(depth, wirings[depth], windows, usual)
-            code = code.reshape(codes[depth - 1].shape)
-        windows = _affine(code, layers[0].decoder, layers[0].visible_bias)
-        if windows.shape[1] == 1:
-            return windows[:, 0]
-        return self._average(0, wirings[0], windows, 0.0)[self._places(0, wirings[0])[:, 0]]
-
-    def _average(self, depth: int, wiring: Wiring, windows: Array, fallback: Any) -> Array:
-        """A layer's flattened input, as the mean of overlapping windows' estimates of it."""
-        places, size = self._places(depth, wiring), self.widths[depth] * self._ages(depth)
-        active = wiring.active[:, None, None]
-        counts = jnp.zeros((size, 1)).at[places].add(active * 1.0)
-        sums = jnp.zeros((size, windows.shape[-1])).at[places].add(windows * active)
-        return jnp.where(counts > 0, sums / jnp.maximum(counts, 1), fallback)
+        return decoded, parts | _penalties(self.network, layers, [*lower, top], levels)
 
 
-def _penalties(matrices: list[Array], codes: list[Array], context: Context) -> dict[str, Any]:
-    divergence = sum(terms.sparsity(code[:, 0], context.sparsity_target) for code in codes)
-    return {
-        "weight_decay": context.weight_decay * terms.weight_decay(matrices),
-        "sparsity": context.sparsity_weight * divergence,
+@dataclass(frozen=True)
+class Classification:
+    """Equation 3, with any penalties of equation 2. α plays no part."""
+
+    network: Network
+    join_input: bool = False
+
+    def __call__(self, weights: Any, context: Context, batch: Batch) -> Report:
+        (layers, head), levels = weights, context.levels
+
+        def dropped(values: Array, setting: str = "dropout") -> Array:
+            if setting not in levels or not batch.training:
+                return values
+            share = levels[setting]
+            return corrupt(values, "masking", share, False, batch.dice) / (1 - share)
+
+        windows = self.network.gather(batch.pack.values, context.wirings[0], batch.frames)
+        windows = dropped(windows, "input_dropout")
+        codes = self.network.encode(layers, context.wirings, windows, dropped)
+        # A linear code is a narrow one, with no unit to spare.
+        features = codes[-1] if self.network.activations[-1] == "linear" else dropped(codes[-1])
+        if self.join_input:
+            features = jnp.concatenate([features, windows[:, :1]])
+        scores = affine(features, head.encoder, head.hidden_bias)[:, 0]
+        parts = _penalties(self.network, [*layers, head], codes, levels)
+        return Report(parts | {"cross_entropy": terms.cross_entropy(scores, batch.labels)})
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A Boltzmann machine's free energy on the data, less that on its own samples.
+
+    With the samples held fixed, the gradient is that of contrastive divergence.
+    """
+
+    network: Network
+    binary: bool
+    conditional: bool = False
+    gibbs_steps: int = 1
+
+    def __call__(self, layers: Sequence[Layer], context: Context, batch: Batch) -> Report:
+        levels, order = context.levels, self.network.spans[0] if self.conditional else 1
+        windows = self.network.gather(batch.pack.values, context.wirings[0], batch.frames)[:, 0].T
+        machine = as_machine(layers[0], order, None if self.binary else levels["visible_deviation"])
+        data, past = newest_and_past(windows, order)
+        if order > 1:
+            # A noisy past teaches the machine to recover from its own errors.
+            machine = machine.given(
+                draw(past, levels["corruption"], batch.dice) if "corruption" in levels else past
+            )
+        samples = data if batch.chain is None else batch.chain
+        for _ in range(self.gibbs_steps):
+            samples, _ = machine.gibbs(samples, batch.dice)
+        samples = stop_gradient(samples)
+        parts = _penalties(self.network, layers, [machine.hidden_means(data).T[:, None]], levels)
+        parts["contrast"] = jnp.mean(machine.free_energy(data) - machine.free_energy(samples))
+        return Report(parts, chain=None if batch.chain is None else samples)
+
+
+def as_machine(layer: Layer, order: int, deviation: Any) -> Machine:
+    """The layer as an RBM over its windows or, if `order` is above 1, over their newest frame."""
+    if order == 1:
+        return Machine(layer.encoder.T, layer.hidden_bias, layer.visible_bias, deviation)
+    weights, to_hidden = newest_and_past(layer.encoder, order)
+    _, to_visible = newest_and_past(layer.autoregression, order)
+    bias = layer.visible_bias[::order]
+    return Machine(weights.T, layer.hidden_bias, bias, deviation, to_hidden.T, to_visible.T)
+
+
+def newest_and_past(rows: Any, order: int) -> tuple[Any, Any]:
+    """Split the columns, which run signal by signal from lag 0 to `order` - 1."""
+    by_lag = rows.reshape(len(rows), -1, order)
+    return by_lag[:, :, 0], by_lag[:, :, 1:].reshape(len(rows), -1)
+
+
+def _penalties(
+    network: Network, layers: Sequence[Layer], codes: Sequence[Array], levels: dict[str, Any]
+) -> dict[str, Any]:
+    newest = [code[:, 0] for code in codes]
+    matrices = [w for x in layers for w in (x.encoder, x.decoder, x.autoregression)]
+    penalties = {
+        "weight_decay": lambda: terms.weight_decay(w for w in matrices if w is not None),
+        "sparsity_weight": lambda: sum(
+            terms.sparsity(h, levels["sparsity_target"]) for h in newest
+        ),
+        "l1_weight": lambda: sum(terms.l1(code) for code in newest),
+        "contraction": lambda: sum(
+            terms.contraction(code, layer.encoder[: len(code)], activation)
+            for code, layer, activation in zip(newest, layers, network.activations, strict=False)
+        ),
     }
-
-
-def _affine(inputs: Array, weights: Array, bias: Array) -> Array:
-    outputs = weights @ inputs.reshape(len(inputs), -1) + bias[:, None]
-    return outputs.reshape(-1, *inputs.shape[1:])
+    return {
+        setting.removesuffix("_weight"): levels[setting] * penalty()
+        for setting, penalty in penalties.items()
+        if setting in levels
+    }

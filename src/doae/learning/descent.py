@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from doae.errors import DoaeError
+from doae.errors import Unsuitable
 from doae.learning import loop
 from doae.learning.costs import Context
 from doae.learning.focus import alpha_penalty, alpha_step, lag_gamma
@@ -15,7 +15,24 @@ from doae.learning.methods import StackRecipe
 from doae.progress import track
 
 # An epoch repeats small data and samples large data, so that settings suit both.
-EPOCH_WINDOWS = (2**11, 2**15)
+FEWEST_WINDOWS = 2**11
+VALIDATION_WINDOWS = 2**13
+# Where a recipe sets no number of epochs, a phase visits about this many windows.
+USUAL_VISITS, USUAL_EPOCHS = 400_000, (20, 200)
+# A cost that has grown this many times over since the first epoch has run away.
+RUNAWAY = 1e3
+
+
+class Task(NamedTuple):
+    cost: loop.Cost
+    wirings: list[Wiring]
+    levels: dict[str, float]
+    data: loop.Pack
+    train: loop.Windows
+    validation: loop.Windows | None = None
+    pace: Any = 1.0
+    """The share of the learning rate that each part of the weights gets."""
+    chain: np.ndarray | None = None
 
 
 class Outcome(NamedTuple):
@@ -23,7 +40,8 @@ class Outcome(NamedTuple):
 
     weights: Any
     alpha: np.ndarray
-    validation: loop.Report
+    report: loop.Report
+    """On the validation windows, if there are any."""
     epochs: int
     costs: dict[str, np.ndarray]
     alphas: np.ndarray
@@ -35,72 +53,76 @@ class Descent:
     rng: np.random.Generator
 
     def run(
-        self,
-        title: str,
-        cost: loop.Cost,
-        weights: Any,
-        wirings: list[Wiring],
-        data: loop.Pack,
-        train: loop.Windows,
-        validation: loop.Windows,
-        epochs: int | None = None,
+        self, title: str, task: Task, weights: Any, epochs: int, anneal: bool = True
     ) -> Outcome:
-        """Train until validation stops improving, or else for exactly `epochs`."""
-        recipe, active = self.recipe, wirings[0].active
-        gamma = lag_gamma(recipe.gamma, wirings[0].lags[active], recipe.gamma_decay)
+        """Train until validation stops improving; without it, for `epochs`, ever more slowly."""
+        recipe, active, validation = self.recipe, task.wirings[0].active, task.validation
+        gamma = lag_gamma(recipe.gamma, task.wirings[0].lags[active], recipe.gamma_decay)
         alpha = np.ones(active.sum())
-        validation = validation.where(self.rng.permutation(len(validation.frames))[: 2**13])
-        optimiser = loop.start_optimiser(weights)
-        weights, optimiser, wirings = jax.device_put((weights, optimiser, wirings))
+        if validation is not None:
+            order = self.rng.permutation(len(validation.frames))
+            validation, anneal = validation.where(order[:VALIDATION_WINDOWS]), False
+        context = Context(task.wirings, active.astype(np.float32), task.levels)
+        optimiser = loop.start_optimiser(weights, task.chain)
+        weights, optimiser, context = jax.device_put((weights, optimiser, context))
         records, alphas, best, lowest = [], [], None, np.inf
-        for epoch in track(range(1, 1 + (epochs or recipe.epochs)), title):
+        for epoch in track(range(1, 1 + epochs), title):
+            rate = recipe.learning_rate * (
+                min(2 * (1 - (epoch - 0.5) / epochs), 1) if anneal else 1
+            )
             weights, optimiser, report = loop.run_epoch(
-                cost,
+                task.cost,
                 weights,
                 optimiser,
-                self._context(wirings, alpha),
-                data,
-                self._shuffled(train),
+                context,
+                task.data,
+                self._shuffled(task.train),
                 recipe.batch_size,
-                recipe.learning_rate,
+                jax.tree.map(float(rate).__mul__, task.pace),
                 int(self.rng.integers(2**31)),
             )
-            terms, warming = dict(report.terms), False
-            if report.residuals is not None:
+            terms, penalty, warming = dict(report.terms), 0.0, False
+            if recipe.learn_alpha and report.residuals is not None:
                 terms["alpha_penalty"] = alpha_penalty(alpha, gamma)
                 alphas.append(alpha)
-                warming = recipe.learn_alpha and epoch <= recipe.warm_up
-                if recipe.learn_alpha and epoch >= recipe.warm_up:
+                warming = epoch <= recipe.warm_up
+                if epoch >= recipe.warm_up:
                     alpha = alpha_step(report.residuals[active], gamma)
-            context = self._context(wirings, alpha)
-            *_, held_out = loop.run_epoch(
-                cost, weights, None, context, data, validation, recipe.batch_size
-            )
-            error = held_out.terms.get("cross_entropy")
-            if error is None:
-                error = sum(held_out.terms.values()) + alpha_penalty(alpha, gamma)
-            if not np.isfinite(error + sum(terms.values())):
-                raise DoaeError("Training diverged. Lower the setting learning_rate.")
-            records.append(terms | {"validation": error})
-            if best is None or error < lowest or warming or epochs:
-                best, lowest = (jax.device_get(weights), alpha, held_out, epoch), error
-            elif epoch - best[-1] >= recipe.patience:
+                    padded = np.pad(alpha, (0, len(active) - len(alpha))).astype(np.float32)
+                    context = context._replace(alpha=jax.device_put(padded))
+                    penalty = alpha_penalty(alpha, gamma)
+            if validation is not None:
+                *_, report = loop.run_epoch(
+                    task.cost, weights, None, context, task.data, validation, recipe.batch_size
+                )
+                total = sum(report.terms.values()) + penalty
+                terms["validation"] = report.terms.get("cross_entropy", total)
+            records.append(terms)
+            _check_progress(records)
+            if validation is None or warming or terms["validation"] < lowest:
+                best, lowest = (weights, alpha, report, epoch), terms.get("validation", np.inf)
+            elif best and epoch - best[-1] >= recipe.patience:
                 break
         assert best is not None
         costs = {name: np.array([record[name] for record in records]) for name in records[0]}
-        return Outcome(*best, costs, np.array(alphas, dtype=np.float32))
+        return Outcome(jax.device_get(best[0]), *best[1:], costs, np.array(alphas, np.float32))
+
+    def epochs_for(self, windows: loop.Windows) -> int:
+        usual = USUAL_VISITS // _epoch_length(windows)
+        return self.recipe.epochs or int(np.clip(usual, *USUAL_EPOCHS))
 
     def _shuffled(self, windows: loop.Windows) -> loop.Windows:
-        count = len(windows.frames)
-        return windows.where(np.resize(self.rng.permutation(count), np.clip(count, *EPOCH_WINDOWS)))
+        order = self.rng.permutation(len(windows.frames))
+        return windows.where(np.resize(order, _epoch_length(windows)))
 
-    def _context(self, wirings: list[Wiring], alpha: np.ndarray) -> Context:
-        recipe = self.recipe
-        return Context(
-            wirings,
-            np.pad(alpha, (0, len(wirings[0].active) - len(alpha))).astype(np.float32),
-            recipe.weight_decay,
-            recipe.sparsity_target,
-            recipe.sparsity_weight,
-            recipe.corruption,
+
+def _epoch_length(windows: loop.Windows) -> int:
+    return min(max(len(windows.frames), FEWEST_WINDOWS), loop.MAX_WINDOWS)
+
+
+def _check_progress(records: list[dict[str, Any]]) -> None:
+    first, latest = (sum(map(abs, record.values())) for record in (records[0], records[-1]))
+    if not np.isfinite(latest) or latest > RUNAWAY * (first + 1):
+        raise Unsuitable(
+            f"Training diverged in epoch {len(records)}. Lower the setting learning_rate."
         )

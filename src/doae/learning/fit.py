@@ -13,6 +13,7 @@ from doae.learning.methods import BankRecipe, StackRecipe, make_recipe
 from doae.learning.scaling import fit_scale
 from doae.learning.survey import Survey, longest_memory, survey_signals
 from doae.learning.time_scale import choose_block
+from doae.network.generators import Continuation
 from doae.network.model import Model
 from doae.network.run import advance
 from doae.progress import working
@@ -132,6 +133,7 @@ def _with_stack(
 
     masks = None if all(mask.all() for mask in observed) else observed
     n_classes = len(model.class_labels) if model.kind == "FrameClassifier" else 0
+    recipe = recipe.sized_for(len(model.intake.signals))
     stack = StackLearner(recipe, pieces, masks, n_classes, rng).fit()
     return replace(
         model,
@@ -140,4 +142,5 @@ def _with_stack(
         n_components=recipe.hidden[-1],
         signal_columns=model.signal_columns | {"focus": stack.focus, "memory": stack.memory},
         history=stack.history,
+        generator=stack.generator if isinstance(stack.generator, Continuation) else None,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 import jax
@@ -12,7 +13,7 @@ from jax import Array
 
 # Arrays have one of a few sizes, so that other data of the same width compiles nothing.
 MAX_WINDOWS = 2**16
-SMALLEST_PACK, PACK_GROWTH = 2**21, 4
+PACK_SIZES = (2**21, 2**23, *(2**power for power in range(25, 32)))
 
 _adam = optax.scale_by_adam()
 
@@ -26,19 +27,39 @@ class Pack(NamedTuple):
     """Like `values`: false where a value was filled in. None if none was."""
 
 
+class Dice:
+    """Fresh random numbers at each call, within one step."""
+
+    def __init__(self, seed: Any, step: Any = 0) -> None:
+        # On a CPU, Philox is several times as quick as JAX's default.
+        self.key = jax.random.fold_in(jax.random.key(seed, impl="philox2x32"), step)
+        self.throws = count()
+
+    def random(self, size: tuple[int, ...]) -> Array:
+        return jax.random.uniform(jax.random.fold_in(self.key, next(self.throws)), size)
+
+    def standard_normal(self, size: tuple[int, ...]) -> Array:
+        return jax.random.normal(jax.random.fold_in(self.key, next(self.throws)), size)
+
+
 class Batch(NamedTuple):
     pack: Pack
     frames: Array
     """The newest frame of each window, as a row of the pack."""
     labels: Array
-    key: Array
+    dice: Dice
+    training: bool = True
+    chain: Array | None = None
+    """What the last step's report handed on."""
 
 
 class Report(NamedTuple):
     terms: dict[str, Any]
     """The parts of the cost, which is their sum."""
-    residuals: Any
+    residuals: Any = None
     """Each visible unit's half mean squared residual, for the α step."""
+    chain: Any = None
+    """A Boltzmann machine's persistent samples."""
 
 
 Cost = Callable[[Any, Any, Batch], Report]
@@ -62,9 +83,7 @@ def pack(
 
     def lay_out(arrays: Sequence[np.ndarray]) -> Array:
         flat = np.concatenate([np.pad(a, ((look_back, 0), (0, 0)), "edge").ravel() for a in arrays])
-        size = SMALLEST_PACK
-        while size < len(flat):
-            size *= PACK_GROWTH
+        size = next(size for size in PACK_SIZES if size >= len(flat))
         return jax.device_put(np.pad(flat, (0, size - len(flat))))
 
     lengths = [len(segment) for segment in segments]
@@ -72,9 +91,9 @@ def pack(
     return Pack(lay_out(segments), None if observed is None else lay_out(observed)), rows
 
 
-def start_optimiser(weights: Any) -> Any:
+def start_optimiser(weights: Any, chain: np.ndarray | None = None) -> Any:
     zeros = jax.tree.map(np.zeros_like, weights)
-    return optax.ScaleByAdamState(count=np.zeros((), np.int32), mu=zeros, nu=zeros)
+    return optax.ScaleByAdamState(count=np.zeros((), np.int32), mu=zeros, nu=zeros), chain
 
 
 def run_epoch(
@@ -85,12 +104,13 @@ def run_epoch(
     data: Pack,
     windows: Windows,
     batch_size: int,
-    learning_rate: float = 0.0,
+    learning_rate: Any = 0.0,
     seed: int = 0,
 ) -> tuple[Any, Any, Report]:
     """Visit `windows` in order: new weights, new optimiser state, and the mean report.
 
     With no `optimiser` it only measures. The last batch is filled up from the first.
+    `learning_rate` is one number, or one for each part of `weights`.
     """
     n_steps = -(-min(len(windows.frames), MAX_WINDOWS) // batch_size)
     table = np.zeros((2, -(-MAX_WINDOWS // batch_size), batch_size), dtype=np.int32)
@@ -111,12 +131,13 @@ def _epoch(
     data: Pack,
     table: Array,
     n_steps: int,
-    learning_rate: float,
+    learning_rate: Any,
     seed: int,
 ) -> tuple[Any, Any, Report]:
-    def measure(weights: Any, number: Any) -> tuple[Array, Report]:
-        key = jax.random.fold_in(jax.random.key(seed), number)
-        report = cost(weights, context, Batch(data, table[0, number], table[1, number], key))
+    def measure(weights: Any, number: Any, chain: Any = None) -> tuple[Array, Report]:
+        frames, labels, training = table[0, number], table[1, number], optimiser is not None
+        batch = Batch(data, frames, labels, Dice(seed, number), training, chain)
+        report = cost(weights, context, batch)
         return jnp.asarray(sum(report.terms.values())), report
 
     def step(number: Array, state: tuple[Any, Any, Report]) -> tuple[Any, Any, Report]:
@@ -124,10 +145,13 @@ def _epoch(
         if optimiser is None:
             _, report = measure(weights, number)
         else:
-            gradient, report = jax.grad(measure, has_aux=True)(weights, number)
-            direction, optimiser = _adam.update(gradient, optimiser)
-            weights = jax.tree.map(lambda w, d: w - learning_rate * d, weights, direction)
-        return weights, optimiser, jax.tree.map(jnp.add, total, report)
+            moments, chain = optimiser
+            gradient, report = jax.grad(measure, has_aux=True)(weights, number, chain)
+            direction, moments = _adam.update(gradient, moments)
+            rates = jax.tree.broadcast(learning_rate, weights)
+            weights = jax.tree.map(lambda w, rate, d: w - rate * d, weights, rates, direction)
+            optimiser = moments, report.chain
+        return weights, optimiser, jax.tree.map(jnp.add, total, report._replace(chain=None))
 
     nothing = jax.tree.map(jnp.zeros_like, jax.eval_shape(measure, weights, 0)[1])
     return jax.lax.fori_loop(0, n_steps, step, (weights, optimiser, nothing))

@@ -16,20 +16,45 @@ NEGLIGIBLE = 1e-12
 
 def fit_scale(pieces: Sequence[Piece]) -> Scale:
     """Standardise, but give no gain to a signal that varies only by rounding."""
-    parts = [p.values[own] for p in pieces for own, _ in chunks(len(p.values), CHUNK_FRAMES)]
-    counts, means, squares = np.stack(in_parallel(_moments, parts), axis=1)
-    total = np.maximum(counts.sum(axis=0), 1)
-    mean = (counts * means).sum(axis=0) / total
-    deviation = np.sqrt((squares + counts * (means - mean) ** 2).sum(axis=0) / total)
-    precision = max(max(np.finfo(piece.values.dtype).eps for piece in pieces), NEGLIGIBLE)
-    size = np.hypot(mean, deviation)
-    varies = deviation > np.maximum(precision * size, NEGLIGIBLE * np.median(size))
-    if not varies.any():
+    mean, deviation = _mean_and_deviation([piece.values for piece in pieces])
+    if not deviation.any():
         raise DoaeError(
             "Every channel is constant or empty, so there is nothing to learn. "
             "Check with `doae inspect` that the right columns were read."
         )
-    return Scale(mean, varies / np.where(varies, deviation, 1), HOLD_FRAMES)
+    return Scale(mean, _inverse(deviation), HOLD_FRAMES)
+
+
+def fit_table_scale(rows: np.ndarray, binary: bool, keeps_units: bool) -> Scale:
+    """Bring a table to the interval from 0 to 1 if `binary`, or else to a mean square of 1.
+
+    Columns are matched by range, since by deviation a rarely lit pixel would outweigh the rest.
+    """
+    low, high = (np.nan_to_num(x.reduce(rows)).astype(np.float64) for x in (np.fmin, np.fmax))
+    if binary:
+        if low.min() >= 0 and high.max() <= 1:
+            return Scale(np.zeros_like(low), np.ones_like(low), 0)
+        return Scale(low, _inverse(high - low), 0)
+    mean, deviation = _mean_and_deviation([rows])
+    gain = np.ones_like(mean) if keeps_units else _inverse((high - low) * (deviation > 0))
+    return Scale(mean, gain / (np.sqrt(np.mean((gain * deviation) ** 2)) or 1), 0)
+
+
+def _inverse(sizes: np.ndarray) -> np.ndarray:
+    return 1 / np.where(sizes > 0, sizes, np.inf)
+
+
+def _mean_and_deviation(segments: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The deviation is zero for a column that varies only by rounding."""
+    parts = [s[own] for s in segments for own, _ in chunks(len(s), CHUNK_FRAMES)]
+    counts, means, squares = np.stack(in_parallel(_moments, parts), axis=1)
+    total = np.maximum(counts.sum(axis=0), 1)
+    mean = (counts * means).sum(axis=0) / total
+    deviation = np.sqrt((squares + counts * (means - mean) ** 2).sum(axis=0) / total)
+    precision = max(max(np.finfo(segment.dtype).eps for segment in segments), NEGLIGIBLE)
+    size = np.hypot(mean, deviation)
+    varies = deviation > np.maximum(precision * size, NEGLIGIBLE * np.median(size))
+    return mean, deviation * varies
 
 
 def _moments(values: np.ndarray) -> np.ndarray:

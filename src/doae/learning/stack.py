@@ -1,50 +1,59 @@
-"""The paper's schedule: layer by layer, fine-tuning without and with labels, then a new η."""
+"""The schedule of a stack: layer by layer, tuning without and with labels, then a new η."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.learning import loop
-from doae.learning.costs import Layer, Network
-from doae.learning.descent import Descent, Outcome
+from doae.learning import loop, weights
+from doae.learning.costs import Classification, Contrast, Reconstruction
+from doae.learning.descent import Descent, Outcome, Task
+from doae.learning.factors import fit_factors
+from doae.learning.layers import Layer, Network
 from doae.learning.memory import Wiring, eta_step, matching_units, wire
 from doae.learning.methods import StackRecipe
+from doae.learning.windows import WindowSampler
+from doae.network.generators import Generator
 from doae.network.model import Phase
 from doae.network.run import run
-from doae.network.stages import Dense, Lags, Stage
+from doae.network.stages import Dense, Stage
 from doae.recordings.chunks import Piece
 from doae.recordings.splits import split
 
 VALIDATION_FOLDS = 5
 MAX_WEIGHTS = 10**8
-
-# JAX recognises a method that it has compiled only on the very same object.
-_network = cache(Network)
+FACTOR_VALUES = 2**23
+# Before fine-tuning, the softmax alone gets this share of the epochs, at this many times the rate.
+SOFTMAX_SHARE, SOFTMAX_PACE = 0.1, 5.0
+PENALTIES = ("weight_decay", "sparsity_target", "sparsity_weight", "l1_weight", "contraction")
+DISTURBANCES = ("corruption", "hidden_noise", "visible_deviation")
 
 
 class FittedStack(NamedTuple):
     encoder: tuple[Stage, ...]
     head: tuple[Stage, ...]
+    layers: list[Layer]
+    """As pre-training left them."""
+    generator: Generator | None
     focus: np.ndarray
     memory: np.ndarray
     history: tuple[Phase, ...]
 
 
 class Round(NamedTuple):
+    number: int
     etas: list[np.ndarray]
     alphas: list[np.ndarray]
     """What decides each layer's next η: α^(L+1) for the first layer, its own α for the others."""
     layers: list[Layer]
-    """After unsupervised fine-tuning."""
+    generator: Generator | None
     error: float
-    supervised_epochs: int
+    supervised_epochs: int | None = None
 
 
 class StackLearner:
-    """Fits a stack to standardised pieces; with no classes, it stops short of labels."""
+    """Fits a stack to scaled pieces; with no classes, it stops short of labels."""
 
     def __init__(
         self,
@@ -55,13 +64,14 @@ class StackLearner:
         rng: np.random.Generator,
     ) -> None:
         self.recipe, self.n_classes, self.rng = recipe, n_classes, rng
+        self.descent = Descent(recipe, rng)
         self.segments = [piece.values for piece in pieces]
         self.labels = np.concatenate([piece.labels for piece in pieces])
         self.orders = [recipe.order] + [recipe.upper_order] * (len(recipe.hidden) - 1)
-        self.network = _network(
+        self.network = Network(
             widths=(self.segments[0].shape[1], *recipe.hidden[:-1]),
             spans=tuple(order + recipe.rounds - 1 for order in self.orders),
-            corrupts=recipe.corruption > 0,
+            activations=recipe.activations,
         )
         self.budgets = np.multiply(self.network.widths, self.orders).tolist()
         if np.dot(self.budgets, recipe.hidden) > MAX_WEIGHTS:
@@ -74,85 +84,163 @@ class StackLearner:
         self.history: list[Phase] = []
 
     def fit(self) -> FittedStack:
-        widths = self.network.widths
+        recipe, widths = self.recipe, self.network.widths
         etas = [np.full(width, order) for width, order in zip(widths, self.orders, strict=True)]
         best = self._round(1, etas, None)
-        chosen = 1
-        for number in range(2, self.recipe.rounds + 1):
+        for number in range(2, recipe.rounds + 1):
             etas = [eta_step(*x) for x in zip(best.etas, best.alphas, self.budgets, strict=True)]
-            attempt = self._round(number, etas, best if self.recipe.keep_weights else None)
-            if attempt.error >= best.error:
+            attempt = self._round(number, etas, best if recipe.keep_weights else None)
+            if attempt.error >= best.error and recipe.patience and not recipe.all_rounds:
                 break
-            best, chosen = attempt, number
-        layers, head = best.layers, ()
+            best = attempt
+        wirings, layers, head = self._wirings(best.etas), best.layers, ()
+        join = recipe.join_input and self.n_classes > 0
         if self.n_classes:
-            # Validation has chosen η and the number of epochs; now its labels are used too.
-            outcome = self._supervise(chosen, best.etas, layers, best.supervised_epochs)
-            layers, (weights, bias) = outcome.weights
-            head = (Dense(weights.T.copy(), bias, "softmax"),)
-        encoder = [
-            s for x in zip(layers, self._wirings(best.etas), strict=True) for s in _stages(*x)
-        ]
+            # Any validation has chosen η and the number of epochs; now its labels are used too.
+            layers, top = self._supervise(best, validate=False).weights
+            used = np.append(
+                np.ones(recipe.hidden[-1], bool), wirings[0].active[: None if join else 0]
+            )
+            head = (Dense(top.encoder[:, used].T.copy(), top.hidden_bias, "softmax"),)
         eta = best.etas[0]
         focus = np.add.reduceat(best.alphas[0], np.cumsum(eta) - eta) / eta
-        return FittedStack(tuple(encoder), head, focus, eta, tuple(self.history))
-
-    def _round(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
-        wirings, whole = self._wirings(etas), self.network
-        windows = self._windows(self.rows, self.training), self._windows(self.rows, self.validation)
-        layers, alphas, segments, data, parts = [], [], self.segments, self.data, windows
-        for depth, wiring in enumerate(wirings):
-            alone = slice(depth, depth + 1)
-            network = _network(whole.widths[alone], whole.spans[alone], depth == 0, whole.corrupts)
-            if depth:
-                segments = run(_stages(layers[-1], wirings[depth - 1]), segments)
-                data, rows = loop.pack(segments, network.look_back)
-                parts = self._windows(rows, self.training), self._windows(rows, self.validation)
-            layer = self._new_layer(depth, wiring)
-            if previous:
-                old = self._wirings(previous.etas)[depth]
-                layer = _rewired(previous.layers[depth], matching_units(old, wiring))
-            arguments = network.reconstruction, [layer], [wiring], data, *parts
-            outcome = self._train(number, f"layer {depth + 1}", etas[depth], *arguments)
-            layers += outcome.weights
-            alphas.append(outcome.alpha)
-        arguments = whole.reconstruction, layers, wirings, self.data, *windows
-        outcome = self._train(number, "unsupervised", etas[0], *arguments)
-        layers, alphas[0] = outcome.weights, outcome.alpha
-        if self.n_classes:
-            outcome = self._supervise(number, etas, layers)
-            error = outcome.validation.terms["cross_entropy"]
-        else:
-            # Only the newest frame is reconstructed under every η.
-            error = outcome.validation.residuals[wirings[0].active & (wirings[0].lags == 0)].sum()
-        return Round(etas, alphas, layers, float(error), outcome.epochs)
-
-    def _supervise(
-        self, number: int, etas: list[np.ndarray], layers: list[Layer], epochs: int | None = None
-    ) -> Outcome:
-        """Fine-tune on labels: until validation stops improving, or on all of them for `epochs`."""
-        labelled = self.labels >= 0
-        head = np.zeros((self.n_classes, self.recipe.hidden[-1]), dtype=np.float32)
-        return self._train(
-            number,
-            "final" if epochs else "supervised",
-            etas[0],
-            self.network.classification,
-            ([Layer(x.encoder, x.hidden_bias, None, None) for x in layers], (head, head[:, 0])),
-            self._wirings(etas),
-            self.data,
-            self._windows(self.rows, labelled if epochs else labelled & self.training),
-            self._windows(self.rows, self.validation),
-            epochs,
+        encoder = weights.encoder_stages(recipe, layers, wirings, join)
+        return FittedStack(
+            encoder, head, best.layers, best.generator, focus, eta, tuple(self.history)
         )
 
-    def _train(self, number: int, name: str, eta: np.ndarray, *arguments: Any) -> Outcome:
-        outcome = Descent(self.recipe, self.rng).run(f"Round {number}, {name}", *arguments)
+    def _round(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
+        if self.recipe.is_factor_model:
+            result = self._factorised(etas)
+        else:
+            result = self._pretrained(number, etas, previous)
+        if not self.n_classes or self.validation is None:
+            return result
+        outcome = self._supervise(result, validate=True)
+        error = outcome.report.terms["cross_entropy"]
+        return result._replace(error=float(error), supervised_epochs=outcome.epochs)
+
+    def _factorised(self, etas: list[np.ndarray]) -> Round:
+        recipe, (signals, lags, _) = self.recipe, self._wirings(etas)[0]
+        rows = self.segments[0]
+        if recipe.order > 1 or len(self.segments) > 1:
+            count = min(len(self.rows), FACTOR_VALUES // len(signals))
+            sampler = WindowSampler(self.segments, count, self.rng)
+            rows = sampler.windows(signals[None], lags[None])[0].T
+        layer, generator = fit_factors(recipe.kind, rows, recipe.hidden[0], self.rng)
+        return Round(1, etas, [np.ones(len(signals))], [layer], generator, 0.0)
+
+    def _pretrained(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
+        recipe, wirings = self.recipe, self._wirings(etas)
+        greedy = recipe.pretraining in ("layers", "both")
+        layers, alphas, segments, residuals = [], [], self.segments, None
+        for depth, wiring in enumerate(wirings):
+            if depth:
+                [below] = weights.encoders_only(recipe, layers)[-1:]
+                stages = weights.layer_stages(below, wirings[depth - 1], recipe.activation)
+                segments = run(stages, segments)
+            means = sum(segment.sum(axis=0) for segment in segments) / len(self.rows)
+            layer = weights.new_layer(recipe, depth, wiring, np.asarray(means), self.rng)
+            if previous:
+                old = self._wirings(previous.etas)[depth]
+                layer = weights.rewired(previous.layers[depth], matching_units(old, wiring))
+            alpha = np.ones(wiring.active.sum())
+            if greedy:
+                task = self._layer_task(depth, wiring, segments)
+                outcome = self._train(number, f"layer {depth + 1}", etas[depth], task, [layer])
+                [layer], alpha = outcome.weights, outcome.alpha
+                residuals = residuals if depth else outcome.report.residuals
+            layers.append(layer)
+            alphas.append(alpha)
+        if recipe.pretraining == "whole" or (recipe.pretraining == "both" and len(layers) > 1):
+            cost = self._reconstruction(self.network, 0, recipe.kind == "variational")
+            task = self._unlabelled_task(cost, wirings, self.data, self.rows)
+            outcome = self._train(number, "unsupervised", etas[0], task, layers)
+            layers, alphas[0], residuals = outcome.weights, outcome.alpha, outcome.report.residuals
+        # Only the newest frame is reconstructed under every η.
+        newest = wirings[0].active & (wirings[0].lags == 0)
+        error = 0.0 if residuals is None else float(residuals[newest].sum())
+        generator = weights.generator(recipe, layers, residuals)
+        return Round(number, etas, alphas, layers, generator, error)
+
+    def _layer_task(self, depth: int, wiring: Wiring, segments: list[np.ndarray]) -> Task:
+        recipe, network = self.recipe, self.network.layer(depth)
+        data, rows = loop.pack(segments, network.look_back) if depth else (self.data, self.rows)
+        if not recipe.is_boltzmann:
+            variational = recipe.kind == "variational" and depth == len(recipe.hidden) - 1
+            cost = self._reconstruction(network, depth, variational)
+            return self._unlabelled_task(cost, [wiring], data, rows)
+        binary, conditional = recipe.binary or depth > 0, recipe.kind == "crbm"
+        cost = Contrast(network, binary, conditional, recipe.gibbs_steps)
+        chain = np.zeros((recipe.batch_size, len(wiring.active)), np.float32)
+        # The contrast says nothing of the likelihood, so it cannot stop training early.
+        task = self._unlabelled_task(cost, [wiring], data, rows)
+        return task._replace(validation=None, chain=chain if recipe.persistent else None)
+
+    def _reconstruction(self, network: Network, depth: int, variational: bool) -> Reconstruction:
+        recipe, output = self.recipe, weights.output_activation(self.recipe, depth)
+        binary = recipe.binary and output == "sigmoid"
+        return Reconstruction(network, output, binary, recipe.noise, recipe.walkback, variational)
+
+    def _unlabelled_task(
+        self, cost: loop.Cost, wirings: list[Wiring], data: loop.Pack, rows: np.ndarray
+    ) -> Task:
+        windows = loop.Windows(rows, self.labels)
+        validation = None if self.validation is None else windows.where(self.validation)
+        levels = self._levels(*PENALTIES, *DISTURBANCES)
+        return Task(cost, wirings, levels, data, windows.where(self.training), validation)
+
+    def _supervise(self, round: Round, validate: bool) -> Outcome:
+        """The softmax on fixed features, then everything; on all labels unless `validate`."""
+        recipe, wirings = self.recipe, self._wirings(round.etas)
+        windows, labelled = loop.Windows(self.rows, self.labels), self.labels >= 0
+        task = Task(
+            Classification(self.network, recipe.join_input),
+            wirings,
+            self._levels("dropout", "input_dropout", *PENALTIES * recipe.penalised_tuning),
+            self.data,
+            windows.where(labelled & self.training if validate else labelled),
+            windows.where(self.validation) if validate and self.validation is not None else None,
+            pace=(1.0, 1.0),
+        )
+        width = recipe.hidden[-1] + recipe.join_input * self.budgets[0]
+        zeros = np.zeros((self.n_classes, width), dtype=np.float32)
+        state = weights.encoders_only(recipe, round.layers), Layer(zeros, zeros[:, 0])
+        alone, phase = (
+            task._replace(pace=(0.0, SOFTMAX_PACE)),
+            (round.number, "softmax", round.etas[0]),
+        )
+        if not recipe.fine_tune:
+            return self._train(*phase, alone, state, round.supervised_epochs)
+        if recipe.pretraining != "none":
+            epochs = int(np.ceil(SOFTMAX_SHARE * self.descent.epochs_for(task.train)))
+            state = self._train(*phase, alone._replace(validation=None), state, epochs).weights
+        name = "final" if round.supervised_epochs else "supervised"
+        return self._train(round.number, name, round.etas[0], task, state, round.supervised_epochs)
+
+    def _train(
+        self,
+        number: int,
+        name: str,
+        eta: np.ndarray,
+        task: Task,
+        state: Any,
+        epochs: int | None = None,
+    ) -> Outcome:
+        """`epochs`, if given, are run at an even pace."""
+        title, usual = f"Round {number}, {name}", self.descent.epochs_for(task.train)
+        outcome = self.descent.run(title, task, state, epochs or usual, anneal=not epochs)
         self.history.append(Phase(number, name, outcome.costs, eta, outcome.alphas))
         return outcome
 
-    def _split(self, pieces: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
+    def _levels(self, *names: str) -> dict[str, float]:
+        return {name: getattr(self.recipe, name) for name in names if getattr(self.recipe, name)}
+
+    def _split(self, pieces: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray | None]:
         """Which frames train, and which validate. Data too small to split does both."""
+        everything = np.ones(len(self.labels), dtype=bool)
+        if not self.recipe.patience:
+            return everything, None
         if not self.n_classes:
             pieces = [piece._replace(labels=np.zeros_like(piece.labels)) for piece in pieces]
         labels = np.concatenate([piece.labels for piece in pieces])
@@ -161,37 +249,7 @@ class StackLearner:
             validation &= np.isin(labels, labels[training & (labels >= 0)])
             if validation.any():
                 return training, validation
-        return np.ones(len(labels), dtype=bool), labels >= 0
-
-    def _windows(self, rows: np.ndarray, chosen: np.ndarray) -> loop.Windows:
-        return loop.Windows(rows, self.labels).where(chosen)
+        return everything, labels >= 0
 
     def _wirings(self, etas: list[np.ndarray]) -> list[Wiring]:
         return [wire(eta, budget) for eta, budget in zip(etas, self.budgets, strict=True)]
-
-    def _new_layer(self, depth: int, wiring: Wiring) -> Layer:
-        visible, hidden = len(wiring.active), self.recipe.hidden[depth]
-        limit = np.sqrt(6 / (visible + hidden))
-        encoder, decoder = self.rng.uniform(-limit, limit, (2, hidden, visible)) * wiring.active
-        arrays = [encoder, np.zeros(hidden), decoder.T, np.zeros(visible)]
-        if self.recipe.autoregressive:
-            arrays.append(np.zeros((self.network.widths[depth], visible)))
-        return Layer(*(array.astype(np.float32, order="C") for array in arrays))
-
-
-def _rewired(layer: Layer, sources: np.ndarray) -> Layer:
-    """The layer with its visible units moved to their new places; new units start at zero."""
-    kept = sources >= 0
-    return Layer(
-        layer.encoder[:, sources] * kept,
-        layer.hidden_bias,
-        layer.decoder[sources] * kept[:, None],
-        layer.visible_bias[sources] * kept,
-        None if layer.autoregression is None else layer.autoregression[:, sources] * kept,
-    )
-
-
-def _stages(layer: Layer, wiring: Wiring) -> tuple[Stage, Stage]:
-    signals, lags, active = wiring
-    weights = layer.encoder[:, active].T.copy()
-    return Lags(signals[active], lags[active]), Dense(weights, layer.hidden_bias, "sigmoid")

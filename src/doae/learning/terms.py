@@ -5,6 +5,16 @@ from collections.abc import Iterable
 import jax
 import jax.numpy as jnp
 from jax import Array
+from jax.nn import softplus
+
+LEAST_VARIANCE = 1e-4
+# Each activation's derivative, in terms of its output.
+SLOPES = {
+    "linear": jnp.ones_like,
+    "sigmoid": lambda h: h * (1 - h),
+    "tanh": lambda h: 1 - h**2,
+    "relu": jnp.sign,
+}
 
 
 def residuals(visible: Array, decoded: Array, observed: Array | None = None) -> Array:
@@ -17,6 +27,12 @@ def residuals(visible: Array, decoded: Array, observed: Array | None = None) -> 
     """
     errors = visible - decoded
     return 0.5 * jnp.mean((errors if observed is None else errors * observed) ** 2, axis=1)
+
+
+def binary_residuals(visible: Array, logits: Array, observed: Array | None = None) -> Array:
+    """Like `residuals`, for values from 0 to 1: each unit's mean cross-entropy with σ(logits)."""
+    errors = softplus(logits) - visible * logits
+    return jnp.mean(errors if observed is None else errors * observed, axis=1)
 
 
 def reconstruction(unit_residuals: Array, alpha: Array) -> Array:
@@ -48,3 +64,38 @@ def cross_entropy(scores: Array, labels: Array) -> Array:
     """The mean negative log-probability that softmax gives to the right class."""
     right = jax.nn.one_hot(labels, len(scores), axis=0)
     return -jnp.sum(right * jax.nn.log_softmax(scores, axis=0)) / len(labels)
+
+
+def l1(codes: Array) -> Array:
+    """sum_j mean |h_j|."""
+    return jnp.abs(codes).mean(axis=1).sum()
+
+
+def contraction(codes: Array, weights: Array, activation: str) -> Array:
+    """The mean squared Frobenius norm of the Jacobian of h = f(Wv + b) (Rifai et al. 2011).
+
+    sum_j mean f'_j² sum_i W_ji²
+
+    >>> float(contraction(jnp.array([[0.5]]), jnp.array([[4.0, 8.0]]), "sigmoid"))
+    5.0
+    """
+    return jnp.mean(SLOPES[activation](codes) ** 2, axis=1) @ jnp.sum(weights**2, axis=1)
+
+
+def divergence(mean: Array, log_variance: Array) -> Array:
+    """KL(N(μ, σ²) || N(0, 1)) = sum_j (μ² + σ² - 1 - log σ²) / 2 (Kingma and Welling 2014).
+
+    >>> float(divergence(jnp.array([[2.0]]), jnp.zeros((1, 1))))
+    2.0
+    """
+    return 0.5 * jnp.sum(jnp.mean(mean**2 + jnp.exp(log_variance) - 1 - log_variance, axis=1))
+
+
+def fitted_gaussian(error: Array, n_units: Array) -> Array:
+    """The negative log-likelihood of half squared `error`, at the one variance that suits it best.
+
+    D/2 (log(2π s²) + 1), with s² = 2·error / D
+
+    With the variance fixed at 1, ignoring the code would be best on standardised data.
+    """
+    return n_units / 2 * (jnp.log(2 * jnp.pi * (2 * error / n_units + LEAST_VARIANCE)) + 1)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from doae.network.generators import Continuation, Generator
 from doae.network.run import run, total_reach
-from doae.network.stages import Stage
+from doae.network.stages import Scale, Stage
 from doae.recordings.intake import Intake, Segment
 from doae.recordings.recording import Recording
 
@@ -22,18 +23,40 @@ class Phase:
     round: int
     """Which setting of η, from 1."""
     name: str
-    """"layer 1", "layer 2", ..., "unsupervised", "supervised" or "final"."""
+    """"layer 1", "layer 2", ..., "unsupervised", "softmax", "supervised" or "final"."""
     costs: dict[str, np.ndarray]
-    """Each term of the training cost, and the "validation" cost, by epoch."""
+    """Each term of the training cost, and any "validation" cost, by epoch."""
     eta: np.ndarray
     """The order of each input signal."""
     alpha: np.ndarray
-    """(epochs, visible units): signal by signal, from lag 0. Empty when training on labels."""
+    """(epochs, visible units): signal by signal, from lag 0. Empty unless α is learned."""
+
+
+def as_classes(labels: Sequence[Any]) -> np.ndarray:
+    return np.array(labels, dtype=object if any(isinstance(x, str) for x in labels) else None)
+
+
+@dataclass(frozen=True)
+class TableModel:
+    """A model of independent rows. Field names are part of the model file format."""
+
+    kind: str
+    settings: dict[str, Any]
+    columns: tuple[str, ...] | None
+    scale: Scale
+    encoder: tuple[Stage, ...]
+    n_components: int
+    decoder: tuple[Stage, ...]
+    generator: Generator | None
+    focus: np.ndarray
+    history: tuple[Phase, ...]
+    head: tuple[Stage, ...]
+    class_labels: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class Model:
-    """Field names are part of the model file format."""
+    """A model of recordings. Field names are part of the model file format."""
 
     kind: str
     """The estimator class that this model belongs to."""
@@ -50,11 +73,11 @@ class Model:
     class_labels: tuple[Any, ...] = ()
     min_confidence: float = 0.0
     """Below this, the command line calls a frame unknown."""
+    generator: Continuation | None = None
 
     @property
     def classes(self) -> np.ndarray:
-        text = any(isinstance(label, str) for label in self.class_labels)
-        return np.array(self.class_labels, dtype=object if text else None)
+        return as_classes(self.class_labels)
 
     @property
     def signals(self) -> pd.DataFrame:

@@ -12,27 +12,35 @@ from safetensors.numpy import save
 
 from doae.errors import DoaeError
 from doae.files import replacing
-from doae.network import decision, stages
-from doae.network.model import Model, Phase
+from doae.network import decision, generators, stages
+from doae.network.boltzmann import Machine
+from doae.network.model import Model, Phase, TableModel
 from doae.recordings.intake import Intake
 
 FORMAT_VERSION = 1
 RECORDS = {
     "Model": Model,
+    "TableModel": TableModel,
     "Intake": Intake,
     "Phase": Phase,
     "Scale": stages.Scale,
     "Dense": stages.Dense,
     "Lags": stages.Lags,
+    "Join": stages.Join,
     "Bank": stages.Bank,
     "Pool": stages.Pool,
     "Log": stages.Log,
     "Head": decision.Head,
     "Smooth": decision.Smooth,
+    "Machine": Machine,
+    "Latent": generators.Latent,
+    "Chain": generators.Chain,
+    "Belief": generators.Belief,
+    "Continuation": generators.Continuation,
 }
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model | TableModel, path: Path) -> None:
     arrays: dict[str, np.ndarray] = {}
     tree = _flatten(model, arrays)
     header = {"version": FORMAT_VERSION, "model": tree, "sha256": _digest(tree, arrays)}
@@ -40,7 +48,7 @@ def save_model(model: Model, path: Path) -> None:
         scratch.write_bytes(save(arrays, {"doae": json.dumps(header)}))
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path) -> Model | TableModel:
     if not path.is_file():
         raise DoaeError(f"{path}: there is no such model file. `doae fit` makes one.")
     try:

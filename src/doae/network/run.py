@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from doae.network.stages import Reach, Stage
+from doae.network.stages import Reach, Stage, through
 from doae.recordings.chunks import Chunk, Piece, chunks
 
 CHUNK_FRAMES, CHUNK_ROWS = 2**14, 2**10
@@ -35,9 +35,7 @@ def run(stages: Sequence[Stage], segments: Sequence[np.ndarray]) -> list[np.ndar
 
     def run_chunk(task: tuple[np.ndarray, Chunk]) -> np.ndarray:
         segment, (own, seen) = task
-        rows = segment[seen]
-        for stage in stages:
-            rows = stage(rows)
+        rows = through(stages, segment[seen])
         return rows[(own.start - seen.start) // stride : -((seen.start - own.stop) // stride)]
 
     plans = [[(s, chunk) for chunk in chunks(len(s), size, back, ahead)] for s in segments]

@@ -4,6 +4,7 @@ A stage treats the ends of its input as the ends of a segment, and its `reach` s
 context makes that irrelevant. Stage and field names are part of the model file format.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -44,7 +45,19 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-ACTIVATIONS = {"linear": lambda x: x, "sigmoid": sigmoid, "softmax": softmax}
+ACTIVATIONS = {
+    "linear": lambda x: x,
+    "sigmoid": sigmoid,
+    "tanh": lambda x: x.__array_namespace__().tanh(x),
+    "relu": lambda x: x.__array_namespace__().where(x > 0, x, 0),
+    "softmax": softmax,
+}
+
+
+def through(stages: Iterable[Stage], rows: np.ndarray) -> np.ndarray:
+    for stage in stages:
+        rows = stage(rows)
+    return rows
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,9 @@ class Scale:
         if np.isnan(scaled).any():
             scaled = np.nan_to_num(hold_last(scaled, self.hold))
         return scaled.astype(np.float32)
+
+    def undo(self, scaled: np.ndarray) -> np.ndarray:
+        return self.mean + scaled / np.where(self.gain > 0, self.gain, np.inf)
 
 
 @dataclass(frozen=True)
@@ -96,6 +112,20 @@ class Lags:
         back = self.reach.back
         padded = np.pad(rows, ((back, 0), (0, 0)), "edge")
         return sliding_window_view(padded, len(rows), axis=0)[back - self.lags, self.signals].T
+
+
+@dataclass(frozen=True)
+class Join:
+    """The output of some stages, with their input beside it."""
+
+    stages: tuple[Stage, ...]
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(back=sum(stage.reach.back for stage in self.stages))
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.hstack([through(self.stages, rows), rows])
 
 
 @dataclass(frozen=True)

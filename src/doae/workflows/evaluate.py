@@ -1,8 +1,8 @@
 """Cross-validation that keeps related frames on one side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,10 @@ from doae.recordings.chunks import Piece
 from doae.recordings.labels import class_numbers, find_classes, find_runs, with_background
 from doae.recordings.recording import Recording
 from doae.recordings.splits import Span, split
+
+# `fit` scores the first of this many folds, and `search` leaves that one out.
+HOLD_OUT_FOLDS = 5
+TOO_FEW = "Too few frames are labelled to hold any out. Label longer stretches."
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,22 @@ class Evaluation:
         return float(np.nanmean(self.f1))
 
 
+class Partitions(NamedTuple):
+    unit: str
+    classes: np.ndarray
+    n_folds: int
+    pairs: Iterator[tuple[list[Recording], list[Recording]]]
+    """The training and the test recordings of each fold."""
+
+
 def evaluate(estimator: Any, X: Any, y: Any = None, *, folds: int = 5) -> Evaluation:
     """Cross-validate a `FrameClassifier`'s settings by subject, recording or block of time."""
     return cross_validate(as_recordings(X, y), estimator.get_params(), folds)
 
 
-def cross_validate(
-    recordings: Sequence[Recording],
-    settings: Mapping[str, Any],
-    folds: int,
-    first_only: bool = False,
-) -> Evaluation:
+def partitions(
+    recordings: Sequence[Recording], settings: Mapping[str, Any], folds: int
+) -> Partitions:
     if folds < 2:
         raise DoaeError(f"The number of folds is {folds}. Give 2 or more.")
     recordings = with_background(recordings, settings.get("background"))
@@ -65,12 +74,25 @@ def cross_validate(
     ]
     unit, parts = split(pieces, folds, make_rng(settings.get("random_state")))
 
+    if not parts:
+        raise DoaeError(TOO_FEW)
+
     def cut(spans: list[Span]) -> list[Recording]:
         return [recordings[index].cut(rows.start, rows.stop) for index, rows in spans]
 
+    return Partitions(unit, classes, len(parts), ((cut(x.train), cut(x.test)) for x in parts))
+
+
+def cross_validate(
+    recordings: Sequence[Recording],
+    settings: Mapping[str, Any],
+    folds: int,
+    first_only: bool = False,
+) -> Evaluation:
+    unit, classes, count, pairs = partitions(recordings, settings, folds)
     results = []
-    for fold in track(parts[:1] if first_only else parts, f"Holding out each {unit}"):
-        train, test = cut(fold.train), cut(fold.test)
+    for _ in track(range(1 if first_only else count), f"Holding out each {unit}"):
+        train, test = next(pairs)
         seen = find_classes(train)
         if len(seen) > 1:
             rows = fit_model(train, "FrameClassifier", settings).probabilities(test)
@@ -79,7 +101,7 @@ def cross_validate(
         if len(seen):
             results.append((test, [np.searchsorted(classes, seen)[r.argmax(axis=1)] for r in rows]))
     if not results:
-        raise DoaeError("Too few frames are labelled to hold any out. Label longer stretches.")
+        raise DoaeError(TOO_FEW)
     return summarise(unit, classes, results, settings.get("background"))
 
 

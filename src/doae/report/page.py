@@ -1,0 +1,79 @@
+"""One self-contained HTML page of text, tables and pictures. It holds no script."""
+
+import io
+import warnings
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import pandas as pd
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+
+from doae.files import replacing
+
+WIDTH = 10.0  # Inches.
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": "medium",
+    "legend.frameon": False,
+    # Text stays text: the browser draws it, in any script.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "doae",
+    "text.parse_math": False,
+}
+
+
+class Table(NamedTuple):
+    caption: str
+    table: pd.DataFrame
+
+
+class Picture(NamedTuple):
+    caption: str
+    figure: Figure
+
+
+Block = str | Table | Picture
+
+
+class Section(NamedTuple):
+    heading: str
+    blocks: Sequence[Block]
+
+
+@contextmanager
+def page_style() -> Iterator[None]:
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    return Figure((width, height), layout="constrained")
+
+
+def write_page(path: Path, title: str, sections: Sequence[Section]) -> None:
+    templates = Environment(
+        loader=PackageLoader("doae", "report"), autoescape=True, trim_blocks=True
+    )
+    templates.filters |= {"svg": _svg, "cell": _cell}
+    with page_style():
+        page = templates.get_template("page.html").render(title=title, sections=sections)
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+
+
+def _svg(figure: Figure) -> str:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="svg", dpi=110, metadata={"Date": None, "Creator": None})
+    return b64encode(picture.getvalue()).decode()
+
+
+def _cell(value: Any) -> str:
+    return "–" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
