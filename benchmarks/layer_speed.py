@@ -5,32 +5,32 @@ import time
 import jax
 import numpy as np
 import torch
-from timing import median_seconds, print_table
+from timing import matrix_rate, median_seconds, print_table
 from torch.nn.functional import linear
 
 from doae.learning import loop
-from doae.learning.costs import Context, Layer, Network
+from doae.learning.costs import Context, Reconstruction
+from doae.learning.layers import Layer, Network
 from doae.learning.memory import wire
 
 SIZES = ((62, 5, 100), (45, 25, 256))  # Signals, lags, hidden units.
-BATCH, WINDOWS, SQUARE = 256, 2**16, 4096
+BATCH, WINDOWS = 256, 2**16
 DECAY, TARGET, BETA, RATE = 1e-4, 0.1, 0.1, 1e-3
 
 
 def doae_trainer(frames, order, layer):
     width = frames.shape[1]
-    network = Network((width,), (order,))
+    cost = Reconstruction(Network((width,), (order,), ("sigmoid",)))
+    levels = {"weight_decay": DECAY, "sparsity_target": TARGET, "sparsity_weight": BETA}
     alpha = np.ones(width * order, dtype=np.float32)
-    context = Context([wire(np.full(width, order), len(alpha))], alpha, DECAY, TARGET, BETA, 0.0)
+    context = Context([wire(np.full(width, order), len(alpha))], alpha, levels)
     data, rows = loop.pack([frames], order - 1)
     state = [[layer], loop.start_optimiser([layer])]
     rng = np.random.default_rng(0)
 
     def epoch():
         windows = loop.Windows(rng.permutation(rows), np.zeros_like(rows))
-        *state[:], report = loop.run_epoch(
-            network.reconstruction, *state, context, data, windows, BATCH, RATE
-        )
+        *state[:], report = loop.run_epoch(cost, *state, context, data, windows, BATCH, RATE)
         return sum(report.terms.values())
 
     return epoch
@@ -86,14 +86,7 @@ def measure(width, order, hidden):
         start = time.perf_counter()
         cost = epoch()
         first[name] = time.perf_counter() - start, cost
-    square = rng.standard_normal((SQUARE, SQUARE), dtype=np.float32)
-    on_device = jax.device_put(square)
-    products = {
-        "NumPy": lambda: square @ square,
-        "JAX": lambda: (on_device @ on_device).block_until_ready(),
-    }
-    seconds = median_seconds(trainers | products)
-    limit = 2 * SQUARE**3 / min(seconds.pop(name) for name in products) / 1e9
+    seconds, limit = median_seconds(trainers), matrix_rate()
     # Two products forward and three back; the input needs no gradient.
     flops = 5 * 2 * visible * hidden * WINDOWS
     return [

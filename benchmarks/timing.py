@@ -2,7 +2,10 @@
 
 import time
 
+import jax
 import numpy as np
+
+SQUARE = 4096
 
 
 def median_seconds(jobs, turns=5):
@@ -15,6 +18,17 @@ def median_seconds(jobs, turns=5):
             job()
             seconds[name].append(time.perf_counter() - start)
     return {name: float(np.median(times)) for name, times in seconds.items()}
+
+
+def matrix_rate():
+    """The best float32 rate of NumPy or JAX on large square matrices, in GFLOP/s."""
+    square = np.random.default_rng(0).standard_normal((SQUARE, SQUARE), dtype=np.float32)
+    on_device = jax.device_put(square)
+    products = {
+        "NumPy": lambda: square @ square,
+        "JAX": lambda: (on_device @ on_device).block_until_ready(),
+    }
+    return 2 * SQUARE**3 / min(median_seconds(products).values()) / 1e9
 
 
 def print_table(title, rows):

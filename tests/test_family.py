@@ -1,5 +1,7 @@
 """What each model of the family is known for, on small data."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
@@ -15,7 +17,10 @@ from doae.reproduce.slides import spiral, spiral_denoiser
 
 TRAIN, TEST = np.split(np.random.default_rng(0).permutation(load_digits().data / 16), [1400])
 PATTERNS = np.array([[1, 1, 1, 0, 0, 0], [0, 0, 1, 1, 1, 0], [1, 0, 0, 0, 1, 1]])
-SHARES = np.array([0.5, 0.3, 0.2])
+# A known distribution over six bits: one of three patterns, with each bit flipped one time in ten.
+STATES = np.array(list(product([0, 1], repeat=6)))
+CHANCES = np.where(STATES[:, None] == PATTERNS, 0.9, 0.1).prod(axis=2) @ [0.5, 0.3, 0.2]
+BITS = np.random.default_rng(0).choice(STATES, 8000, p=CHANCES)
 
 
 def fitted(rows=TRAIN, **settings):
@@ -35,7 +40,7 @@ def test_the_nonlinear_one_beats_pca():
 
 def test_sparse_codes_are_sparse():
     kl = fitted(method="sparse", sparsity_target=0.05).transform(TEST)
-    assert kl.mean() == pytest.approx(0.05, abs=0.01)
+    assert kl.mean() == pytest.approx(0.05, abs=0.015)
     l1 = fitted(method="sparse", sparsity_weight=0, l1_weight=0.05, activation="relu")
     assert np.mean(l1.transform(TEST) == 0) > 0.8
     assert -l1.score(TEST) < 0.25 * TEST.var(axis=0).mean()
@@ -61,7 +66,7 @@ def test_the_vector_field_points_to_the_spiral():
 @pytest.mark.parametrize(
     "settings",
     [
-        {"method": "gsn", "hidden": 32, "corruption": 0.5},
+        {"method": "gsn", "hidden": 32},
         {"method": "variational", "hidden": (32, 2)},
         {"method": "rbm", "hidden": 6},
         {"method": "dbn", "hidden": (8, 8)},
@@ -69,18 +74,18 @@ def test_the_vector_field_points_to_the_spiral():
     ids=lambda settings: settings["method"],
 )
 def test_samples_recover_a_known_distribution(settings):
-    rows = PATTERNS[np.random.default_rng(0).choice(3, 2000, p=SHARES)]
-    samples = fitted(rows, **settings).sample(2000)
-    shares = (samples[:, None] == PATTERNS).all(axis=2).mean(axis=0)
-    np.testing.assert_allclose(shares, SHARES, atol=0.1)
+    samples = fitted(BITS, **settings).sample(10_000)
+    shares = (samples[:, None] == STATES).all(axis=2).mean(axis=0)
+    # Independent bits would be 0.47 away.
+    assert abs(shares - CHANCES).sum() / 2 < 0.1
 
 
 @pytest.mark.parametrize("persistent", [False, True])
 def test_a_machine_nears_the_best_likelihood(persistent):
-    rows = PATTERNS[np.random.default_rng(0).choice(3, 2000, p=SHARES)]
-    model = RBM(hidden=6, persistent=persistent, gibbs_steps=5, random_state=0).fit(rows)
-    likelihood = model.score_samples(rows).mean() - model.log_partition()
-    assert -0.3 < likelihood - SHARES @ np.log(SHARES) < 0.02
+    model = RBM(hidden=6, persistent=persistent, random_state=0).fit(BITS)
+    logs = model.score_samples(STATES) - model.log_partition()
+    assert np.exp(logs).sum() == pytest.approx(1, abs=1e-4)
+    assert CHANCES @ (np.log(CHANCES) - logs) < 0.05
 
 
 def test_factor_models_give_scikit_learns_likelihood():

@@ -19,8 +19,8 @@ FEWEST_WINDOWS = 2**11
 VALIDATION_WINDOWS = 2**13
 # Where a recipe sets no number of epochs, a phase visits about this many windows.
 USUAL_VISITS, USUAL_EPOCHS = 400_000, (20, 200)
-# A cost that has grown this many times over since the first epoch has run away.
-RUNAWAY = 1e3
+# Inputs are scaled, so a fit to the data that costs this much an input has run away.
+RUNAWAY, DATA_TERMS = 1e3, ("reconstruction", "contrast", "cross_entropy")
 
 
 class Task(NamedTuple):
@@ -98,7 +98,11 @@ class Descent:
                 total = sum(report.terms.values()) + penalty
                 terms["validation"] = report.terms.get("cross_entropy", total)
             records.append(terms)
-            _check_progress(records)
+            misfit = sum(abs(terms.get(name, 0)) for name in DATA_TERMS) / len(active)
+            if misfit > RUNAWAY or not np.isfinite(sum(terms.values())):
+                raise Unsuitable(
+                    f"Training diverged in epoch {epoch}. Lower the setting learning_rate."
+                )
             if validation is None or warming or terms["validation"] < lowest:
                 best, lowest = (weights, alpha, report, epoch), terms.get("validation", np.inf)
             elif best and epoch - best[-1] >= recipe.patience:
@@ -118,11 +122,3 @@ class Descent:
 
 def _epoch_length(windows: loop.Windows) -> int:
     return min(max(len(windows.frames), FEWEST_WINDOWS), loop.MAX_WINDOWS)
-
-
-def _check_progress(records: list[dict[str, Any]]) -> None:
-    first, latest = (sum(map(abs, record.values())) for record in (records[0], records[-1]))
-    if not np.isfinite(latest) or latest > RUNAWAY * (first + 1):
-        raise Unsuitable(
-            f"Training diverged in epoch {len(records)}. Lower the setting learning_rate."
-        )
