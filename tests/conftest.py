@@ -1,11 +1,37 @@
+import logging
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
-from synthetic import SMALL_PAPER, activity
+from synthetic import SMALL_PAPER, activity, write_folder
 
 import doae
+from doae.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--samples", type=Path, help="a folder of device files, for test_samples.py")
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch, train):
+    """Run a command line in a folder that holds `data`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JAX_COMPILATION_CACHE_DIR", str(tmp_path / "cache"))
+    write_folder(tmp_path / "data", train)
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main(line.split())
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return printed
+
+    yield run
+    logging.getLogger("doae").handlers.clear()
 
 
 @pytest.fixture(scope="session")

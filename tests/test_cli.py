@@ -9,26 +9,9 @@ import pytest
 from synthetic import activity, write_folder
 
 import doae
-from doae.cli.main import main
 
 COMMANDS = ["demo", "inspect", "fit", "predict", "evaluate", "signals", "suggest", "embed"]
 COMMANDS += ["search", "reproduce"]
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch, train):
-    """Run a command line in a folder that holds `data`."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("JAX_COMPILATION_CACHE_DIR", str(tmp_path / "cache"))
-    write_folder(tmp_path / "data", train)
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        assert stop.value.code == status
-        return capsys.readouterr()
-
-    return run
 
 
 def table(printed):
@@ -80,7 +63,7 @@ def test_labelling_from_nothing(run, tmp_path, train):
     truth = {r.name: r.labels for r in train}
     rows["label"] = [truth[x.file][round(25 * (x.start + x.end))] for x in rows.itertuples()]
     rows.to_csv(tmp_path / "data/labels.csv", index=False)
-    run("fit data -o m.doae --no-hold-out")
+    run("fit data -o m.doae --no-hold-out --no-report")
     assert doae.load("m.doae").score(train) > 0.85
 
 
@@ -89,10 +72,10 @@ def test_inspect_evaluate_and_signals(run):
     assert description["labels"] == {"01A": 1600, "running": 1600, "walking": 1600}
     assert "Channels: x, y, z" in run("inspect data").out
     assert "Held out by subject, in 2 folds: accuracy 9" in run("evaluate data --folds 2").out
-    run("fit data -o m.doae --no-hold-out")
+    run("fit data -o m.doae --no-hold-out --no-report")
     assert "useful" in run("signals m.doae").out
     kept = run("signals m.doae --keep 2").out.strip()
-    run(f"fit data -o m.doae --no-hold-out --channels {kept}")
+    run(f"fit data -o m.doae --no-hold-out --no-report --channels {kept}")
     assert set(doae.load("m.doae").signals_.index) == set(kept.split(","))
 
 
@@ -103,7 +86,7 @@ def test_searched_settings_serve_fit_and_evaluate(run):
     )
     result = json.loads(run("evaluate data --settings s.json --json").out)
     assert (len(result["fold_accuracies"]), result["macro_f1"]) == (1, found["held_out_macro_f1"])
-    run("fit data -o m.doae --settings s.json --no-hold-out")
+    run("fit data -o m.doae --settings s.json --no-hold-out --no-report")
     assert doae.load("m.doae").get_params().items() >= found["settings"].items()
 
 
@@ -113,7 +96,7 @@ def test_sparse_events_get_a_hint_and_formulas_stay_text(run, tmp_path):
         tmp_path / "day", [day.replace(labels=np.where(day.labels == "running", "=1+1", None))]
     )
     assert "add --background NAME" in run("fit day -o m.doae", status=2).err
-    run("fit day -o m.doae --background none --no-hold-out")
+    run("fit day -o m.doae --background none --no-hold-out --no-report")
     assert {"'=1+1", "none"} <= set(table(run("predict m.doae day")).label)
 
 

@@ -10,8 +10,8 @@ from scipy.special import expit, log_softmax, logsumexp
 
 from doae.learning import loop
 from doae.learning.costs import Classification, Context, Contrast, Reconstruction, as_machine
-from doae.learning.layers import Layer, Network
 from doae.learning.focus import alpha_penalty, alpha_step, lag_gamma
+from doae.learning.layers import Layer, Network
 from doae.learning.memory import eta_step, wire
 from doae.network.stages import ACTIVATIONS
 
@@ -156,7 +156,7 @@ def test_unit_alpha_and_eta_give_the_ordinary_sparse_auto_encoder(corrupts):
     cost, levels = Reconstruction(sigmoids((3,), (1,))), PAPER | {"corruption": 0.5 * corrupts}
     terms = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), levels=levels)([layer])
 
-    kept = loop.Dice(0).random((3, 6)).T >= 0.5 * corrupts
+    kept = 0.5 * corrupts <= loop.Dice(0).random((3, 6)).T
     codes = expit(x[FRAMES] * kept @ layer.encoder.T + layer.hidden_bias)
     decoded, p = codes @ layer.decoder.T + layer.visible_bias, codes.mean(axis=0)
     equation_2 = (

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from synthetic import write_folder
+
 import doae
 from doae import DoaeError
 from doae.formats.output import escape, unescape
@@ -86,8 +88,8 @@ def test_tables_without_time(text, channels, rows, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "a.csv holds no rows of numbers"),
-        ("time,x\n", "a.csv holds no rows of numbers"),
+        ("", "a.csv is no recording: it holds no rows of numbers"),
+        ("time,x\n", "a.csv is no recording: it holds no rows of numbers"),
         ("\0\1\2" * 9, "a.csv is not text"),
         (CLEAN.replace("2.25", "oops"), 'a.csv, line 3: "oops" in the column "x" is not a number'),
         (CLEAN.replace("1.5,-2", "oops,-2"), 'a.csv, line 2: "oops" in the column "x"'),
@@ -95,7 +97,7 @@ def test_tables_without_time(text, channels, rows, tmp_path):
         (CLEAN.replace("4.5,", "4.5,a,b"), "a.csv, line 4: more cells than the header's 4"),
         ("x\ty\n1,250\t2\n3,500\t4\n", "may mark decimals or thousands"),
         ("x;y\n1,5;1 200,5\n2;1 300,5\n", 'line 2: "1 200,5" in the column "y" is not a number'),
-        ("x,subject\n1.5,a\n2.5,b\n", 'line 3: the subject changes from "a" to "b"'),
+        (",".join(["1.5"] * 3000), "3000 columns, past the limit of 1024 channels"),
     ],
 )
 def test_faults_name_file_line_and_cause(text, message, tmp_path):
@@ -121,19 +123,82 @@ def test_labels_file(tmp_path):
     assert recording.subject == "7"
 
 
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ("a.csv,sit,0,1\na.csv,run,0.5,2", 'line 3: "run" overlaps "sit" in a.csv'),
-        ("a.csv,sit,1,0", "line 2: it ends at 0 s, not after its start"),
-        ("a.csv,sit,500,900", "line 2: 500 to 900 s is outside a.csv"),
-        ("a.csv,sit,soon,1", 'line 2: "soon" is not a time'),
-    ],
-)
-def test_labels_file_faults(rows, message, tmp_path):
-    (tmp_path / "labels.csv").write_text(f"file,label,start,end\n{rows}\n")
-    with pytest.raises(DoaeError, match=message):
-        read_text(tmp_path, CLEAN)
+def test_a_long_table_splits_by_subject_and_by_a_column(tmp_path):
+    rows = "time,x,subject,trial\n0,1.5,Ann,a\n1,2,ann,a\n0,3,ann,b\n1,4,,b\n0,5,bob,a\n1,6,bob,a\n"
+    (tmp_path / "all.csv").write_text(rows)
+    with pytest.raises(DoaeError, match=r"line 4: time goes back .* --split-column"):
+        doae.read(tmp_path)
+    found = doae.read(tmp_path, split_column="Trial")
+    assert [r.name for r in found] == ["all.csv#Ann#a", "all.csv#Ann#b", "all.csv#bob#a"]
+    assert [(r.subject, r.values[1, 0]) for r in found] == [("ann", 2), ("ann", 4), ("bob", 6)]
+
+
+def test_other_files_in_the_folder_are_skipped_and_named(tmp_path, caplog):
+    others = {
+        "empty.csv": "",
+        "readme.txt": "Recorded with 2 phones.\nAsk Ann about it.\nThanks\n",
+        "device.csv": "version,name,app\n3,phone,1.47.1\n",
+        "properties.csv": "key;value\nbuild;11\nos;linux\nmake;acme\nlens;1\nmodel;x2\nv;1.2.3\nn;4\n",
+        "notes.csv": "start,end,label\n0,1,sit\n1,2,run\n",
+        "out.csv": "file,time,label,confidence\na.csv,0,sit,0.9\na.csv,1,sit,0.8\n",
+    }
+    for name, text in (others | {"a.csv": CLEAN}).items():
+        (tmp_path / name).write_text(text, "utf-8")
+    assert [recording.name for recording in doae.read(tmp_path)] == ["a.csv"]
+    assert all(f"{name} is no recording" in caplog.text for name in others)
+
+
+def test_a_logger_without_a_header(tmp_path):
+    rows = [
+        f"{n % 128}, {n % 7}.5, 0, {1_600_000_000_000 + 8 * (n // 2)}, 12:00:00" for n in range(401)
+    ]
+    recording = read_text(tmp_path, "%Logger\n0,0,0,0,0\n" + "\n".join(rows))
+    assert (recording.channels, recording.silent, len(recording)) == (("1",), ("2",), 401)
+    assert (recording.rate, recording.boundaries) == (pytest.approx(250, 1e-4), ())
+
+
+def test_a_device_clock_needs_its_unit_and_shows_lost_frames(tmp_path):
+    counts = np.cumsum([1, 1, 2, 2, 2] * 20)
+    text = "Packet,FineTime,x,Status\n" + "".join(
+        f"{n},{2e9 + 16_667 * n},{n % 3},0\n" for n in counts
+    )
+    with pytest.raises(DoaeError, match=r"rises in steps of 33334, .* Give --time-unit"):
+        read_text(tmp_path, text)
+    for option in ({"time_unit": "us"}, {"rate": 60}):
+        recording = read_text(tmp_path, text, **option)
+        assert (recording.channels, recording.rate) == (("x",), pytest.approx(60, 1e-4))
+        assert "60 lost frames" in recording.notes[-1]
+
+
+def test_zero_columns_are_set_aside_but_still_serve_a_model(tmp_path, model, unseen):
+    dead = unseen.replace(values=unseen.values * [1, 0, 1])
+    [recording] = doae.read(write_folder(tmp_path / "new", [dead]))
+    assert recording.channels == ("x", "z")
+    np.testing.assert_allclose(*model.predict_proba([recording, dead]), atol=0.01)
+
+
+def test_channels_are_renamed_then_chosen(tmp_path):
+    recording = read_text(tmp_path, CLEAN, rename={"Y": "acc_y"}, channels=["Acc Y"])
+    assert (recording.channels, recording.values[0].tolist()) == (("acc_y",), [-2])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
+def test_a_long_file_is_judged_by_its_head_and_read_to_its_end(encoding, tmp_path):
+    text = (
+        "\ufeff" * (encoding == "utf-16-be") + "x,y,label\n" + "1.5,2.5,\n" * 40_000 + "7,8,café\n"
+    )
+    recording = read_text(tmp_path, text, encoding)
+    assert (len(recording), recording.labels[-1]) == (40_001, "café")
+    with pytest.raises(DoaeError, match='line 40002: "seven" in the column "x"'):
+        read_text(tmp_path, text.replace("7", "seven"), encoding)
+
+
+def test_dates_that_could_be_swapped_say_so(tmp_path, caplog):
+    text = with_times([f"01/02/2024 10:00:0{second}" for second in range(4)])
+    assert read_text(tmp_path, text, day_first=True).stamps(np.zeros(1)) == ["2024-02-01T10:00:00"]
+    assert not caplog.text
+    assert read_text(tmp_path, text).stamps(np.zeros(1)) == ["2024-01-02T10:00:00"]
+    assert "--day-first" in caplog.text
 
 
 def test_labels_and_subjects_from_paths(tmp_path):

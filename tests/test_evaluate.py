@@ -53,3 +53,11 @@ def test_a_class_that_one_subject_performs_stays_aligned(train):
     assert result.macro_f1 == pytest.approx(
         f1_score(truth, guess, average="macro", sample_weight=counts)
     )
+
+
+def test_a_class_that_one_subject_has_stays_aligned(train):
+    odd = activity(7, ["01A", "jumping", "running", "walking"])
+    result = doae.evaluate(doae.FrameClassifier(random_state=0), [*train, odd])
+    assert result.f1.round().to_dict() == {"01A": 1, "jumping": 0, "running": 1, "walking": 1}
+    assert result.groups.accuracy.idxmin() == "s7"
+    assert result.scarce_classes.tolist() == ["jumping"]

@@ -12,6 +12,15 @@ if TYPE_CHECKING:
     from doae.formats.folder import read
     from doae.progress import show_progress
     from doae.recordings.recording import Recording
+    from doae.report.model_report import write_report
+    from doae.report.plots import (
+        plot_alpha,
+        plot_confusion,
+        plot_costs,
+        plot_features,
+        plot_labels,
+        plot_timeline,
+    )
     from doae.workflows.evaluate import evaluate
     from doae.workflows.search import search
     from doae.workflows.suggest import suggest
@@ -27,10 +36,17 @@ __all__ = [
     "StackedClassifier",
     "evaluate",
     "load",
+    "plot_alpha",
+    "plot_confusion",
+    "plot_costs",
+    "plot_features",
+    "plot_labels",
+    "plot_timeline",
     "read",
     "search",
     "show_progress",
     "suggest",
+    "write_report",
 ]
 
 # Each name is imported on first use, so that `doae --help` answers at once.
@@ -49,6 +65,8 @@ _HOMES = {
     "search": "workflows.search",
     "show_progress": "progress",
     "suggest": "workflows.suggest",
+    "write_report": "report.model_report",
+    **{name: "report.plots" for name in __all__ if name.startswith("plot_")},
 }
 
 

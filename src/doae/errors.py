@@ -1,8 +1,18 @@
-"""The one exception that reports a user's mistake."""
+"""The exceptions that report a user's mistake."""
 
 
 class DoaeError(ValueError):
     """Bad input. The message names the file, the cause and the remedy."""
+
+
+class NotARecording(DoaeError):
+    """A file that holds something else. Within a folder, it is passed over."""
+
+    def __init__(self, source: object, reason: str) -> None:
+        super().__init__(source, reason)
+
+    def __str__(self) -> str:
+        return "{} is no recording: {}.".format(*self.args)
 
 
 class Unsuitable(DoaeError):

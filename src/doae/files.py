@@ -18,6 +18,18 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise DoaeError(f"{path} is an input of this command. Choose another name for the output.")
 
 
+def check_page(path: Path, inputs: Iterable[Path]) -> None:
+    """For a page that the user did not name: only one of doae's own may be replaced."""
+    check_output(path, inputs)
+    if path.is_file():
+        with path.open("rb") as file:
+            if b'<meta name="generator" content="doae">' not in file.read(1000):
+                raise DoaeError(
+                    f"The report would replace {path}, which doae did not write. "
+                    "Name another page with --report, or give --no-report."
+                )
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block completes."""

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from platformdirs import user_cache_path
 
-from doae.cli.commands import app
+from doae.cli import learn, apply  # noqa: F401  # isort: skip
+from doae.cli.app import app
 from doae.cli.terminal import plain
 from doae.errors import DoaeError
 

@@ -39,6 +39,8 @@ def evaluation_data(result: Evaluation) -> dict[str, Any]:
         "classes": result.confusion.index.tolist(),
         "confusion": result.confusion.to_numpy().tolist(),
         "events": result.events.to_dict("index"),
+        "groups": result.groups.to_dict("index"),
+        "caveat": result.caveat,
     }
 
 
@@ -52,6 +54,7 @@ def evaluation_text(result: Evaluation) -> list[str]:
     return [
         f"Held out by {result.split}, in {count}: {scores_text(result)}\n"
         f"Accuracy by fold: {', '.join(f'{accuracy:.1%}' for accuracy in folds)}",
+        result.caveat,
         "F1 and events by class\n"
         + table_text(result.f1.to_frame("F1").join(result.events.astype(object))),
         "Frames, given (rows) against predicted (columns)\n" + table_text(result.confusion),
@@ -72,16 +75,23 @@ def search_text(found: Search, path: Path) -> list[str]:
     ]
 
 
-def description_text(description: dict[str, Any]) -> list[str]:
+def description_text(description: dict[str, Any], page: Path | None) -> list[str]:
     files = pd.DataFrame(description["recordings"]).set_index("file")
 
     def in_files(counts: dict[str, int]) -> list[str]:
         return [x if n == len(files) else f"{x} (in {n} files)" for x, n in counts.items()]
 
+    events = description["annotations"]
     labels = [f"{label} {count}" for label, count in description["labels"].items()]
     return [
         table_text(files.fillna(float("nan"))),
         "Channels: " + ", ".join(in_files(description["channels"])),
         "Labelled frames: " + (", ".join(labels) or "none"),
         "\n".join(f"Note: {note}" for note in in_files(description["notes"])),
+        "\n".join(f"Annotation: {x['file']}, {x['start']:g} s: {x['text']}" for x in events[:20])
+        + f"\nand {len(events) - 20} more" * (len(events) > 20),
+        "\n".join(f"Warning: {warning}" for warning in description["warnings"]),
+        f"Wrote {page}."
+        if page
+        else "To see the labels over the signals, add -o check.html." * bool(labels),
     ]

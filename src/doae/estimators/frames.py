@@ -13,6 +13,7 @@ from doae.estimators.base import RecordingEstimator
 from doae.formats.objects import as_recordings
 from doae.learning.fit import fit_model, make_rng
 from doae.learning.settings import Number
+from doae.network.scale_check import check_scale
 from doae.network.stages import Scale
 from doae.recordings.labels import class_numbers, find_classes, with_background
 from doae.recordings.recording import Recording
@@ -49,7 +50,7 @@ class FrameClassifier(RecordingEstimator):
 
     def predict_proba(self, X: Any) -> list[np.ndarray]:
         """An (n_frames, n_classes) array for each recording."""
-        return self.fitted().probabilities(as_recordings(X))
+        return self.fitted().probabilities(check_scale(self.fitted(), as_recordings(X)))
 
     def predict(self, X: Any) -> list[np.ndarray]:
         """The likeliest class of every frame."""
@@ -82,7 +83,7 @@ class SignalEncoder(RecordingEstimator):
 
     def transform(self, X: Any) -> list[np.ndarray]:
         """An (n_frames, n_components) array for each recording."""
-        return self.fitted().encode(as_recordings(X))
+        return self.fitted().encode(check_scale(self.fitted(), as_recordings(X)))
 
     def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
         recordings = as_recordings(X)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from doae.errors import DoaeError
+from doae.formats.options import Options
 from doae.formats.text import line_error, read_text
 from doae.recordings.recording import Motion, Recording
 
@@ -13,7 +14,7 @@ from doae.recordings.recording import Motion, Recording
 USUAL_RATE = 120.0
 
 
-def read_amc(path: Path, rate: float | None) -> Recording:
+def read_amc(path: Path, options: Options) -> list[Recording]:
     skeleton = find_skeleton(path)
     bones = _read_freedoms(skeleton)
     text = read_text(path)
@@ -41,10 +42,10 @@ def read_amc(path: Path, rate: float | None) -> Recording:
         values[:, angles] = np.degrees(values[:, angles])
     ground = tuple(name for name in channels if name.lower() in ("root tx", "root tz"))
     notes = [f"channels are named by {skeleton.name}"]
-    if rate is None:
-        notes.append(f"assumed {USUAL_RATE:g} Hz, as AMC states no rate; the rate option sets it")
-    rate = USUAL_RATE if rate is None else rate
-    return Recording(
+    if options.rate is None:
+        notes.append(f"assumed {USUAL_RATE:g} Hz, as AMC states no rate; --rate sets it")
+    rate = options.rate or USUAL_RATE
+    recording = Recording(
         values,
         channels,
         rate,
@@ -54,6 +55,7 @@ def read_amc(path: Path, rate: float | None) -> Recording:
         motion=Motion(tuple(np.array(channels)[angles].tolist()), ground * (len(ground) == 2)),
         notes=notes,
     )
+    return [recording]
 
 
 def find_skeleton(path: Path) -> Path:

@@ -1,17 +1,20 @@
 """Deciding which columns of a table are time, labels, subject and signals."""
 
 import re
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from doae.errors import DoaeError
-from doae.formats.clock import UNITS, rate_and_gaps, to_seconds, words_of
-from doae.formats.output import unescape
+from doae.errors import DoaeError, NotARecording
+from doae.formats.options import Options
+from doae.formats.output import tidy_name
+from doae.formats.pace import find_pace
+from doae.formats.stamps import DATE, TIME_OF_DAY, per_second, read_stamps, unix_unit
 from doae.formats.table import read_table
-from doae.formats.text import line_error
+from doae.formats.text import line_error, plain_name, words_of
 from doae.recordings.recording import Recording
 
 LABEL_NAMES = ("label", "labels")
@@ -19,60 +22,67 @@ SUBJECT_NAMES = ("subject", "subject id", "participant", "participant id")
 TIME_NAMES = ("time", "timestamp", "time stamp", "datetime", "date time")
 TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "t", "ts"}
 COUNTER_WORDS = {"index", "idx", "frame", "sample", "counter", "packet", "row", "seq", "unnamed"}
+MARKER = re.compile(r"(event )?(status|markers?|triggers?|stim)( channel)?")
+MAX_PARTS = 100_000
 
 
-@dataclass(frozen=True)
-class Columns:
-    """The names that a user gave to the columns that are not signals."""
-
-    time: str | None = None
-    label: str | None = None
-    subject: str | None = None
-
-    def is_text(self, name: str) -> bool:
-        given = [_plain(name) for name in (self.label, self.subject) if name]
-        return _plain(name) in (*given, *LABEL_NAMES, *SUBJECT_NAMES)
+class Roles(NamedTuple):
+    signals: list[str]
+    clocks: list[str]
+    """The one to use first."""
+    label: str | None
+    subject: str | None
+    notes: list[str]
 
 
-def read_csv(path: Path, columns: Columns, rate: float | None) -> Recording:
-    return from_table(read_table(path, columns.is_text), str(path), columns, rate)
+def read_csv(path: Path, options: Options) -> list[Recording]:
+    return split_table(read_table(path, partial(holds_names, options)), str(path), options)
 
 
-def from_table(table: pd.DataFrame, source: str, columns: Columns, rate: float | None) -> Recording:
-    """A recording of the table's signals. `rate` applies only if the table has no time."""
+def holds_names(options: Options, name: str) -> bool:
+    """Whether a column is text, even if it looks like numbers."""
+    given = (options.label_column, options.subject_column, options.split_column)
+    return plain_name(name) in (*map(plain_name, filter(None, given)), *LABEL_NAMES, *SUBJECT_NAMES)
+
+
+def is_marker(name: str, options: Options) -> bool:
+    """Codes that a device or experimenter sent, which would give the labels away."""
+    wanted = map(plain_name, options.channels or ())
+    return bool(MARKER.fullmatch(plain_name(name))) and plain_name(name) not in wanted
+
+
+def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Recording]:
+    """A recording for each subject in the table, and for each value of the split column."""
+    table = table.rename(columns=str)
+    split = _require(table, source, options.split_column)
+    subject = _find(table, options.subject_column, SUBJECT_NAMES)
+    # A name may stand only on its first row.
+    keys = [_tidy(table[name]).ffill().bfill() for name in dict.fromkeys([subject, split]) if name]
+    keys = [_one_spelling(key) for key in keys if key.notna().any()]
+    keys = [key for key in keys if key.name == split or key.nunique() > 1]
+    if not keys:
+        return [from_table(table, source, options)]
+    parts = table.groupby(keys, sort=False)
+    if len(parts) > MAX_PARTS:
+        raise DoaeError(
+            f"{source} splits into {len(parts):,} recordings, past the limit of {MAX_PARTS:,}. "
+            "Check that the column names recordings, not frames."
+        )
+    return [from_table(part, "#".join([source, *map(str, key)]), options) for key, part in parts]
+
+
+def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
     table = table.rename(columns=str)
     if not table.columns.is_unique:
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
-    label = _find(table, columns.label, LABEL_NAMES)
-    subject = _find(table, columns.subject, SUBJECT_NAMES)
-    clocks = _time_columns(table, columns.time)
-    if columns.time and not _find(table, columns.time, ()):
-        raise DoaeError(
-            f'{source} has no column "{columns.time}". Choose from: {", ".join(table.columns)}.'
-        )
-    notes, signals = [], []
-    for name in table.columns:
-        if name in clocks:
-            notes.append(f'"{name}" is time')
-        elif columns.is_text(name):
-            role = "label" if name == label else "subject" if name == subject else None
-            notes.append(f'"{name}" is the {role}' if role else f'"{name}" is set aside')
-        elif table[name].dtype.kind not in "fiub":
-            notes.append(f'"{name}" is text, set aside')
-        elif _is_counter(table[name]) or (name.startswith("unnamed") and table[name].isna().all()):
-            notes.append(f'"{name}" is a counter or empty, set aside')
-        else:
-            signals.append(name)
-    if not signals or table.empty:
-        raise DoaeError(
-            f"{source} has no signal ({'; '.join(notes) or 'it is empty'}). "
-            "If it is not a recording, move it out of the folder."
-        )
-    times, gaps = None, ()
+    signals, clocks, label, subject, notes = _roles(table, source, options)
+    times, clock, rate, gaps = None, None, options.rate, ()
     if clocks:
-        unit = table.attrs.get("units", {}).get(clocks[0], "")
-        times = to_seconds(source, _stamps(table, clocks), unit, notes)
-        rate, gaps = rate_and_gaps(times)
+        unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
+        column = _stamps(table, clocks)
+        times, clock = read_stamps(source, column, unit, options.rate, options.day_first, notes)
+        rate, gaps, remarks = find_pace(times)
+        notes += remarks
     return Recording(
         table[signals],
         rate=rate,
@@ -80,32 +90,68 @@ def from_table(table: pd.DataFrame, source: str, columns: Columns, rate: float |
         subject=None if subject is None else _one_subject(source, table[subject]),
         name=source,
         times=times,
+        clock=clock,
         boundaries=gaps,
         notes=notes,
     )
 
 
-def tidy_name(cell: str) -> str:
-    """A label or subject as typed, less stray spaces and a spreadsheet's marks.
-
-    >>> tidy_name(" sit  down "), tidy_name("3.0")
-    ('sit down', '3')
-    """
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unescape(" ".join(cell.split())))
+def _roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
+    if table.empty:
+        raise NotARecording(source, "it is empty")
+    firsts = {next(iter(words_of(name)), "") for name in table.columns}
+    spans = firsts & {"start", "begin", "onset"} and firsts & {"end", "stop", "duration"}
+    if {"file", "label", "confidence"} <= firsts or (spans and not firsts & TIME_WORDS - {"time"}):
+        raise NotARecording(source, "it lists labels, which --labels attaches to recordings")
+    label = _find(table, options.label_column, LABEL_NAMES)
+    subject = _find(table, options.subject_column, SUBJECT_NAMES)
+    clocks = _time_columns(table, _require(table, source, options.time_column))
+    named = {label: "the label", subject: "the subject"} | dict.fromkeys(clocks[:1], "the time")
+    roles = {}
+    for name, column in table.items():
+        name = str(name)
+        if name in named:
+            roles[name] = named[name]
+        elif name in clocks:
+            roles[name] = "another time, set aside"
+        elif holds_names(options, name) or column.dtype.kind not in "fiub":
+            roles[name] = "text, set aside"
+        elif is_marker(name, options):
+            roles[name] = "a marker, set aside"
+        elif _is_counter(column) or (name.startswith("unnamed") and column.isna().all()):
+            roles[name] = "a counter or empty, set aside"
+    notes = [f'"{name}" is {role}' for name, role in roles.items()]
+    signals = [name for name in table.columns if name not in roles]
+    if not signals:
+        raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
+    if len(table) == 1 and "text, set aside" in roles.values():
+        raise NotARecording(source, "it has one row, with text in it")
+    return Roles(signals, clocks, label, subject, notes)
 
 
 def _tidy(column: pd.Series) -> pd.Series:
-    names = {cell: tidy_name(cell) if isinstance(cell, str) else cell for cell in column.unique()}
-    return column.map(names)
+    codes, cells = pd.factorize(column)
+    names = [(tidy_name(cell) or None) if isinstance(cell, str) else cell for cell in cells]
+    return pd.Series(np.array([*names, None], object)[codes], column.index, object, column.name)
 
 
-def _plain(name: str) -> str:
-    return " ".join(words_of(name))
+def _one_spelling(names: pd.Series) -> pd.Series:
+    spellings = {str(name).casefold(): name for name in names.unique()[::-1]}
+    return names.map({name: spellings[str(name).casefold()] for name in names.unique()})
 
 
 def _find(table: pd.DataFrame, given: str | None, usual: tuple[str, ...]) -> str | None:
-    wanted = (_plain(given),) if given else usual
-    return next((name for name in table.columns if _plain(name) in wanted), None)
+    wanted = (plain_name(given),) if given else usual
+    return next((name for name in table.columns if plain_name(name) in wanted), None)
+
+
+def _require(table: pd.DataFrame, source: str, given: str | None) -> str | None:
+    found = _find(table, given, ())
+    if given and not found:
+        raise DoaeError(
+            f'{source} has no column "{given}". Choose from: {", ".join(table.columns)}.'
+        )
+    return found
 
 
 def _time_columns(table: pd.DataFrame, given: str | None) -> list[str]:
@@ -113,31 +159,40 @@ def _time_columns(table: pd.DataFrame, given: str | None) -> list[str]:
     ranked = []
     for name, column in table.items():
         words = words_of(str(name))
-        bare = " ".join(w for w in words if not any(re.fullmatch(unit, w) for unit in UNITS))
+        bare = " ".join(word for word in words if not per_second(word))
         is_text = column.dtype.kind not in "fiub"
-        if given and _plain(str(name)) == _plain(given):
+        if name == given:
             ranked.append((0, name))
         elif bare in TIME_NAMES:
             ranked.append((1 + is_text / 2, name))
-        # A name such as "T" or "lap time" is a clock only if the values run like one.
         elif is_text:
-            first = str(column.iloc[0]) if len(column) else ""
-            if re.match(r"\d+[-/.]\w+[-/.]\d+|\d+:\d\d", first.strip()):
+            first = str(column.iloc[0]).strip()
+            if re.match(f"{DATE}|{TIME_OF_DAY}", first):
                 ranked.append((3 + (":" not in first), name))
+        # A name such as "T" or "lap time" is a clock only if the values run like one.
         elif (
-            (TIME_WORDS.intersection(words) or (words and not bare))
+            (TIME_WORDS.intersection(words) or (words and not bare) or _is_nameless_time(column))
             and column.dropna().is_monotonic_increasing
-            and column.nunique() > len(column) / 10 + 1
+            and column.nunique() > len(column) / 10 + (len(column) > 2)
         ):
             ranked.append((2, name))
     return [str(name) for _, name in sorted(ranked, key=lambda pair: pair[0])]
 
 
+def _is_nameless_time(column: pd.Series) -> bool:
+    """Without a header: Unix times, or a first column that rises by even fractions."""
+    if not str(column.name).isdigit() or len(column) < 20:
+        return False
+    steps = np.diff(column.to_numpy(dtype=float)[:100])
+    even = column.name == "0" and 0 < steps.max() < min(1.5 * steps.min(), 1)
+    return bool(even or unix_unit(column.iloc[0]))
+
+
 def _stamps(table: pd.DataFrame, clocks: list[str]) -> pd.Series:
     """The first clock, behind the date if that has a column of its own."""
     column = table[clocks[0]]
-    dates = [name for name in clocks[1:] if _plain(name) == "date"]
-    if dates and re.fullmatch(r"[\d:.,]+:[\d.,]+ ?([AP]M)?", str(column.iloc[0])):
+    dates = [name for name in clocks[1:] if plain_name(name) == "date"]
+    if dates and re.fullmatch(TIME_OF_DAY, str(column.iloc[0]).strip()):
         return (table[dates[0]].astype(str) + " " + column.astype(str)).rename(clocks[0])
     return column
 
@@ -145,20 +200,21 @@ def _stamps(table: pd.DataFrame, clocks: list[str]) -> pd.Series:
 def _is_counter(column: pd.Series) -> bool:
     if len(column) < 2 or column.iloc[0] % 1:
         return False
-    counts = np.diff(column.to_numpy(dtype=float, na_value=np.nan)) == 1
+    steps = np.diff(column.to_numpy(dtype=float, na_value=np.nan)[:10_000])
     if COUNTER_WORDS.intersection(words_of(str(column.name))):
-        return bool(counts.mean() > 0.3)
-    return bool(len(counts) >= 100 and counts.all())
+        return bool(np.mean((steps >= 1) & (steps <= 3) & (steps % 1 == 0)) > 0.5)
+    # A counter of seven bits or more may wrap.
+    return bool(len(steps) >= 100 and np.all((steps == 1) | (steps < -100)))
 
 
 def _one_subject(source: str, column: pd.Series) -> str | None:
-    names = _tidy(column).dropna()
+    names = _one_spelling(_tidy(column).dropna())
     others = names[names != names.iloc[0]] if len(names) else names
     if len(others):
         raise line_error(
             source,
             others.index[0],
             f'the subject changes from "{names.iloc[0]}" to "{others.iloc[0]}". '
-            "One file is one recording, so split it by subject.",
+            "One DataFrame is one recording, so give a list with one for each subject.",
         )
     return names.iloc[0] if len(names) else None

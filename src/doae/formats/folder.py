@@ -1,170 +1,182 @@
-"""What a file or folder means: one recording a file, with labels and subjects attached."""
+"""What a file or folder means: its recordings, with labels and subjects attached."""
 
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
-import pandas as pd
-
-from doae.errors import DoaeError
-from doae.formats import label_file
+from doae.errors import DoaeError, NotARecording
 from doae.formats.amc import read_amc
-from doae.formats.columns import Columns, read_csv
+from doae.formats.annotations.attach import LabelFile, attach_labels
+from doae.formats.arrays import read_npy, read_npz
+from doae.formats.bvh import read_bvh
+from doae.formats.c3d import read_c3d
+from doae.formats.channels import choose_channels
+from doae.formats.columns import read_csv
+from doae.formats.edf import EDF_SUFFIXES, read_edf
+from doae.formats.options import Options
+from doae.formats.sensors import join_files
+from doae.formats.sheets import SPREADSHEETS, read_parquet, read_spreadsheet
+from doae.formats.ts import read_ts
 from doae.progress import track
-from doae.recordings.intake import select_channels
+from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 
-SUFFIXES = (".csv", ".tsv", ".amc")
+LABELS = "labels.csv"
+READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
+    **dict.fromkeys((".csv", ".tsv", ".txt"), read_csv),
+    **dict.fromkeys(SPREADSHEETS, read_spreadsheet),
+    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    ".npy": read_npy,
+    ".npz": read_npz,
+    ".ts": read_ts,
+    ".bvh": read_bvh,
+    ".amc": read_amc,
+    ".c3d": read_c3d,
+    **dict.fromkeys(EDF_SUFFIXES, read_edf),
+}
 
 log = logging.getLogger("doae")
 
 
-def read(
-    path: str | PathLike[str],
-    *,
-    rate: float | None = None,
-    time_column: str | None = None,
-    label_column: str | None = None,
-    subject_column: str | None = None,
-    subject_pattern: str | None = None,
-    labels_from_folders: bool = False,
-    channels: Sequence[str] | None = None,
-) -> list[Recording]:
-    """Read a CSV or AMC file, or all of them in a folder and its subfolders.
+class Reading(NamedTuple):
+    recordings: list[Recording]
+    remarks: list[str]
+    """What the user should know: files passed over, assumptions, labels that did not fit."""
+
+
+def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
+    """Read a file, or every recording in a folder and its subfolders.
+
+    The options are the command line's, and docs/data.md describes them.
 
     Parameters
     ----------
-    path : str or path
-    rate : float, optional
-        Frames a second, for files that have no time column.
-    time_column, label_column, subject_column : str, optional
-        The names of those columns, if not `time`, `label` and `subject`.
-    subject_pattern : str, optional
-        A regular expression that finds the subject in a file's path below `path`.
-    labels_from_folders : bool
-        Label each file with the name of the folder that it is in.
-    channels : sequence of str, optional
-        Keep only these channels.
+    rate : float
+        Frames a second, for files that have no times or several rates.
+    time_column, time_unit, label_column, subject_column, split_column : str
+    day_first, join, labels_from_folders : bool
+    subject_pattern, join_pattern : str
+        Regular expressions that find a subject or a recording's name in a file's path.
+    channels, ignore_labels : sequence of str
+    rename, merge_labels : dict
+        From old names of channels, or old labels, to new ones.
+    labels : path
+        A file or folder of annotations.
+    label_offset, epoch : float or str
+        Seconds, or text such as "30s".
     """
-    path = Path(path)
-    if rate is not None and not rate > 0:
-        raise DoaeError(f"The rate is {rate}. Give the frames a second as a positive number.")
-    root = path if path.is_dir() else path.parent
-    files = _recording_files(path)
-    entries = _match_entries(path, files)
-    columns = Columns(time_column, label_column, subject_column)
-    recordings = []
-    for file in track(files, "Reading"):
-        is_motion = file.suffix.lower() == ".amc"
-        recording = read_amc(file, rate) if is_motion else read_csv(file, columns, rate)
-        recording.name = file.relative_to(root).as_posix()
-        if labels_from_folders:
-            recording = recording.replace(labels=file.absolute().parent.name)
-        if entries[file]:
-            recording = label_file.apply_entries(recording, entries[file])
-        if subject_pattern:
-            recording.subject = _subject_in_name(recording, subject_pattern)
-        recordings.append(select_channels(recording, channels) if channels else recording)
-    for column, field in ((label_column, "labels"), (subject_column, "subject")):
-        if column and all(getattr(recording, field) is None for recording in recordings):
-            raise DoaeError(f'{path}: no file has a column "{column}". Check its spelling.')
-    _unify_spellings(recordings)
-    assumed = Counter(note for r in recordings for note in r.notes if note.startswith("assumed"))
-    for note in assumed:
-        log.warning("%s: %s.", path, note)
+    recordings, remarks = read_all(Path(path), Options(**options))
+    for remark in remarks:
+        log.warning("%s", remark)
     return recordings
 
 
-def input_files(path: Path) -> list[Path]:
-    """Every file that reading `path` may open."""
-    found = path.rglob("*") if path.is_dir() else path.parent.glob("*")
+def read_all(path: Path, options: Options) -> Reading:
+    root, remarks = path if path.is_dir() else path.parent, []
+    files = _files(path)
+    given = _files(Path(options.labels)) if options.labels else []
+    # Annotations in the recordings' own folder are the files there that are not recordings.
+    mixed = bool(options.labels) and Path(options.labels or "").resolve() in (
+        path.resolve(),
+        root.resolve(),
+    )
+    named = set() if mixed else {file.resolve() for file in given}
+    tables = [x for x in _beside(path) if x.name.lower() == LABELS and x.resolve() not in named]
+    files = [x for x in files if x.name.lower() != LABELS and x.resolve() not in named]
+    recordings, refusals = _read_files(files, root, options)
+    if mixed:
+        given = [file for file, refusal in refusals.items() if "--labels" in str(refusal)]
+    if not recordings:
+        raise next(iter(refusals.values()), None) or DoaeError(
+            f"{path} holds no recording. Give files that end in {', '.join(READERS)}, or their "
+            "folder; an ASF skeleton or a labels.csv only describes the recordings beside it."
+        )
+    remarks += [f"{refusal} It is skipped." for x, refusal in refusals.items() if x not in given]
+    if options.join or options.join_pattern:
+        recordings = _joined(recordings, root, options)
+    label_files = [LabelFile(x, x.absolute().parent, path.is_dir()) for x in tables]
+    recordings = attach_labels(
+        recordings, root, label_files + list(map(LabelFile, given)), options, remarks
+    )
+    _check_columns(path, recordings, options)
+    recordings = choose_channels(recordings, options, remarks)
+    assumed = Counter(note for r in recordings for note in r.notes if note.startswith("assumed"))
+    return Reading(recordings, remarks + [f"{path}: {note}." for note in assumed])
+
+
+def input_files(path: Path, labels: Path | None) -> list[Path]:
+    """Every file that reading may open."""
+    extras = [x for x in _beside(path) if x.suffix.lower() == ".asf" or x.name.lower() == LABELS]
+    return _files(path) + extras + (_files(labels) if labels else [])
+
+
+def _beside(path: Path) -> list[Path]:
+    """The visible files below a folder, or next to a file."""
+    root, found = (path, path.rglob("*")) if path.is_dir() else (path.parent, path.parent.glob("*"))
     return sorted(
         file
         for file in found
-        if file.is_file()
-        and (
-            file == path
-            or file.suffix.lower() == ".asf"
-            or file.name.lower() == label_file.NAME
-            or (path.is_dir() and file.suffix.lower() in SUFFIXES)
-        )
-        and (
-            file == path or not _is_hidden(file.relative_to(path if path.is_dir() else path.parent))
-        )
+        if not any(x.startswith((".", "~$", "__MACOSX")) for x in file.relative_to(root).parts)
+        and file.is_file()
     )
 
 
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
-
-
-def _recording_files(path: Path) -> list[Path]:
+def _files(path: Path) -> list[Path]:
     if not path.exists():
-        raise DoaeError(f"{path} does not exist. Give a file or a folder of recordings.")
-    files = [
-        file
-        for file in input_files(path)
-        if file.suffix.lower() != ".asf" and file.name.lower() != label_file.NAME
-    ]
-    if not files:
-        raise DoaeError(
-            f"{path} holds no recording. Give {', '.join(SUFFIXES)} files or their folder; "
-            "an ASF skeleton or a labels.csv only describes the recordings beside it."
-        )
-    return files
+        raise DoaeError(f"{path} does not exist. Give a file or a folder.")
+    if path.is_dir():
+        return [file for file in _beside(path) if file.suffix.lower() in READERS]
+    return [] if path.suffix.lower() == ".asf" else [path]
 
 
-def _match_entries(path: Path, files: list[Path]) -> dict[Path, list[label_file.Entry]]:
-    """The rows of every labels.csv, by the file that they name."""
-    matched = defaultdict(list)
-    for table in (file for file in input_files(path) if file.name.lower() == label_file.NAME):
-        exact, loose = {}, defaultdict(set)
-        for file in (file for file in files if file.is_relative_to(table.parent)):
-            relative = file.relative_to(table.parent)
-            exact[relative.as_posix()] = file
-            for spelling in (relative, relative.with_suffix(""), Path(file.name), Path(file.stem)):
-                loose[spelling.as_posix().casefold()].add(file)
-        unmatched = []
-        for entry in label_file.read_entries(table):
-            found = {exact[entry.file]} if entry.file in exact else loose[entry.file.casefold()]
-            if len(found) > 1:
-                raise entry.error(f'{len(found)} files match "{entry.file}". Give its whole path.')
-            for file in found:
-                matched[file].append(entry)
-            if not found and path.is_dir():
-                unmatched.append(entry)
-        if unmatched:
-            problem = f'no file is named "{unmatched[0].file}"; {len(unmatched)} rows are unused.'
-            log.warning("%s", unmatched[0].error(problem))
-    return matched
+def _read_files(
+    files: Sequence[Path], root: Path, options: Options
+) -> tuple[list[Recording], dict[Path, NotARecording]]:
+    recordings, refusals = [], {}
+    for file in track(files, "Reading"):
+        try:
+            found = READERS.get(file.suffix.lower(), read_csv)(file, options)
+        except NotARecording as refusal:
+            refusals[file] = refusal
+            continue
+        for recording in found:
+            part = str(recording.name).removeprefix(str(file))
+            recording.name = file.relative_to(root).as_posix() + part
+            if options.subject_pattern:
+                recording.subject = _found_in_name(recording, options.subject_pattern)
+            if options.labels_from_folders:
+                recording = recording.replace(labels=file.absolute().parent.name.strip())
+            recordings.append(recording)
+    return recordings, refusals
 
 
-def _subject_in_name(recording: Recording, pattern: str) -> str:
+def _joined(sensors: Sequence[Recording], root: Path, options: Options) -> list[Recording]:
+    """One recording for each folder, or for each name that the pattern finds."""
+    groups = defaultdict(list)
+    for sensor in sensors:
+        name = PurePosixPath(str(sensor.name).partition("#")[0]).parent.as_posix()
+        if options.join_pattern:
+            name = _found_in_name(sensor, options.join_pattern)
+        groups[root.resolve().name if name == "." else name].append(sensor)
+    return [join_files(group, name, options.rate) for name, group in groups.items()]
+
+
+def _found_in_name(recording: Recording, pattern: str) -> str:
     try:
         match = re.search(pattern, str(recording.name))
     except re.error as cause:
-        raise DoaeError(f'The subject pattern "{pattern}" is not valid: {cause}.') from cause
+        raise DoaeError(f'The pattern "{pattern}" is not valid: {cause}.') from cause
     if not match:
-        raise recording.error(f'the subject pattern "{pattern}" finds nothing in this name.')
+        raise recording.error(f'the pattern "{pattern}" finds nothing in this name.')
     return match[match.lastindex or 0]
 
 
-def _unify_spellings(recordings: list[Recording]) -> None:
-    """Make one label of `Walk` and `walk`, and likewise one subject."""
-    used = [None if r.labels is None else set(pd.unique(r.labels)) - {None} for r in recordings]
-    labels = _commonest_spellings(label for found in used for label in found or ())
-    subjects = _commonest_spellings(r.subject for r in recordings if r.subject)
-    for recording, found in zip(recordings, used, strict=True):
-        recording.subject = subjects[recording.subject] if recording.subject else None
-        for label in found or ():
-            if recording.labels is not None and labels[label] != label:
-                recording.labels[recording.labels == label] = labels[label]
-
-
-def _commonest_spellings(names: Iterable[str]) -> dict[str, str]:
-    counts = Counter(names)
-    best = {name.casefold(): name for name in sorted(counts, key=lambda n: (counts[n], n))}
-    return {name: best[name.casefold()] for name in counts}
+def _check_columns(path: Path, recordings: Sequence[Recording], options: Options) -> None:
+    find_classes(recordings)  # Refuses too many.
+    for column, field in ((options.label_column, "labels"), (options.subject_column, "subject")):
+        if column and all(getattr(recording, field) is None for recording in recordings):
+            raise DoaeError(f'{path}: no file has a column "{column}". Check its spelling.')

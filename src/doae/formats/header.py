@@ -1,10 +1,9 @@
 """Telling titles, the header and a row of units from the block of numbers below them."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from doae.errors import DoaeError
+from doae.errors import NotARecording
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--"]
 NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
@@ -20,14 +19,15 @@ class Layout(NamedTuple):
     body: list[Row]
 
 
-def find_layout(path: Path, rows: list[Row]) -> Layout:
+def find_layout(source: object, rows: list[Row]) -> Layout:
     """`rows` are a file's first, with their line numbers. The last of them show what data is."""
     tail = [cells for _, cells in rows[len(rows) // 2 :][-20:]]
     numeric = {at for cells in tail for at, cell in enumerate(cells) if NUMBER.fullmatch(cell)}
-    if not numeric:
-        raise DoaeError(
-            f"{path} holds no rows of numbers. If it is not a recording, move it out of the folder."
-        )
+    if 2 * sum(any(map(NUMBER.fullmatch, cells)) for cells in tail) < max(min(len(tail), 6), 1):
+        raise NotARecording(source, "it holds no rows of numbers")
+    keys = [cells[0] for _, cells in rows if len(cells) <= 2 and re.fullmatch(r"\D+", cells[0])]
+    if len(set(keys)) == len(rows) > 2:
+        raise NotARecording(source, "it is a list of properties")
     # What each row has in the columns where data has numbers.
     found = [[c for at, c in enumerate(cells) if at in numeric] for _, cells in rows]
     numbers = [sum(map(bool, map(NUMBER.fullmatch, cells))) for cells in found]
@@ -59,4 +59,6 @@ def find_layout(path: Path, rows: list[Row]) -> Layout:
     named = [cell for cell in rows[start][1] if cell]
     if len(named) > 1 and named == list(map(str, range(len(named)))) and rows[start + 1 :]:
         return Layout(rows[start][1], [], rows[start + 1 :])  # pandas numbers unnamed columns.
-    return Layout([], [], rows[start:])
+    # Some loggers write zeros where the header belongs, even in the column of clock times.
+    blank = not "".join(rows[start][1]).strip("0.") and any(":" in cell for cell in rows[-1][1])
+    return Layout([], [], rows[start + blank :])

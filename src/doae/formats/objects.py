@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.formats.columns import Columns, from_table
+from doae.formats.columns import from_table
 from doae.formats.folder import read
+from doae.formats.options import Options
+from doae.formats.sheets import with_index
 from doae.recordings.recording import Recording
 
 
@@ -49,6 +51,4 @@ def _as_recording(item: Any, name: str) -> Recording:
         return item
     if not isinstance(item, pd.DataFrame):
         return Recording(item, name=name)
-    if isinstance(item.index, pd.DatetimeIndex | pd.TimedeltaIndex) and "time" not in item:
-        item = item.rename_axis("time").reset_index()
-    return from_table(item, name, Columns(), rate=None)
+    return from_table(with_index(item), name, Options())

@@ -28,6 +28,15 @@ def unescape(text: str) -> str:
     return text[1:] if text.startswith("'") and escape(text[1:]) == text else text
 
 
+def tidy_name(cell: str) -> str:
+    """A label or subject as typed, less stray spaces and a spreadsheet's marks.
+
+    >>> tidy_name(" sit  down "), tidy_name("3.0")
+    ('sit down', '3')
+    """
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unescape(" ".join(cell.split())))
+
+
 def write_csv(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
     """Write tables with the same columns one below another, to `path` or else to stdout."""
     with ExitStack() as stack:

@@ -1,23 +1,41 @@
-"""Parsing a delimited file into a table of numbers and text."""
+"""Parsing delimited text into a table of numbers and text."""
 
 import io
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from doae.errors import DoaeError
-from doae.formats.header import MISSING, Row, find_layout
-from doae.formats.text import find_delimiter, line_error, read_text, split_rows
+from doae.formats.header import MISSING, NUMBER, Row, find_layout
+from doae.formats.text import distinct, find_delimiter, line_error, read_text, split_rows
 from doae.recordings.recording import MAX_CHANNELS
 
-HEAD_LINES = 300
+HEAD_LINES, HEAD_BYTES = 300, 2**18
+ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(e[-+−]?\d+)?", re.I)
-# A number in a form that is not read, such as (1.5), 1 234,5 or 1.5 kg, but not a date.
-ALMOST_NUMBER = re.compile(r"(?!\d+\.\d+\.\d{4})[-+(]?\d[\d\s.,']*[-)%]?|-?\d+[.,]\d+ ?\D{1,5}")
+# A number in a form that is not read, such as (1.5), 1 234,5 or 1.5 kg, but no date or version.
+ALMOST_NUMBER = re.compile(
+    r"(?!\d+\.\d+\.(\d\d?|\d{4})\b)[-+(]?\d[\d\s.,']*[-)%]?|-?\d+[.,]\d+ ?\D{1,5}"
+)
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+
+
+class Plan(NamedTuple):
+    """What a file's first lines say about the rest."""
+
+    names: list[str]
+    units: list[str]
+    is_text: list[bool]
+    body: list[Row]
+    delimiter: str
+    decimal: str
 
 
 def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
@@ -26,29 +44,70 @@ def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
     Columns of numbers are numeric, unless `is_text` says otherwise of their name. A row of
     units, if there is one, is in `attrs["units"]`.
     """
-    text = read_text(path)
-    delimiter = find_delimiter(text)
-    rows = list(split_rows(path, text, delimiter, HEAD_LINES))
-    header, units, body = find_layout(path, rows)
-    width = max(len(header), len(body[0][1]) * (not header))
+    head = read_text(path, HEAD_BYTES)
+    plan = _plan(path, head, find_delimiter(head), is_text)
+    # Arrow is several times as quick, but takes only regular rows and cannot say where one is not.
+    if plan.delimiter != " " and f'{plan.delimiter} "' not in head:
+        with suppress(pa.ArrowInvalid):
+            return _finished(path, _parse_regular(path, plan), plan)
+    return _finished(path, _parse(path, read_text(path), plan), plan)
+
+
+def parse_table(source: str, text: str, is_text: Callable[[str], bool]) -> pd.DataFrame:
+    """Like `read_table`, for comma-separated `text`."""
+    plan = _plan(source, text, ",", is_text)
+    return _finished(source, _parse(source, text, plan), plan)
+
+
+def _plan(source: object, text: str, delimiter: str, is_text: Callable[[str], bool]) -> Plan:
+    header, units, body = find_layout(source, list(split_rows(source, text, delimiter, HEAD_LINES)))
+    width = len(header or body[0][1])
     if width > 2 * MAX_CHANNELS:
         raise DoaeError(
-            f"{path} has {width} columns, past the limit of {MAX_CHANNELS} channels. "
+            f"{source} has {width} columns, past the limit of {MAX_CHANNELS} channels. "
             "If frames run along the columns, transpose it."
         )
-    names = _distinct(header or [str(column) for column in range(width)])
-    decimal = _decimal_mark(path, body, delimiter)
-    first = body[0][0]
+    names, decimal = (
+        distinct(header or map(str, range(width))),
+        _decimal_mark(source, body, delimiter),
+    )
+    return Plan(names, units, list(map(is_text, names)), body, delimiter, decimal)
+
+
+def _parse_regular(path: Path, plan: Plan) -> pd.DataFrame:
+    types = {}
+    for at, is_text in enumerate(plan.is_text):
+        cell = next((c for _, row in plan.body for c in row[at : at + 1] if c), "0")
+        kind = pa.timestamp("ns") if ISO_TIME.fullmatch(cell) else pa.string()
+        kind = pa.float64() if NUMBER.fullmatch(cell) or cell.lower() in MISSING else kind
+        types[f"f{at}"] = pa.string() if is_text else kind
+    table = csv.read_csv(
+        path,
+        csv.ReadOptions(skip_rows=plan.body[0][0] - 1, autogenerate_column_names=True),
+        csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
+        csv.ConvertOptions(
+            column_types=types,
+            decimal_point=plan.decimal,
+            null_values=[x for word in MISSING for x in (word, word.upper())],
+        ),
+    ).to_pandas()
+    for name in table.select_dtypes("str"):
+        table[name] = table[name].replace("", None)
+    return table
+
+
+def _parse(source: object, text: str, plan: Plan) -> pd.DataFrame:
+    first, width = plan.body[0][0], len(plan.names)
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            table = pd.read_csv(
+            return pd.read_csv(
                 io.StringIO("\n" * (first - 1) + text.split("\n", first - 1)[-1]),
-                sep=delimiter,
-                decimal=decimal,
+                sep=plan.delimiter,
+                decimal=plan.decimal,
                 skiprows=first - 1,
                 names=range(width + 1),  # The spare column catches rows that are too long.
                 index_col=False,
-                dtype={column: str for column, name in enumerate(names) if is_text(name)},
+                dtype={at: str for at, is_text in enumerate(plan.is_text) if is_text},
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 keep_default_na=False,
@@ -57,33 +116,34 @@ def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
             )
     except (pd.errors.ParserError, pd.errors.ParserWarning) as cause:
         raise DoaeError(
-            f"{path}: {str(cause).strip()} Give every row the header's {width} columns."
+            f"{source}: {str(cause).strip()} Give every row the header's {width} columns."
         ) from cause
-    table.index += first
-    overlong = table.iloc[:, width].first_valid_index()
-    if overlong is not None:
-        raise line_error(path, overlong, f"more cells than the header's {width}. Remove the extra.")
-    table = table.iloc[:, :width].dropna(how="all").set_axis(names, axis=1)
-    for name, dtype in table.dtypes.items():
-        if dtype.kind not in "fiub" and not is_text(str(name)):
-            table[name] = _as_numbers(path, table[name], decimal)
-    table.attrs["units"] = dict(zip(names, units, strict=False))
+
+
+def _finished(source: object, table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    width = len(plan.names)
+    table.index += plan.body[0][0]
+    if table.shape[1] != width:
+        extra = table.iloc[:, width:].replace(r"^\s*$", None, regex=True).first_valid_index()
+        if extra is not None:
+            raise line_error(source, extra, f"more cells than the header's {width}. Remove them.")
+        table = table.set_axis(range(table.shape[1]), axis=1).reindex(columns=range(width))
+    table = table.set_axis(plan.names, axis=1)
+    if table.iloc[:, 0].hasnans:
+        table = table.dropna(how="all")
+    for (name, dtype), is_text in zip(table.dtypes.items(), plan.is_text, strict=True):
+        if dtype.kind not in "fiubM" and not is_text:
+            table[name] = _as_numbers(source, table[name], plan.decimal)
+    table.attrs["units"] = dict(zip(plan.names, plan.units, strict=False))
     return table
 
 
-def _distinct(names: list[str]) -> list[str]:
-    seen: list[str] = []
-    for name in (name or "unnamed" for name in names):
-        seen.append(name if name not in seen else f"{name} ({len(seen) + 1})")
-    return seen
-
-
-def _decimal_mark(path: Path, body: list[Row], delimiter: str) -> str:
+def _decimal_mark(source: object, body: list[Row], delimiter: str) -> str:
     commas = [(line, c) for line, cells in body for c in cells if DECIMAL_COMMA.fullmatch(c)]
     if commas and delimiter != ";" and all(THOUSANDS.fullmatch(cell) for _, cell in commas):
         line, cell = commas[0]
         raise line_error(
-            path,
+            source,
             line,
             f'the comma in "{cell}" may mark decimals or thousands. '
             "Save the file with decimal points and no thousands separator.",
@@ -91,7 +151,7 @@ def _decimal_mark(path: Path, body: list[Row], delimiter: str) -> str:
     return "," if commas else "."
 
 
-def _as_numbers(path: Path, column: pd.Series, decimal: str) -> pd.Series:
+def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
     """The column as numbers if most of it is; a stray word among them is an error."""
     cells = column.astype(str).str.strip().str.lower()
     present = cells.notna() & ~cells.isin(MISSING)
@@ -105,7 +165,7 @@ def _as_numbers(path: Path, column: pd.Series, decimal: str) -> pd.Series:
     if stray.any():
         line = int(column.index[stray][0])
         raise line_error(
-            path,
+            source,
             line,
             f'"{column[line]}" in the column "{column.name}" is not a number like 1234{decimal}5. '
             "Correct it, or leave the cell empty if the value is missing.",

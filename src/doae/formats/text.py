@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,12 +17,17 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DELIMITERS = [",", ";", "\t", "|", " "]
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with plain line ends."""
+def read_text(path: Path, limit: int = -1) -> str:
+    """The file's text, with plain line ends; or the whole lines within its first `limit` bytes."""
     try:
-        matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1)
+        with path.open("rb") as file:
+            data = file.read(limit)
     except OSError as cause:
         raise DoaeError(f"{path}: {cause.strerror}. Check the path and its rights.") from cause
+    if len(data) == limit:
+        data = data[: max(data.rfind(b"\n"), data.rfind(b"\r"))]
+        data = data.removesuffix(b"\0" * (len(data) % 2))  # Half a character of UTF-16.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1)
     # Bytes that are valid UTF-8 are that, however unusual the characters.
     match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
@@ -29,16 +35,16 @@ def read_text(path: Path) -> str:
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def find_delimiter(text: str) -> str:
+def find_delimiter(text: str, choices: Sequence[str] = DELIMITERS) -> str:
     """Judged from the last lines, where no title can mislead."""
     lines = text.rstrip()[-20_000:].split("\n")
     sample = "\n".join(line.strip(" ") for line in lines[-6:] if line.strip())
-    dialect = Detector().detect(sample, delimiters=DELIMITERS)
+    dialect = Detector().detect(sample, delimiters=list(choices))
     return (dialect and dialect.delimiter) or ","
 
 
 def split_rows(
-    path: Path, text: str, delimiter: str, limit: int | None = None
+    path: object, text: str, delimiter: str, limit: int | None = None
 ) -> Iterator[tuple[int, list[str]]]:
     """The line number and trimmed cells of each row that is not empty."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -55,5 +61,30 @@ def split_rows(
         raise line_error(path, reader.line_num, f"{cause}. Look for an unclosed quote.") from cause
 
 
-def line_error(source: Path | str, line: object, problem: str) -> DoaeError:
+def words_of(name: str) -> list[str]:
+    """A column name's words, in lower case.
+
+    >>> words_of("SampleTime_fine (ms)")
+    ['sample', 'time', 'fine', 'ms']
+    """
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def plain_name(name: str) -> str:
+    return " ".join(words_of(name))
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A repeated name gets its position.
+
+    >>> distinct(["a", "", "a"])
+    ['a', 'unnamed', 'a (3)']
+    """
+    seen: dict[str, None] = {}
+    for name in (name or "unnamed" for name in names):
+        seen[name if name not in seen else f"{name} ({len(seen) + 1})"] = None
+    return list(seen)
+
+
+def line_error(source: object, line: object, problem: str) -> DoaeError:
     return DoaeError(f"{source}, line {line}: {problem}")

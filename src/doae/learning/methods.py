@@ -200,6 +200,12 @@ def make_recipe(method: str, settings: Mapping[str, Any], for_table: bool = Fals
     return _consistent(_changed(recipe, changes))
 
 
+def only_settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """An estimator's parameters, less those that every method has."""
+    general = ("method", "random_state", "background")
+    return {name: value for name, value in parameters.items() if name not in general}
+
+
 def _changed(recipe: StackRecipe, changes: dict[str, Any]) -> StackRecipe:
     if changes.get("activation") == "linear" and recipe.kind == "auto-encoder":
         # More linear layers add nothing, and tied weights find PCA's subspace soonest.

@@ -83,6 +83,11 @@ def survey_signals(pieces: Sequence[Piece], block: int, rng: np.random.Generator
     )
 
 
+def alpha_by_lag(segments: Sequence[np.ndarray], lags: np.ndarray) -> np.ndarray:
+    """(lags, signals): α for reconstructing each standardised signal from itself that long ago."""
+    return _alpha(_changes(WindowSampler(segments, N_WINDOWS, np.random.default_rng(0)), lags)[1])
+
+
 def longest_memory(pieces: Sequence[Piece], block: int) -> int:
     """The most frames that any signal may be given."""
     typical = np.median([len(piece.values) for piece in pieces])
@@ -111,15 +116,16 @@ def _memory(sampler: WindowSampler, longest: int) -> tuple[np.ndarray, np.ndarra
     η is a few times the lag at which the signal has moved most of the way that it ever does.
     """
     lags = np.unique(np.geomspace(1, longest, 24).round().astype(int))
-    now = sampler.frames(0).clip(-4, 4)  # A few spikes would otherwise decide the estimate.
-    steps = np.array(
-        [np.mean((now - sampler.frames(lag).clip(-4, 4)) ** 2, axis=0) for lag in lags]
-    )
+    steps, explained = _changes(sampler, lags)
     reached = lags[np.argmax(steps >= 0.8 * steps.max(axis=0), axis=0)]
-    correlations = 1 - steps[:8] / (2 * now.var(axis=0) + 1e-12)
-    return np.minimum(MEMORY_SPANS * reached, longest), np.max(
-        correlations.clip(-1, 1) ** 2, axis=0
-    )
+    return np.minimum(MEMORY_SPANS * reached, longest), explained[:8].max(axis=0)
+
+
+def _changes(sampler: WindowSampler, lags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(lags, signals): the mean squared change, and the share of variance that the lag explains."""
+    now = sampler.frames(0).clip(-4, 4)  # A few spikes would otherwise decide the estimate.
+    steps = np.array([np.mean((now - sampler.frames(x).clip(-4, 4)) ** 2, axis=0) for x in lags])
+    return steps, (1 - steps / (2 * now.var(axis=0) + 1e-12)).clip(-1, 1) ** 2
 
 
 def _traits(pieces: Sequence[Piece], block: int) -> list[Piece]:

@@ -1,5 +1,6 @@
 """What a model expects of a recording, and how a recording is brought to it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ import numpy as np
 
 from doae.recordings.chunks import Piece
 from doae.recordings.labels import class_numbers
-from doae.recordings.recording import Motion, Recording
-from doae.recordings.resample import even_grid, hold_last, nearest, resample
+from doae.recordings.recording import Motion, Recording, check_size
+from doae.recordings.resample import even_grid, hold_last, nearest, resample, spread
 
 MOTION_RATE = 30.0
 MAX_UPSAMPLING = 100
@@ -43,6 +44,7 @@ class Intake:
     @classmethod
     def of(cls, recordings: Sequence[Recording]) -> "Intake":
         """The intake that suits these training recordings."""
+        recordings = [with_silent(recording) for recording in recordings]
         channels = Counter(r.channels for r in recordings).most_common(1)[0][0]
         typical = next(r for r in recordings if r.channels == channels)
         rates = [r.rate for r in recordings if r.rate]
@@ -64,10 +66,15 @@ class Intake:
         kept = tuple(name for name in self.channels if name not in self.ground)
         return (GROUND_SPEED, *kept) if self.ground else kept
 
+    def values(self, recording: Recording) -> np.ndarray:
+        """The recording's values in `channels`, as yet unprepared."""
+        if recording.channels == self.channels:
+            return recording.values
+        whole = with_silent(recording)
+        return whole.values[:, _columns(whole, self.channels)]
+
     def segments(self, recording: Recording) -> list[Segment]:
-        values = recording.values
-        if recording.channels != self.channels:
-            values = values[:, _columns(recording, self.channels)]
+        values = self.values(recording)
         if self.rate and recording.rate and self.rate > MAX_UPSAMPLING * recording.rate:
             raise recording.error(
                 f"its rate is {recording.rate:g} Hz, and the model's is {self.rate:g} Hz. "
@@ -77,10 +84,12 @@ class Intake:
         for span in recording.segments:
             part = self._unwrapped(values[span])
             rows = frames = np.arange(len(part))
-            grid = even_grid(times[span], self.rate) if self.rate and recording.rate else None
-            if grid is not None:
-                part = resample(part, times[span], grid)
-                rows, frames = nearest(grid, times[span]), nearest(times[span], grid)
+            if self.rate and recording.rate:
+                own = spread(times[span])
+                check_size(recording.name, (own[-1] - own[0]) * self.rate, len(self.channels))
+                if (grid := even_grid(own, self.rate)) is not None:
+                    part = resample(part, own, grid)
+                    rows, frames = nearest(grid, own), nearest(own, grid)
             segments.append(Segment(self._with_speed(part), rows, frames + span.start))
         return segments
 
@@ -113,6 +122,21 @@ class Intake:
         return np.column_stack([speed, np.delete(values, columns, axis=1)])
 
 
+def with_silent(recording: Recording) -> Recording:
+    """The recording with its channels of zeros put back."""
+    if not recording.silent:
+        return recording
+    values = np.pad(recording.values, ((0, 0), (0, len(recording.silent))))
+    return recording.replace(
+        values=values, channels=recording.channels + recording.silent, silent=()
+    )
+
+
+def channel_key(name: str) -> str:
+    """What is left of a name without case and separators."""
+    return re.sub(r"[\s_]|(?<=\w)[-.](?=[^\W\d])", "", name.casefold())
+
+
 def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     """Only the named channels; the ground speed stands for the two that it is made from."""
     angles, ground = recording.motion
@@ -124,15 +148,15 @@ def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
 
 
 def _columns(recording: Recording, names: Sequence[str]) -> list[int]:
-    """Where `names` are in the recording, whatever their order or case."""
-    positions = {name.casefold(): at for at, name in enumerate(recording.channels)}
+    """Where `names` are in the recording, whatever their order, case or separators."""
+    positions = {channel_key(name): at for at, name in enumerate(recording.channels)}
     positions |= {name: at for at, name in enumerate(recording.channels)}
-    found = [positions.get(name, positions.get(name.casefold(), -1)) for name in names]
+    found = [positions.get(name, positions.get(channel_key(name), -1)) for name in names]
     for name, at in zip(names, found, strict=True):
         if at < 0 or (found.count(at) > 1 and recording.channels[at] != name):
             others = [other for other in recording.channels if other not in names]
             similar = get_close_matches(name, others, n=1, cutoff=0)
-            remedy = f'If it is "{similar[0]}", rename that' if similar else "Add it"
+            remedy = f'If it is "{similar[0]}", use --rename' if similar else "Add it"
             raise recording.error(
                 f'the channel "{name}" is missing. {remedy}; every recording needs the '
                 "channels of training, and an empty column stands for a dead sensor."

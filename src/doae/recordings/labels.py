@@ -10,6 +10,7 @@ from doae.errors import DoaeError
 from doae.recordings.recording import Recording
 
 UNLABELLED = -1
+UNKNOWN = "unknown"
 MAX_CLASSES = 1000
 
 

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.recordings.clock import EPOCH, UNIX, Clock
 
 MAX_CHANNELS = 1024
+MAX_VALUES = 2**30
 MAX_MAGNITUDE = 1e30
 
 
@@ -21,6 +23,28 @@ class Motion(NamedTuple):
     """Channels in degrees, which wrap at ±180."""
     ground: tuple[str, ...] = ()
     """The two coordinates of the body's position on the floor."""
+
+
+class Event(NamedTuple):
+    """Something that a file marks, in the recording's seconds."""
+
+    start: float
+    end: float
+    text: str
+
+
+def check_size(source: object, n_frames: float, n_channels: int) -> None:
+    """Refuse an array that is too large, before it is made."""
+    if n_channels > MAX_CHANNELS:
+        raise DoaeError(
+            f"{source}: {n_channels} channels is past the limit of {MAX_CHANNELS}. "
+            "If frames run along the columns, transpose the values."
+        )
+    if not n_frames * n_channels <= MAX_VALUES:
+        raise DoaeError(
+            f"{source}: {n_frames:,.0f} frames of {n_channels} channels is past the limit of "
+            f"{MAX_VALUES:,} values a recording. Check its times, lower --rate, or split it."
+        )
 
 
 class Recording:
@@ -42,10 +66,16 @@ class Recording:
         What messages and outputs call this recording.
     times : array of shape (n_frames,), optional
         Each frame's time in seconds; by default frame / rate.
+    clock : Clock, optional
+        The date or time of day at time 0. Outputs then give clock times.
     boundaries : sequence of int
         The frames that follow a gap. No window crosses one.
     motion : Motion
         Which channels are angles and floor coordinates.
+    silent : sequence of str
+        Further channels that are zero throughout, and so are left out of `values`.
+    events : sequence of Event
+        The file's own annotations.
     notes : sequence of str
         What a reader decided about the file, for `doae inspect`.
 
@@ -63,8 +93,11 @@ class Recording:
         name: str | None = None,
         *,
         times: Any = None,
+        clock: Clock | None = None,
         boundaries: Iterable[int] = (),
         motion: Motion = Motion(),  # noqa: B008
+        silent: Sequence[str] = (),
+        events: Sequence[Event] = (),
         notes: Sequence[str] = (),
     ) -> None:
         self.name = None if name is None else str(name)
@@ -79,7 +112,10 @@ class Recording:
         self.subject = None if subject is None else str(subject)
         self._times = None if times is None else self._checked_times(times)
         self.boundaries = tuple(sorted({int(at) for at in boundaries if 0 < at < len(self)}))
+        self.clock = clock
         self.motion = motion
+        self.silent = tuple(silent)
+        self.events = tuple(events)
         self.notes = tuple(notes)
 
     def __len__(self) -> int:
@@ -100,6 +136,11 @@ class Recording:
         return np.arange(len(self)) / (self.rate or 1) if self._times is None else self._times
 
     @property
+    def calendar(self) -> Clock | None:
+        """The clock, or that of Unix times."""
+        return self.clock or (UNIX if self._times is not None and self._times[0] > EPOCH else None)
+
+    @property
     def segments(self) -> list[slice]:
         """The unbroken stretches between boundaries."""
         return [slice(*ends) for ends in pairwise((0, *self.boundaries, len(self)))]
@@ -117,6 +158,10 @@ class Recording:
             times=self.times[start:stop],
             boundaries=[at - start for at in self.boundaries],
         )
+
+    def stamps(self, times: np.ndarray) -> np.ndarray:
+        """`times` as outputs give them: by the clock if there is one, or else in seconds."""
+        return self.clock.text(times) if self.clock else times.round(6)
 
     def error(self, problem: str) -> DoaeError:
         """An error that names this recording."""
@@ -140,11 +185,7 @@ class Recording:
                 f"the values have shape {array.shape}. "
                 "Give (frames, channels), with at least one of each."
             )
-        if array.shape[1] > MAX_CHANNELS:
-            raise self.error(
-                f"{array.shape[1]} channels is past the limit of {MAX_CHANNELS}. "
-                "If frames run along the columns, transpose the values."
-            )
+        check_size(self.name or "Recording", *array.shape)
         peak = max(np.fmax.reduce(array, axis=None), -np.fmin.reduce(array, axis=None))
         if peak > MAX_MAGNITUDE:
             # Loggers write infinity, or the largest float, for a failed reading.
@@ -172,9 +213,8 @@ class Recording:
                 f"labels of shape {array.shape} for {len(self)} frames. "
                 "Give one label a frame, or a single label."
             )
-        array[pd.isna(array)] = None
-        array[array == ""] = None
-        return array
+        codes, names = pd.factorize(array)
+        return np.array([*(None if name == "" else name for name in names), None], object)[codes]
 
     def _checked_times(self, times: Any) -> np.ndarray:
         array = np.asarray(times, dtype=np.float64)

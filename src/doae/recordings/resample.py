@@ -22,6 +22,19 @@ def nearest(grid: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.searchsorted((grid[1:] + grid[:-1]) / 2, times)
 
 
+def spread(times: np.ndarray) -> np.ndarray:
+    """Frames that share a stamp, spaced evenly up to the next one.
+
+    >>> spread(np.array([0, 0, 1, 1])).tolist()
+    [0.0, 0.5, 1.0, 1.5]
+    """
+    firsts = np.flatnonzero(np.diff(times, prepend=-np.inf))
+    if len(firsts) in (1, len(times)):
+        return times
+    end = times[-1] + (times[-1] - times[0]) / firsts[-1] * (len(times) - firsts[-1])
+    return np.interp(np.arange(len(times)), [*firsts, len(times)], [*times[firsts], end])
+
+
 def even_grid(times: np.ndarray, rate: float) -> np.ndarray | None:
     """Times at `rate` that span `times`, or None if the frames are at that rate already."""
     steps = (times[-1] - times[0]) * rate
@@ -37,7 +50,7 @@ def resample(values: np.ndarray, times: np.ndarray, grid: np.ndarray) -> np.ndar
         np.interp(times, times[~gaps], column[~gaps]) if gaps.any() and not gaps.all() else column
         for column, gaps in zip(values.T, missing.T, strict=True)
     ]
-    factor = len(times) / len(grid)
+    factor = (len(times) - 1) * (grid[1] - grid[0] if len(grid) > 1 else 0) / (np.ptp(times) or 1)
     if factor > 1 + RATE_TOLERANCE:
         reach = min(round(4 * factor), len(times))
         taps = np.sinc(np.arange(-reach, reach + 1) / factor) * np.hamming(2 * reach + 1)

@@ -9,11 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
+from PIL import Image
 
 from doae.files import replacing
+from doae.report.palette import band
+from doae.report.timelines import Strip
 
 WIDTH = 10.0  # Inches.
 STYLE: dict[Any, Any] = {
@@ -39,7 +43,19 @@ class Picture(NamedTuple):
     figure: Figure
 
 
-Block = str | Table | Picture
+class Lead(NamedTuple):
+    """The one thing to take from a section."""
+
+    lead: str
+
+
+class Key(NamedTuple):
+    """Which band stands for which class."""
+
+    classes: np.ndarray
+
+
+Block = str | Lead | Table | Picture | Key | Strip
 
 
 class Section(NamedTuple):
@@ -62,7 +78,12 @@ def write_page(path: Path, title: str, sections: Sequence[Section]) -> None:
     templates = Environment(
         loader=PackageLoader("doae", "report"), autoescape=True, trim_blocks=True
     )
-    templates.filters |= {"svg": _svg, "cell": _cell}
+    templates.filters |= {
+        "svg": _svg,
+        "png": _png,
+        "cell": _cell,
+        "swatch": lambda x: band(np.array([x])),
+    }
     with page_style():
         page = templates.get_template("page.html").render(title=title, sections=sections)
     with replacing(path) as scratch:
@@ -72,6 +93,12 @@ def write_page(path: Path, title: str, sections: Sequence[Section]) -> None:
 def _svg(figure: Figure) -> str:
     picture = io.BytesIO()
     figure.savefig(picture, format="svg", dpi=110, metadata={"Date": None, "Creator": None})
+    return b64encode(picture.getvalue()).decode()
+
+
+def _png(pixels: np.ndarray) -> str:
+    picture = io.BytesIO()
+    Image.fromarray((255 * pixels).astype(np.uint8)).save(picture, "png")
     return b64encode(picture.getvalue()).decode()
 
 

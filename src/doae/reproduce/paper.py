@@ -15,7 +15,8 @@ from doae.recordings.chunks import Piece
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
 from doae.report.page import Picture, Section, Table, new_figure, page_style
-from doae.report.training_plots import COLOURS, draw_alpha, plot_costs
+from doae.report.palette import COLOURS
+from doae.report.plots import alpha_grid, draw_alpha, plot_costs
 from doae.reproduce.paper_tables import accuracy_tables
 from doae.workflows.demo import CREDIT, read_trials
 
@@ -125,7 +126,8 @@ def _figures_5_and_6(trials: Sequence[Recording]) -> list[Picture]:
     plot_costs(phases["γ·exp(-lag)"], costs.subplots()).set_ylim(0, 40)
     axes, signals = maps.subplots(2, sharex=True), Intake.of(trials).signals
     for ax, (name, phase) in zip(axes, phases.items(), strict=True):
-        maps.colorbar(draw_alpha(phase.alpha[-1], phase.eta, signals, ax), label="α", pad=0.01)
+        image = draw_alpha(alpha_grid(phase), np.arange(phase.eta.max()), signals, ax)
+        maps.colorbar(image, label="α", pad=0.01)
         ax.set_title(name)
     caption = (
         "Figure 6. The first layer's α. The clavicles are constant here, so their α is high: in "

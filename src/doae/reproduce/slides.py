@@ -12,7 +12,7 @@ from doae.errors import DoaeError
 from doae.estimators.tables import AutoEncoder
 from doae.progress import track
 from doae.report.page import Picture, Section, new_figure, page_style
-from doae.report.training_plots import COLOURS
+from doae.report.palette import COLOURS
 
 TITLE = "The auto-encoder family in pictures"
 DIGITS_CREDIT = "Data: scikit-learn's 8 × 8 digits, by Alpaydin and Kaynak (UCI)."

@@ -2,6 +2,7 @@
 
 import tarfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from doae.learning.fit import fit_model, make_rng
 from doae.network.model import Model
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
-from doae.workflows.evaluate import Evaluation, summarise
+from doae.workflows.evaluate import Evaluation, Guess, summarise
 
 CREDIT = (
     "Data: CMU Graphics Lab Motion Capture Database, mocap.cs.cmu.edu, funded by NSF EIA-0196217."
@@ -67,5 +68,6 @@ def split_trials(trials: Sequence[Recording], seed: int) -> tuple[list[Recording
 def run_demo(trials: Sequence[Recording], settings: Mapping[str, Any]) -> Demo:
     train, test = split_trials(trials, settings["random_state"])
     model = fit_model(train, "FrameClassifier", settings)
-    guesses = [rows.argmax(axis=1) for rows in model.probabilities(test)]
-    return Demo(model, train, test, summarise("recording", model.classes, [(test, guesses)]))
+    guesses = [Guess.of(rows) for rows in model.probabilities(test)]
+    result = summarise("recording", model.classes, [(test, [x.numbers for x in guesses])])
+    return Demo(model, train, test, replace(result, guesses=dict(enumerate(guesses))))

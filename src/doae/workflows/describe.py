@@ -9,8 +9,8 @@ import numpy as np
 from doae.recordings.recording import Recording
 
 
-def describe(recordings: Sequence[Recording]) -> dict[str, Any]:
-    """Plain data: the recordings, frames by label, and files by channel and by note."""
+def describe(recordings: Sequence[Recording], remarks: Sequence[str]) -> dict[str, Any]:
+    """Plain data: the recordings, frames by label, files by channel and by note, and remarks."""
     labels = [Counter([] if r.labels is None else r.labels.tolist()) for r in recordings]
     for counts in labels:
         del counts[None]
@@ -22,6 +22,8 @@ def describe(recordings: Sequence[Recording]) -> dict[str, Any]:
                 "frames": len(recording),
                 "channels": len(recording.channels),
                 "rate": recording.rate,
+                "start": recording.stamps(recording.times[:1]).tolist()[0],
+                "seconds": float(np.ptp(recording.times) + recording.period),
                 "gaps": len(recording.boundaries),
                 "missing": int(np.isnan(recording.values).sum()),
                 "labelled": counts.total(),
@@ -31,4 +33,8 @@ def describe(recordings: Sequence[Recording]) -> dict[str, Any]:
         "channels": dict(Counter(name for r in recordings for name in r.channels)),
         "labels": dict(sorted(sum(labels, Counter()).items())),
         "notes": dict(Counter(note for r in recordings for note in r.notes)),
+        "annotations": [
+            {"file": r.name} | event._asdict() for r in recordings for event in r.events
+        ],
+        "warnings": list(remarks),
     }

@@ -1,7 +1,8 @@
 """Cross-validation that keeps related frames on one side."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +15,25 @@ from doae.progress import track
 from doae.recordings.chunks import Piece
 from doae.recordings.labels import class_numbers, find_classes, find_runs, with_background
 from doae.recordings.recording import Recording
-from doae.recordings.splits import Span, split
+from doae.recordings.splits import Fold, Span, split
 
 # `fit` scores the first of this many folds, and `search` leaves that one out.
 HOLD_OUT_FOLDS = 5
+# Frames of one run rise and fall together, so it is runs that count as evidence.
+ENOUGH_RUNS, ENOUGH_RUNS_A_CLASS = 10, 3
 TOO_FEW = "Too few frames are labelled to hold any out. Label longer stretches."
+
+
+class Guess(NamedTuple):
+    """For each frame of a recording, its likeliest class and that class's probability."""
+
+    numbers: np.ndarray
+    """Positions among the classes; negative where no guess was made."""
+    confidence: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray) -> "Guess":
+        return cls(probabilities.argmax(axis=1).astype(np.int16), probabilities.max(axis=1))
 
 
 @dataclass(frozen=True)
@@ -32,26 +47,46 @@ class Evaluation:
     """Frames by given class (rows) and predicted class (columns)."""
     events: pd.DataFrame
     """Events found, missed and invented, by class."""
+    groups: pd.DataFrame
+    """Frames, accuracy and macro-F1 by subject or, if there are none, by recording."""
+    guesses: Mapping[int, Guess] = field(default_factory=dict, repr=False)
+    """By each recording's position: what was predicted while it was held out."""
 
     @property
     def accuracy(self) -> float:
-        return float(np.trace(self.confusion) / self.confusion.to_numpy().sum())
+        return _accuracy(self.confusion.to_numpy())
 
     @property
     def f1(self) -> pd.Series:
         """F1 by class; NaN for a class that was neither given nor predicted."""
-        totals = self.confusion.sum() + self.confusion.sum(axis=1)
-        return pd.Series(2 * np.diag(self.confusion), totals.index) / totals
+        return pd.Series(_f1(self.confusion.to_numpy()), self.confusion.index)
 
     @property
     def macro_f1(self) -> float:
         return float(np.nanmean(self.f1))
 
+    @property
+    def scarce_classes(self) -> pd.Index:
+        """Those with too few held-out runs for their F1 to mean much."""
+        return self.events.index[self.events.found + self.events.missed < ENOUGH_RUNS_A_CLASS]
+
+    @property
+    def caveat(self) -> str:
+        """Why the scores say little; empty if they rest on enough labels."""
+        runs, scarce = self.events[["found", "missed"]].to_numpy().sum(), len(self.scarce_classes)
+        if runs >= ENOUGH_RUNS and 2 * scarce < len(self.events):
+            return ""
+        return (
+            f"The held-out labels are too few to tell how good it is: {runs} labelled runs, and "
+            f"{scarce} of {len(self.events)} classes with fewer than {ENOUGH_RUNS_A_CLASS}. "
+            "Take the scores as rough."
+        )
+
 
 class Partitions(NamedTuple):
     unit: str
     classes: np.ndarray
-    n_folds: int
+    folds: list[Fold]
     pairs: Iterator[tuple[list[Recording], list[Recording]]]
     """The training and the test recordings of each fold."""
 
@@ -73,14 +108,13 @@ def partitions(
         for number, recording in enumerate(recordings)
     ]
     unit, parts = split(pieces, folds, make_rng(settings.get("random_state")))
-
     if not parts:
         raise DoaeError(TOO_FEW)
 
     def cut(spans: list[Span]) -> list[Recording]:
         return [recordings[index].cut(rows.start, rows.stop) for index, rows in spans]
 
-    return Partitions(unit, classes, len(parts), ((cut(x.train), cut(x.test)) for x in parts))
+    return Partitions(unit, classes, parts, ((cut(x.train), cut(x.test)) for x in parts))
 
 
 def cross_validate(
@@ -89,20 +123,26 @@ def cross_validate(
     folds: int,
     first_only: bool = False,
 ) -> Evaluation:
-    unit, classes, count, pairs = partitions(recordings, settings, folds)
-    results = []
-    for _ in track(range(1 if first_only else count), f"Holding out each {unit}"):
+    unit, classes, parts, pairs = partitions(recordings, settings, folds)
+    results, guesses = [], {}
+    for part in track(parts[: 1 if first_only else None], f"Holding out each {unit}"):
         train, test = next(pairs)
         seen = find_classes(train)
+        if not len(seen):
+            continue
         if len(seen) > 1:
             rows = fit_model(train, "FrameClassifier", settings).probabilities(test)
         else:
             rows = [np.ones((len(recording), 1)) for recording in test]
-        if len(seen):
-            results.append((test, [np.searchsorted(classes, seen)[r.argmax(axis=1)] for r in rows]))
+        for (at, frames), found in zip(part.test, map(Guess.of, rows), strict=True):
+            size = len(recordings[at])
+            guess = guesses.setdefault(at, Guess(np.full(size, -1, np.int16), np.zeros(size, "f4")))
+            guess.numbers[frames] = np.searchsorted(classes, seen)[found.numbers]
+            guess.confidence[frames] = found.confidence
+        results.append((test, [guesses[at].numbers[frames] for at, frames in part.test]))
     if not results:
         raise DoaeError(TOO_FEW)
-    return summarise(unit, classes, results, settings.get("background"))
+    return replace(summarise(unit, classes, results, settings.get("background")), guesses=guesses)
 
 
 def summarise(
@@ -114,18 +154,43 @@ def summarise(
     """Score each fold's recordings against their predicted class numbers."""
     confusions = np.zeros((len(folds), len(classes), len(classes)), dtype=int)
     events = np.zeros((len(classes), 3), dtype=int)
+    pairs = defaultdict(list)
     for confusion, fold in zip(confusions, folds, strict=True):
         for recording, guess in zip(*fold, strict=True):
             truth = class_numbers(recording, classes)
-            np.add.at(confusion, (truth[truth >= 0], guess[truth >= 0]), 1)
+            pair = np.stack([truth, guess])[:, truth >= 0]
+            np.add.at(confusion, tuple(pair), 1)
+            pairs[recording.subject or recording.name or "all"].append(pair)
             events += count_events(truth, guess, len(classes), recording.boundaries)
     table = pd.DataFrame(events, classes, ["found", "missed", "invented"])
     return Evaluation(
         split=unit,
-        fold_accuracies=tuple(float(np.trace(c) / c.sum()) for c in confusions),
+        fold_accuracies=tuple(map(_accuracy, confusions)),
         confusion=pd.DataFrame(confusions.sum(axis=0), classes, classes),
         events=table.loc[table.index != background],
+        groups=_by_group({name: np.hstack(found) for name, found in pairs.items()}),
     )
+
+
+def _by_group(pairs: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """From (2, frames) given and predicted classes. A group's macro-F1 is over its own classes."""
+    rows = {}
+    for name, pair in sorted(pairs.items()):
+        if pair.size:
+            confusion = np.zeros((pair.max() + 1,) * 2, dtype=int)
+            np.add.at(confusion, tuple(pair), 1)
+            macro_f1 = _f1(confusion)[confusion.any(axis=1)].mean()
+            rows[name] = pair.shape[1], _accuracy(confusion), macro_f1
+    return pd.DataFrame.from_dict(rows, "index", columns=["frames", "accuracy", "macro_f1"])
+
+
+def _accuracy(confusion: np.ndarray) -> float:
+    return float(np.trace(confusion) / confusion.sum())
+
+
+def _f1(confusion: np.ndarray) -> np.ndarray:
+    totals = confusion.sum(axis=0) + confusion.sum(axis=1)
+    return 2 * np.diag(confusion) / np.where(totals, totals, np.nan)
 
 
 def count_events(

@@ -16,7 +16,7 @@ from sklearn.model_selection import ParameterSampler
 from doae.errors import DoaeError, Unsuitable
 from doae.files import replacing
 from doae.formats.objects import as_recordings
-from doae.learning.methods import METHODS, StackRecipe, make_recipe
+from doae.learning.methods import METHODS, StackRecipe, make_recipe, only_settings
 from doae.learning.settings import Number
 from doae.progress import track
 from doae.recordings.labels import class_numbers, find_classes
@@ -41,7 +41,6 @@ SPACE: dict[str, Any] = {
     "learn_eta": [True, False],
     "self_training": [True, False],
 }
-NOT_SETTINGS = ("method", "random_state", "background")
 
 log = logging.getLogger("doae")
 
@@ -70,7 +69,7 @@ class Search:
     def load(cls, path: Path) -> "Search":
         try:
             found = cls(**json.loads(path.read_bytes()))
-            make_recipe(found.settings["method"], _only_settings(found.settings))
+            make_recipe(found.settings["method"], only_settings(found.settings))
         except OSError as cause:
             raise DoaeError(f"{path}: {cause.strerror}. `doae search` writes this file.") from cause
         except DoaeError as cause:
@@ -123,7 +122,7 @@ def run_search(
             score = None
         state.trials.append({"settings": changes, "macro_f1": score})
         best = max(state.trials, key=lambda trial: trial["macro_f1"] or 0)
-        state.settings = {"method": fixed["method"]} | _only_settings(fixed) | best["settings"]
+        state.settings = {"method": fixed["method"]} | only_settings(fixed) | best["settings"]
         state.held_out_macro_f1 = None
         if path:
             state.save(path)
@@ -153,7 +152,7 @@ def score_fairly(
 
 def candidates(fixed: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
     """No change, then random ones. A larger `count` gives a longer list of the same."""
-    recipe = make_recipe(fixed["method"], _only_settings(fixed))
+    recipe = make_recipe(fixed["method"], only_settings(fixed))
     active = vars(recipe) | {"n_components": False}
     if isinstance(recipe, StackRecipe):
         active["sparsity_target"], active["gamma"] = recipe.sparsity_weight, recipe.learn_alpha
@@ -178,10 +177,6 @@ def checksums(recordings: Sequence[Recording]) -> list[str]:
         ).hexdigest()[:16]
         for r in recordings
     ]
-
-
-def _only_settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in parameters.items() if name not in NOT_SETTINGS}
 
 
 def _rounded(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """Choosing what to label next: stretches that stand for what no label yet resembles."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,17 @@ STRETCH_BLOCKS, STRETCH_FRAMES = 12, 32
 MAX_CANDIDATES, DIMENSIONS = 4000, 64
 
 
+class Stretches(NamedTuple):
+    """A sample of overlapping stretches of one length."""
+
+    seconds: float
+    places: np.ndarray
+    """For each: its recording, its segment, its middle frame there, and its length in frames."""
+    codes: np.ndarray
+    labels: np.ndarray
+    """A class that occurs in each, as a position among the recordings' classes; or negative."""
+
+
 def suggest(
     estimator: Any, X: Any, *, count: int = 20, seconds: float | None = None, random_state: int = 0
 ) -> pd.DataFrame:
@@ -28,20 +39,17 @@ def suggest(
     `estimator` is a fitted `SignalEncoder` or `FrameClassifier`. The columns are those of
     labels.csv: file (a recording's name, or else its position), start, end, and a blank label.
     """
-    return pick_stretches(estimator.fitted(), as_recordings(X), count, seconds, random_state)
+    model, recordings = estimator.fitted(), as_recordings(X)
+    stretches = sample_stretches(model, recordings, seconds, random_state)
+    return pick_stretches(model, recordings, stretches, count)
 
 
 def pick_stretches(
-    model: Model, recordings: Sequence[Recording], count: int, seconds: float | None, seed: int
+    model: Model, recordings: Sequence[Recording], stretches: Stretches, count: int
 ) -> pd.DataFrame:
-    if seconds is not None and not 0 < seconds < np.inf:
-        raise DoaeError(f"The stretches would last {seconds} s. Give a positive length.")
-    rate, stride = model.intake.rate or 1, total_reach(model.encoder).stride
-    seconds = seconds or max(STRETCH_BLOCKS * stride, STRETCH_FRAMES) / rate
-    stretches, codes, labelled = _candidates(model, recordings, seconds * rate / stride, seed)
-    rows = []
-    for choice in _cover(stretches, codes, labelled, count):
-        number, segment, middle, _ = stretches[choice]
+    (seconds, places, codes, labels), rate, rows = stretches, model.intake.rate or 1, []
+    for choice in _cover(places, codes, labels >= 0, count):
+        number, segment, middle, _ = places[choice]
         recording = recordings[int(number)]
         span = recording.segments[int(segment)]
         length = min(max(round(seconds * (recording.rate or rate)), 1), span.stop - span.start)
@@ -51,16 +59,17 @@ def pick_stretches(
     return pd.DataFrame(rows, columns=["file", "start", "end", "label"])
 
 
-def _candidates(
-    model: Model, recordings: Sequence[Recording], length: float, seed: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Overlapping stretches of `length` rows, their mean codes, and which hold any label.
-
-    A stretch is a recording, a segment of it, its middle frame there, and its length in frames.
-    """
+def sample_stretches(
+    model: Model, recordings: Sequence[Recording], seconds: float | None, seed: int
+) -> Stretches:
+    if seconds is not None and not 0 < seconds < np.inf:
+        raise DoaeError(f"The stretches would last {seconds} s. Give a positive length.")
+    rate, stride = model.intake.rate or 1, total_reach(model.encoder).stride
+    seconds = seconds or max(STRETCH_BLOCKS * stride, STRETCH_FRAMES) / rate
+    length = seconds * rate / stride
     pieces = advance(model.encoder, model.intake.pieces(recordings, find_classes(recordings)))
     spans = [(n, *span) for n, r in enumerate(recordings) for span in enumerate(r.segments)]
-    stretches, codes, labelled = [], [], []
+    stretches, codes, labels = [], [], []
     for piece, (number, segment, span) in zip(pieces, spans, strict=True):
         size = int(np.clip(np.ceil(length), 1, len(piece.values)))
         frames_a_row = (span.stop - span.start) / len(piece.values)
@@ -68,10 +77,12 @@ def _candidates(
             middle = (start + size / 2) * frames_a_row
             stretches.append((number, segment, middle, (size + 1) * frames_a_row))
             codes.append(piece.values[start : start + size, :DIMENSIONS].mean(axis=0))
-            labelled.append(piece.labels[max(start - 1, 0) : start + size + 1].max() >= 0)
-    marks, order = np.array(labelled), make_rng(seed).permutation(len(codes))
+            own = piece.labels[start + size // 2]
+            near = piece.labels[max(start - 1, 0) : start + size + 1]
+            labels.append(own if own >= 0 else near.max())
+    marks, order = np.array(labels) >= 0, make_rng(seed).permutation(len(codes))
     kept = np.concatenate([order[marks[order] == mark][:MAX_CANDIDATES] for mark in (0, 1)])
-    return np.array(stretches)[kept], np.array(codes)[kept], marks[kept]
+    return Stretches(seconds, *(np.array(x)[kept] for x in (stretches, codes, labels)))
 
 
 def _cover(stretches: np.ndarray, codes: np.ndarray, labelled: np.ndarray, count: int) -> list[int]:

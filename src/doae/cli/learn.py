@@ -1,51 +1,26 @@
-"""The commands. Each imports what it needs when called, so that `--help` is instant."""
+"""The commands that look at data and learn from it."""
 
 import logging
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from doae.cli.options import (
-    AsJson,
-    CsvPath,
-    ModelPath,
-    Seed,
-    Source,
-    Training,
-    open_model,
-    spread_groups,
-)
+from doae.cli.app import command
+from doae.cli.options import AsJson, Background, NoReport, ReportPath, Training
+from doae.cli.source import Source
 from doae.errors import DoaeError
-from doae.files import check_output
-from doae.progress import show_progress
-
-Background = Annotated[
-    str | None,
-    Option(metavar="NAME", help="Make the unlabelled time of annotated recordings this class."),
-]
+from doae.files import check_output, check_page
 
 log = logging.getLogger("doae")
-app = Typer(
-    help="Label every frame of sensor recordings from few labels, and learn which signals matter.",
-    epilog="Example: doae fit recordings/ -o model.doae",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
-
-def command(example: str) -> Callable[[Callable[..., None]], object]:
-    register = app.command(epilog=f"Example: doae {example}")
-    return lambda function: register(spread_groups(show_progress()(function)))
 
 
 @command("demo -o demo/")
 def demo(
     training: Training,
     folder: Annotated[
-        Path | None, Option("--output", "-o", help="Keep the trials, model and labels here.")
+        Path | None,
+        Option("--output", "-o", help="Keep the trials, model, labels and report here."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -54,13 +29,17 @@ def demo(
     from doae.formats.output import write_csv
     from doae.network.model_file import save_model
     from doae.workflows.demo import CREDIT, read_trials, run_demo, unpack_trials
-    from doae.workflows.tables import label_tables
+    from doae.workflows.tables import Labeller
 
     model, train, test, result = run_demo(read_trials(), training.settings())
     if folder:
+        if folder.is_dir():
+            check_page(folder / "model.html", [])
         unpack_trials(folder / "recordings")
         save_model(model, folder / "model.doae")
-        write_csv(label_tables(model, test, model.min_confidence, False), folder / "predicted.csv")
+        labeller = Labeller(model, model.min_confidence)
+        write_csv(labeller.tables(test, labeller.frames), folder / "predicted.csv")
+        _write_report(folder / "model.html", model, test + train, result)
     printing.show(
         as_json,
         printing.evaluation_data(result) | {"signals": printing.table_data(model.signals)},
@@ -71,14 +50,29 @@ def demo(
     )
 
 
-@command("inspect recordings/")
-def inspect(source: Source, as_json: AsJson = False) -> None:
+@command("inspect recordings/ --labels boris.csv -o check.html")
+def inspect(
+    source: Source,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Draw the labels over the signals, on this page."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show what is read: recordings, channels, rate, gaps, labels and columns set aside."""
     from doae.cli import printing
     from doae.workflows.describe import describe
 
-    description = describe(source.read())
-    printing.show(as_json, description, *printing.description_text(description))
+    recordings, remarks = source.read_all(output)
+    description = describe(recordings, remarks)
+    if output:
+        from doae.report.model_report import trace_blocks
+        from doae.report.page import Section, write_page
+
+        hint = "If labels change before or after the signals do, move them with --label-offset."
+        sections = [Section("", [hint, *remarks]), Section("", trace_blocks(recordings))]
+        write_page(output, f"Labels over signals: {source.data.resolve().name}", sections)
+    printing.show(as_json, description, *printing.description_text(description, output))
 
 
 @command("fit recordings/ -o model.doae")
@@ -88,15 +82,18 @@ def fit(
     output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
     background: Background = None,
     hold_out: Annotated[bool, Option(help="First score one held-out group.")] = True,
+    report: ReportPath = None,
+    no_report: NoReport = False,
     as_json: AsJson = False,
 ) -> None:
-    """Learn a classifier or, with no labels, an encoder."""
+    """Learn a classifier or, with no labels, an encoder, and write a report beside it."""
     from doae.cli import printing
     from doae.learning.fit import fit_model
     from doae.network.model_file import save_model
     from doae.recordings.labels import find_classes, looks_like_events
     from doae.workflows.search import score_fairly
 
+    page = _page(report, no_report, output.parent / f"{output.stem}.html", source, training, output)
     settings, recordings = training.settings(), source.read(output, training.settings_path)
     if background is None and looks_like_events(recordings):
         log.warning(
@@ -110,37 +107,20 @@ def fit(
     data = {"model": str(output), "kind": model.kind, "classes": model.class_labels}
     what = f"a classifier of {', '.join(model.class_labels)}"
     lines = [f"Wrote {output}: {what if labelled else 'an encoder, since nothing is labelled'}."]
+    result = "None was asked for."
     if labelled and hold_out:
         try:
             result = score_fairly(recordings, settings, training.search(), first_only=True)
         except DoaeError as error:
+            result = str(error)
             lines.append(f"There is no held-out score. {error}")
         else:
             data |= printing.evaluation_data(result)
             lines.append(f"One fold held out by {result.split}: {printing.scores_text(result)}")
-    printing.show(as_json, data, "\n".join(lines))
-
-
-@command("predict model.doae new/ -o predicted.csv")
-def predict(
-    model_path: ModelPath,
-    source: Source,
-    output: CsvPath = None,
-    segments: Annotated[
-        bool, Option("--segments", help="A row for each run of a label, as in labels.csv.")
-    ] = False,
-    min_confidence: Annotated[
-        float | None,
-        Option(min=0, max=1, help="Call frames below this unknown; 0 labels every frame."),
-    ] = None,
-) -> None:
-    """Label every frame: file, time, label, confidence."""
-    from doae.formats.output import write_csv
-    from doae.workflows.tables import label_tables
-
-    model = open_model(model_path, "FrameClassifier")
-    least = model.min_confidence if min_confidence is None else min_confidence
-    write_csv(label_tables(model, source.read(output, model_path), least, segments), output)
+            lines.append(result.caveat)
+    if page:
+        lines.append(_write_report(page, model, recordings, result))
+    printing.show(as_json, data | {"report": page and str(page)}, "\n".join(filter(None, lines)))
 
 
 @command("evaluate recordings/ --method paper")
@@ -149,73 +129,28 @@ def evaluate(
     training: Training,
     background: Background = None,
     folds: Annotated[int, Option(min=2, max=1000, help="At most this many folds.")] = 5,
+    report: Annotated[
+        Path | None,
+        Option("--report", "--output", "-o", metavar="PAGE", help="Instead of evaluation.html."),
+    ] = None,
+    no_report: NoReport = False,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate by subject, else by recording, else by blocks of time."""
     from doae.cli import printing
+    from doae.learning.fit import fit_model
     from doae.workflows.search import score_fairly
 
     settings = training.settings() | {"background": background}
-    result = score_fairly(source.read(), settings, training.search(), folds)
-    printing.show(as_json, printing.evaluation_data(result), *printing.evaluation_text(result))
-
-
-@command("signals model.doae --keep 12")
-def signals(
-    model_path: ModelPath,
-    keep: Annotated[
-        int | None, Option(min=1, metavar="N", help="Name the N to keep, for fit --channels.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show each signal's focus, memory, relevance and verdict, the most needed first."""
-    from doae.cli import printing
-
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder", "RecordingClassifier")
-    table = model.signals.iloc[list(model.ranking)]
-    data = {"signals": printing.table_data(table)}
-    if keep is None:
-        printing.show(as_json, data, printing.table_text(table))
-    else:
-        names = table.index[:keep].tolist()
-        printing.show(as_json, data | {"keep": names}, printing.comma_list(names))
-
-
-@command("suggest model.doae recordings/ --count 20")
-def suggest(
-    model_path: ModelPath,
-    source: Source,
-    output: CsvPath = None,
-    count: Annotated[int, Option(min=1, help="How many stretches.")] = 20,
-    seconds: Annotated[
-        float | None, Option(help="The length of each; by default the model's time scale.")
-    ] = None,
-    seed: Seed = 0,
-    as_json: AsJson = False,
-) -> None:
-    """Pick the stretches most worth labelling next, as rows for labels.csv."""
-    from doae.cli import printing
-    from doae.formats.output import write_csv
-    from doae.workflows.suggest import pick_stretches
-
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
-    table = pick_stretches(model, source.read(output, model_path), count, seconds, seed)
-    if len(table) < count:
-        log.warning("Only %d unlabelled stretches of that length are left.", len(table))
-    if output or not as_json:
-        write_csv([table], output)
-    if as_json:
-        printing.show(True, {"stretches": table.to_dict("records")})
-
-
-@command("embed model.doae recordings/ -o features.csv")
-def embed(model_path: ModelPath, source: Source, output: CsvPath = None) -> None:
-    """Write the learned features of every frame."""
-    from doae.formats.output import write_csv
-    from doae.workflows.tables import code_tables
-
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
-    write_csv(code_tables(model, source.read(output, model_path)), output)
+    page = _page(report, no_report, Path("evaluation.html"), source, training)
+    recordings = source.read()
+    result = score_fairly(recordings, settings, training.search(), folds)
+    paragraphs = printing.evaluation_text(result)
+    if page:
+        model = fit_model(recordings, "FrameClassifier", settings)
+        paragraphs.append(_write_report(page, model, recordings, result))
+    data = printing.evaluation_data(result) | {"report": page and str(page)}
+    printing.show(as_json, data, *paragraphs)
 
 
 @command("search recordings/ --method paper -o settings.json")
@@ -274,3 +209,25 @@ def reproduce(
         *(f"{x.caption}\n{printing.table_text(x.table)}" for x in tables),
         f"Wrote {page}.",
     )
+
+
+def _page(
+    named: Path | None, skip: bool, usual: Path, source: Source, training: Training, *outputs: Path
+) -> Path | None:
+    """Where the report goes, checked before any work is done."""
+    page = named or usual
+    if skip:
+        return None
+    if page.resolve() in (output.resolve() for output in outputs):
+        raise DoaeError(f"{page} would be both the model and its report. Name the model .doae.")
+    for output in outputs:
+        check_output(output)
+    (check_output if named else check_page)(page, source.inputs(training.settings_path))
+    return page
+
+
+def _write_report(page: Path, *contents: Any) -> str:
+    from doae.report.model_report import write_model_report
+
+    write_model_report(page, *contents)
+    return f"The report is {page}."

@@ -1,0 +1,110 @@
+"""The argument and options that say where recordings are, and how to read them."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from doae.errors import DoaeError
+from doae.files import check_output
+
+if TYPE_CHECKING:
+    from doae.formats.folder import Reading
+    from doae.recordings.recording import Recording
+
+log = logging.getLogger("doae")
+
+
+def _reading(text: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=text, metavar=metavar, rich_help_panel="Reading")
+
+
+def _labels(text: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=text, metavar=metavar, rich_help_panel="Labels")
+
+
+@dataclass
+class Source:
+    data: Annotated[Path, Argument(metavar="DATA", help="A recording, or a folder of them.")]
+    rate: Annotated[
+        float | None, _reading("Frames a second, for files with no times or several rates.")
+    ] = None
+    time_column: Annotated[str | None, _reading("The name of the time column.")] = None
+    time_unit: Annotated[str | None, _reading("Its unit: ns, us, ms, s, min, h or days.")] = None
+    day_first: Annotated[
+        bool | None, _reading("How to read dates like 01/02/2024.", "--day-first/--month-first")
+    ] = None
+    subject_column: Annotated[str | None, _reading("The name of the subject column.")] = None
+    subject_pattern: Annotated[
+        str | None, _reading("A regular expression that finds the subject in a file's path.")
+    ] = None
+    split_column: Annotated[
+        str | None, _reading("Make a recording of each value in this column.")
+    ] = None
+    join: Annotated[bool, _reading("Join each folder's files on time.", "--join")] = False
+    join_pattern: Annotated[
+        str | None, _reading("Join the files in whose paths this expression finds the same.")
+    ] = None
+    channels: Annotated[str | None, _reading("Keep only these, separated by commas.")] = None
+    rename: Annotated[list[str] | None, _reading("Rename a channel.", metavar="OLD=NEW")] = None
+    labels: Annotated[Path | None, _labels("A file or folder of annotations.")] = None
+    label_column: Annotated[str | None, _labels("The name of the label column.")] = None
+    labels_from_folders: Annotated[
+        bool, _labels("Label each file by its folder's name.", "--labels-from-folders")
+    ] = False
+    label_offset: Annotated[str, _labels("Add this to their times.", metavar="TIME")] = "0"
+    epoch: Annotated[
+        str | None, _labels("How long each label in a list lasts, as in 30s.", metavar="TIME")
+    ] = None
+    merge_labels: Annotated[
+        list[str] | None, _labels("Make one label of several.", metavar="A,B=NEW")
+    ] = None
+    ignore_labels: Annotated[
+        list[str] | None, _labels("Treat these as unlabelled.", metavar="A,B")
+    ] = None
+
+    def inputs(self, *others: Path | None) -> list[Path]:
+        from doae.formats.folder import input_files
+
+        return [*input_files(self.data, self.labels), *filter(None, others)]
+
+    def read(self, output: Path | None = None, *inputs: Path | None) -> "list[Recording]":
+        recordings, remarks = self.read_all(output, *inputs)
+        for remark in remarks:
+            log.warning("%s", remark)
+        return recordings
+
+    def read_all(self, output: Path | None, *inputs: Path | None) -> "Reading":
+        """What is there, once it is clear that `output` would replace no input."""
+        from doae.formats.folder import read_all
+        from doae.formats.options import Options
+
+        if output:
+            check_output(output, self.inputs(*inputs))
+        merged = _pairs("--merge-labels", self.merge_labels)
+        options = vars(self) | {
+            "channels": _names(self.channels or ""),
+            "rename": _pairs("--rename", self.rename),
+            "merge_labels": {old: new for olds, new in merged.items() for old in _names(olds)},
+            "ignore_labels": [name for names in self.ignore_labels or () for name in _names(names)],
+        }
+        return read_all(options.pop("data"), Options(**options))
+
+
+def _names(text: str) -> list[str]:
+    """A name that holds a comma is quoted."""
+    from doae.formats.text import split_rows
+
+    return [name for _, names in split_rows(text, text, ",") for name in names]
+
+
+def _pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    pairs = {}
+    for text in texts or ():
+        old, _, new = map(str.strip, text.rpartition("="))
+        if not old or not new:
+            raise DoaeError(f'{option} is "{text}". Give OLD=NEW.')
+        pairs[old] = new
+    return pairs

@@ -1,0 +1,1 @@
+"""Labels that were made in other programs, and the recordings that they belong to."""

@@ -1,0 +1,35 @@
+"""The optional libraries behind some readers."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from doae.errors import DoaeError
+
+
+def require(module: str, extra: str, path: Path) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as cause:
+        raise DoaeError(
+            f"{path}: reading it needs the library {module}. In doae's folder, run "
+            f"`pip install '.[{extra}]'`, or give uv the option `--extra {extra}`."
+        ) from cause
+
+
+@contextmanager
+def parsing(path: Path, kind: str) -> Iterator[None]:
+    """Libraries fail on a damaged file in any way at all; the user needs one message."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except DoaeError:
+        raise
+    except Exception as cause:
+        detail = " ".join(str(cause).split())[:120] or type(cause).__name__
+        raise DoaeError(
+            f"{path} is damaged, or is not {kind} ({detail}). Copy or export it again."
+        ) from cause

@@ -1,0 +1,45 @@
+"""What a user can say about how files are to be read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+
+from doae.errors import DoaeError
+from doae.formats.stamps import per_second
+
+
+@dataclass(frozen=True)
+class Options:
+    """docs/data.md describes each."""
+
+    rate: float | None = None
+    time_column: str | None = None
+    time_unit: str | None = None
+    day_first: bool | None = None
+    label_column: str | None = None
+    subject_column: str | None = None
+    split_column: str | None = None
+    subject_pattern: str | None = None
+    join: bool = False
+    join_pattern: str | None = None
+    channels: Sequence[str] | None = None
+    rename: Mapping[str, str] = field(default_factory=dict)
+    labels: str | PathLike[str] | None = None
+    labels_from_folders: bool = False
+    label_offset: str | float = 0.0
+    epoch: str | float | None = None
+    merge_labels: Mapping[str, str] = field(default_factory=dict)
+    ignore_labels: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.rate is not None and not 0 < self.rate < float("inf"):
+            raise DoaeError(
+                f"The rate is {self.rate}. Give the frames a second as a positive number."
+            )
+        if self.time_unit and not per_second(self.time_unit):
+            raise DoaeError(
+                f'The time unit is "{self.time_unit}". Choose from: ns, us, ms, s, min, h, days.'
+            )
+        for name in ("channels", "ignore_labels"):
+            if isinstance(getattr(self, name), str):
+                raise DoaeError(f"The option {name} is one piece of text. Give a list of names.")

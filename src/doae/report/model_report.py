@@ -1,0 +1,202 @@
+"""The page that `fit` and `evaluate` write."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from doae.formats.objects import as_recordings
+from doae.learning.methods import METHODS, make_recipe, only_settings
+from doae.network.model import Model
+from doae.network.run import total_reach
+from doae.recordings.labels import find_classes, with_background
+from doae.recordings.recording import Recording
+from doae.report import plots
+from doae.report.page import Block, Key, Picture, Section, Table, new_figure, page_style, write_page
+from doae.report.quality import quality_blocks
+from doae.report.timelines import COLUMNS, timeline, title_of, traces
+from doae.workflows.doubts import doubtful_labels
+from doae.workflows.evaluate import Evaluation, Guess
+from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
+from doae.workflows.tables import in_batches
+
+# These keep the page within a few megabytes.
+MOST_TIMELINES, MOST_TRACES, MOST_COLUMNS = 1000, 60, 200_000
+LISTED = 10
+VERDICTS = (
+    "Focus is α, from 0 to 1: how well the signal can be modelled. Memory is η, in frames. "
+    "Relevance is the share of its variation between labelled runs that the classes explain."
+)
+
+
+def write_report(
+    estimator: Any, X: Any, path: str | PathLike[str], evaluation: Evaluation | None = None
+) -> None:
+    """Write the page of a fitted `FrameClassifier` or `SignalEncoder`, on the recordings `X`.
+
+    `evaluation` is what `doae.evaluate` returned for the same recordings.
+    """
+    result = evaluation or "None was given; `doae.evaluate` makes one."
+    write_model_report(Path(path), estimator.fitted(), as_recordings(X), result)
+
+
+@page_style()
+def write_model_report(
+    path: Path, model: Model, recordings: Sequence[Recording], result: Evaluation | str
+) -> None:
+    """`result` is the held-out score, or why there is none."""
+    recordings = with_background(recordings, model.settings.get("background"))
+    stretches = sample_stretches(model, recordings, None, 0)
+    advice: list[Block] = _suggestions(model, recordings, stretches)
+    if model.class_labels:
+        held_out = result.guesses if isinstance(result, Evaluation) else {}
+        guesses = _guesses(model, recordings, held_out)
+        quality = quality_blocks(result)
+        course = _timelines(model.classes, recordings, guesses, held_out)
+        advice += _doubts(model.classes, recordings, guesses)
+    else:
+        quality = ["Nothing is labelled, so there is no score yet. Start with the stretches below."]
+        course = trace_blocks(recordings)
+    sections = [
+        Section("", [_overview(model, recordings)]),
+        Section("How good is it on data that it has not seen?", quality),
+        Section("What happened when?", course),
+        Section("Which signals matter?", _signals(model, recordings)),
+        Section("What should I label next, and which labels look wrong?", advice),
+        Section("Features, training and settings", _workings(model, recordings, stretches)),
+    ]
+    write_page(path, f"doae report: {path.stem}", sections)
+
+
+def trace_blocks(recordings: Sequence[Recording]) -> list[Block]:
+    """Labels over signals, the labelled recordings first."""
+    classes = find_classes(recordings)
+    order = sorted(range(len(recordings)), key=lambda at: recordings[at].labels is None)
+    strips = [
+        traces(recordings[at], classes, title_of(recordings[at], at)) for at in order[:MOST_TRACES]
+    ]
+    return [Key(classes), *strips, *_left_out(len(recordings) - MOST_TRACES)]
+
+
+def _left_out(count: int) -> list[Block]:
+    return [f"{count:,} more recordings are not drawn."] if count > 0 else []
+
+
+def _overview(model: Model, recordings: Sequence[Recording]) -> str:
+    frames = sum(map(len, recordings))
+    labelled = sum(pd.notna(r.labels).sum() for r in recordings if r.labels is not None)
+    seconds = sum(len(recording) * recording.period for recording in recordings)
+    length = f"{seconds / 3600:.1f} hours" if seconds >= 7200 else f"{seconds / 60:.1f} minutes"
+    facts = {
+        "Recordings": f"{len(recordings):,}",
+        "Subjects": len({recording.subject for recording in recordings} - {None}) or "not named",
+        "Length": length if model.intake.rate else f"{frames:,} frames",
+        "Signals": len(model.intake.signals),
+        "Classes": len(model.class_labels),
+        "Labelled": f"{labelled / frames:.1%}",
+    }
+    return " · ".join(f"{name}: {fact}" for name, fact in facts.items())
+
+
+def _guesses(model: Model, recordings: Sequence[Recording], held_out: Any) -> list[Guess]:
+    """Held-out guesses where there are any, and the model's own elsewhere."""
+    guesses = dict(held_out)
+    rest = [
+        at for at in range(len(recordings)) if at not in guesses or guesses[at].numbers.min() < 0
+    ]
+    batches = in_batches(model.probabilities, [recordings[at] for at in rest]) if rest else ()
+    for at, (_, rows) in zip(rest, batches, strict=True):
+        own = Guess.of(rows)
+        held = guesses.get(at, own)
+        guesses[at] = Guess(*(np.where(held.numbers < 0, *x) for x in zip(own, held, strict=True)))
+    return [guesses[at] for at in range(len(recordings))]
+
+
+def _timelines(
+    classes: np.ndarray, recordings: Sequence[Recording], guesses: Sequence[Guess], held_out: Any
+) -> list[Block]:
+    order = sorted(range(len(recordings)), key=lambda at: at not in held_out)[:MOST_TIMELINES]
+    columns, strips = min(COLUMNS, MOST_COLUMNS // len(order)), []
+    for at in order:
+        remark = "seen in training"
+        if at in held_out:
+            remark = "held out" if held_out[at].numbers.min() >= 0 else "partly held out"
+        title = title_of(recordings[at], at, remark)
+        strips.append(timeline(recordings[at], classes, guesses[at], title, columns))
+    text = (
+        "Held-out recordings come first, with the predictions of a model that had not seen them. "
+        "Pale grey is unlabelled, and white is a gap. The grey bars are confidence, from 0 to 1."
+    )
+    return [text, Key(classes), *strips, *_left_out(len(recordings) - len(order))]
+
+
+def _signals(model: Model, recordings: Sequence[Recording]) -> list[Block]:
+    table = model.signals.iloc[list(model.ranking)]
+    counts = ", ".join(f"{n} {verdict}" for verdict, n in table.verdict.value_counts().items())
+    figure = new_figure(3.8, min(10, 3 + 0.3 * len(table)))
+    plots.draw_model_alpha(model, recordings, figure.subplots())
+    meaning = (
+        "as the first layer learned it"
+        if plots.learned_alpha(model)
+        else "for reconstructing each signal from itself that long before"
+    )
+    caption = f"α by signal and lag, {meaning}. A column ends at the signal's memory."
+    caption += f" These are the first {plots.MOST_NAMES}." * (len(table) > plots.MOST_NAMES)
+    return [
+        f"Verdicts: {counts}.",
+        Picture(caption, figure),
+        Table(f"The most needed first. {VERDICTS}", table),
+    ]
+
+
+def _suggestions(
+    model: Model, recordings: Sequence[Recording], stretches: Stretches
+) -> list[Block]:
+    table = pick_stretches(model, recordings, stretches, LISTED)
+    if table.empty:
+        return ["No unlabelled stretch is left to suggest."]
+    caption = (
+        "Label these next: they stand for what no label resembles yet. doae suggest gives more."
+    )
+    return [Table(caption, table.drop(columns="label").set_index("file"))]
+
+
+def _doubts(
+    classes: np.ndarray, recordings: Sequence[Recording], guesses: Sequence[Guess]
+) -> list[Block]:
+    table = doubtful_labels(recordings, guesses, classes)
+    caveat = "A model tends to agree with labels that it was trained on; doae evaluate tests all."
+    if table.empty:
+        return [f"No labelled run looks like another class. {caveat}"]
+    caption = (
+        f"Check these labels: runs that look like another class ({len(table)} in all). {caveat}"
+    )
+    return [Table(caption, table.head(2 * LISTED).set_index("file"))]
+
+
+def _workings(model: Model, recordings: Sequence[Recording], stretches: Stretches) -> list[Block]:
+    features = new_figure(5.5)
+    plots.draw_features(stretches, find_classes(recordings), features.subplots())
+    caption = (
+        f"Stretches of {stretches.seconds:.3g} {'s' if model.intake.rate else 'frames'}, on the "
+        "first two principal components of their features. Grey is unlabelled."
+    )
+    curves: Block = "This method is solved by linear algebra, so it has no training curves."
+    if phases := model.history[-12:]:
+        figure = new_figure(2.4 * -(-len(phases) // 3))
+        for at, phase in enumerate(phases):
+            ax = plots.plot_costs(phase, figure.add_subplot(-(-len(phases) // 3), 3, at + 1))
+            ax.set_title(f"Round {phase.round}, {phase.name}")
+        curves = Picture("The cost in the last phases of training.", figure)
+    method = model.settings.get("method", "default")
+    recipe = make_recipe(method, only_settings(model.settings))
+    settings = {"method": method, "seed": model.settings.get("random_state")}
+    settings |= {"background": model.settings.get("background"), "rate, Hz": model.intake.rate}
+    settings |= {"frames between changes of label": total_reach(model.encoder).stride}
+    settings |= {name: getattr(recipe, name, None) for name in METHODS[method].settings}
+    shown = {name: str(value) for name, value in settings.items() if value is not None}
+    table = pd.Series(shown, name="value").rename_axis("setting").to_frame()
+    return [Picture(caption, features), curves, Table("The settings used.", table)]

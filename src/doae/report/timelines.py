@@ -1,0 +1,123 @@
+"""A recording's course in time, as a picture of bounded size however long it is."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from doae.recordings.clock import DAY
+from doae.recordings.labels import class_numbers
+from doae.recordings.recording import Recording
+from doae.recordings.resample import nearest
+from doae.report.palette import BAND, BLANK, band
+from doae.workflows.evaluate import Guess
+
+COLUMNS = 900
+TRACE_ROWS, MAX_TRACES = 36, 6
+ROUND_SECONDS = [
+    1,
+    2,
+    5,
+    10,
+    15,
+    30,
+    60,
+    120,
+    300,
+    600,
+    900,
+    1800,
+    3600,
+    7200,
+    10_800,
+    21_600,
+    43_200,
+]
+WHITE, INK = 1.0, 0.15
+
+
+class Strip(NamedTuple):
+    title: str
+    rows: Sequence[tuple[str, np.ndarray]]
+    """Each band's name, and its (rows, columns, 3) pixels."""
+    ticks: Sequence[tuple[float, str]]
+    """Shares of the width, and the times there."""
+
+    @property
+    def pixels(self) -> np.ndarray:
+        spaced = [np.pad(x, ((0, 1), (0, 0), (0, 0)), constant_values=WHITE) for _, x in self.rows]
+        return np.vstack(spaced)
+
+
+def timeline(
+    recording: Recording, classes: np.ndarray, guess: Guess, title: str, columns: int = COLUMNS
+) -> Strip:
+    """Given labels, predicted labels and confidence. Gaps are white."""
+    frames, present = _sampled(recording, columns)
+    level = np.linspace(1 - 0.5 / BAND, 0.5 / BAND, BAND)[:, None, None]
+    bands = {
+        "given": _labels(recording, classes, frames),
+        "predicted": band(guess.numbers[frames]),
+        "confidence": np.where(guess.confidence[frames, None] > level, [0.45] * 3, BLANK),
+    }
+    rows = [(name, np.where(present[:, None], x, WHITE)) for name, x in bands.items()]
+    return Strip(title, rows, _ticks(recording))
+
+
+def traces(recording: Recording, classes: np.ndarray, title: str, columns: int = COLUMNS) -> Strip:
+    """Labels above some signals, each drawn as its range within every column of pixels."""
+    frames, present = _sampled(recording, columns)
+    rows = [("label", np.where(present[:, None], _labels(recording, classes, frames), WHITE))]
+    tint = 1 - 0.3 * (1 - rows[0][1][0])
+    count = min(MAX_TRACES, len(recording.channels))
+    for channel in np.linspace(0, len(recording.channels) - 1, count).round().astype(int):
+        values = recording.values[:, channel]
+        following = values[np.append(frames[1:], frames[-1])]
+        low = np.fmin(np.fmin.reduceat(values, frames), following)
+        high = np.fmax(np.fmax.reduceat(values, frames), following)
+        least, most = np.fmin.reduce(low), np.fmax.reduce(high)
+        top, bottom = ((most - x) / (most - least or 1) * (TRACE_ROWS - 1) for x in (high, low))
+        row = np.arange(TRACE_ROWS)[:, None]
+        inked = (row >= top.round()) & (row <= bottom.round()) & present
+        rows.append((recording.channels[channel], np.where(inked[..., None], INK, tint)))
+    return Strip(title, rows, _ticks(recording))
+
+
+def title_of(recording: Recording, number: int, *remarks: Any) -> str:
+    subject = recording.subject and f"subject {recording.subject}"
+    return " · ".join(filter(None, (recording.name or f"Recording {number}", subject, *remarks)))
+
+
+def _sampled(recording: Recording, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each column of pixels, the frame at its left edge, and whether it has any."""
+    times = recording.times
+    edges = np.linspace(times[0], times[-1] + recording.period, columns + 1)
+    frames = nearest(times, edges[:-1] - recording.period / 2)
+    starts, ends = np.array([times[[x.start, x.stop - 1]] for x in recording.segments]).T
+    segment = np.searchsorted(starts, edges[1:]).clip(1) - 1
+    return frames, edges[:-1] < ends[segment] + recording.period
+
+
+def _labels(recording: Recording, classes: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """A label that is narrower than a column still shows, where the column has no other."""
+    numbers = class_numbers(recording, classes)
+    anywhere = np.maximum.reduceat(numbers, frames)
+    return band(np.where(numbers[frames] >= 0, numbers[frames], anywhere))
+
+
+def _ticks(recording: Recording) -> list[tuple[float, str]]:
+    first, span = recording.times[0], np.ptp(recording.times) + recording.period
+    clock = recording.calendar
+    if clock is None:
+        times = np.array(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(first, first + span))
+        texts = [f"{time:g} {'s' if recording.rate else 'frames'}" for time in times]
+    else:
+        step = next((x for x in ROUND_SECONDS if span / x <= 8), DAY * np.ceil(span / DAY / 8))
+        shown = clock.zero + first + clock.offset(np.array(first))
+        times = clock.time_of(step * (shown // step + np.arange(10)))
+        start = 0 if span > DAY / 2 or not clock.dated else len("1970-01-01T")
+        stop = (len("1970-01-01T") if clock.dated else 0) + (8 if step < 60 else 5)
+        texts = [text[start:stop].replace("T", " ") for text in clock.text(times)]
+    shares = (times - first) / span
+    return [(x, text) for x, text in zip(shares.tolist(), texts, strict=True) if 0 <= x < 0.93]

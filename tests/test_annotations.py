@@ -1,0 +1,151 @@
+"""Labels from other programs. Recordings have a frame a second, and a letter shows each label."""
+
+import pandas as pd
+import pytest
+
+import doae
+from doae import DoaeError
+
+RIGHT = ".wwsss.."
+
+
+@pytest.fixture
+def label(tmp_path):
+    """Attach `text` to anna's monday.csv, which starts at 09:00, and any `others`."""
+    folder = tmp_path / "data"
+    folder.mkdir()
+
+    def label(text, name="notes.csv", others=(), zone="", **options):
+        for file, subject, start in [("monday", "anna", "2024-05-13 09:00"), *others]:
+            times = pd.date_range(start + zone, periods=8, freq="s")
+            table = pd.DataFrame({"time": times, "x": [1.5, 2.5] * 4, "subject": subject})
+            table.to_csv(folder / f"{file}.csv", index=False)
+        (tmp_path / name).write_text(text)
+        found = doae.read(folder, labels=tmp_path / name, **options)
+        marks = ([None] * 8 if r.labels is None else r.labels for r in found)
+        return " ".join("".join((x or ".")[0] for x in labels) for labels in marks)
+
+    return label
+
+
+TABLES = {
+    "plain": "start,end,label\n1,3,walk\n3,6,sit\n",
+    "duration": "Study 7\n\nOnset;Duration;Trial type\n1,0;2,0;walk\n3;3;sit\n",
+    "milliseconds": "activity,start (ms),stop (ms)\nwalk,1000,3000\nsit,3000,6000\n",
+    "no header": "1.000000\t3.000000\twalk\n3.000000\t6.000000\tsit down\n",
+    "spaces": "1 3 walk\n3 6 sit\n",
+    "BORIS": (
+        "Observation id,Observation date,Time offset (s),Subject,Behavior,Behavior type,"
+        "Start (s),Stop (s),Duration (s),Media file name,Comment start\n"
+        "obs 1,2025-01-01 12:00:00,0,No focal subject,walk,STATE,1.000,3.000,2.000,cam.mp4,\n"
+        "obs 1,2025-01-01 12:00:00,0,No focal subject,cough,POINT,2.000,2.000,NA,cam.mp4,\n"
+        "obs 1,2025-01-01 12:00:00,0,No focal subject,sit,STATE,3.000,6.000,3.000,cam.mp4,\n"
+    ),
+    "BORIS events": (
+        "Observation id,obs 1\nMedia file(s),cam.mp4\n\nTime,Subject,Behavior,Status\n"
+        "1.0,Anna,walk,START\n3.0,Anna,sit,START\n3.0,Anna,walk,STOP\n6.0,Anna,sit,STOP\n"
+    ),
+    "ELAN": (
+        "moves\t\t00:00:01.000\t1.0\t00:00:03.000\t3.0\t00:00:02.000\t2.0\twalk\n"
+        "moves\t\t00:00:03.000\t3.0\t00:00:06.000\t6.0\t00:00:03.000\t3.0\tsit\n"
+    ),
+    "ELAN tiers": (
+        "Begin Time - ss.msec\tEnd Time - ss.msec\tDuration - ss.msec\tMoves\n"
+        "1.0\t3.0\t2.0\twalk\n3.0\t6.0\t3.0\tsit\n"
+    ),
+    "time of day": "from,to,label\n09:00:01,09:00:03,walk\n9:00:03 AM,9:00:06 AM,sit\n",
+    "dates": "start,duration,label\n13.05.2024 09:00:01,2,walk\n13.05.2024 09:00:03,0:03,sit\n",
+    "date column": "date,start,end,label\n13/05/2024,9:00:01,9:00:03,walk\n13/05/2024,9:00:03,9:00:06,sit",
+    "even stamps": "time,stage\n09:00:01,walk\n09:00:02,walk\n09:00:03,s\n09:00:04,s\n09:00:05,s\n",
+}
+
+
+@pytest.mark.parametrize("zone", ["", "+02:00"])
+@pytest.mark.parametrize("kind", TABLES)
+def test_tables_as_programs_export_them(kind, zone, label):
+    assert label(TABLES[kind], zone=zone) == RIGHT
+
+
+def test_a_spreadsheet_and_another_time_zone(label, tmp_path):
+    rows = {"start": ["2024-05-13T07:00:01Z"], "end": ["2024-05-13T07:00:03Z"], "label": ["walk"]}
+    assert label(pd.DataFrame(rows).to_csv(index=False), zone="+02:00") == ".ww....."
+    pd.DataFrame(rows).to_excel(tmp_path / "notes.xlsx", index=False)
+    assert doae.read(tmp_path / "data", labels=tmp_path / "notes.xlsx")[0].labels[1] == "walk"
+
+
+@pytest.mark.parametrize(
+    "text", ["Wake state\nN1\nN1\n", "Stage\nW\nN1\nN1\n", "epoch,stage\n1,W\n3,N1\n2,N1\n"]
+)
+def test_epochs(text, label):
+    assert label(text, epoch="2s") == "WWNNNN.."
+    with pytest.raises(DoaeError, match="Give each one's length with --epoch"):
+        label(text)
+
+
+OTHERS = [("tuesday", "anna", "2024-05-14 09:00"), ("visit", "ben", "2024-05-13 09:00")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "marks"),
+    [
+        ("file,start,end,label\nTuesday,0,2,a\n", "x.csv", "........ aa...... ........"),
+        ("start,end,label\n0,2,a\n", "tuesday_labels.txt", "........ aa...... ........"),
+        (
+            "media file,start,end,label\nC:\\v\\visit.mp4,0,2,a",
+            "x.csv",
+            "........ ........ aa......",
+        ),
+        ("subject,start,end,label\nBen,0,2,a\n", "x.csv", "........ ........ aa......"),
+        ("subject,label\nanna,a\n", "x.csv", "aaaaaaaa aaaaaaaa ........"),
+        ("start,duration,label\n2024-05-14 09:00,2,a\n", "x.csv", "........ aa...... ........"),
+        (
+            "subject,start,end,label\nanna,2024-05-13 09:00:06,2024-05-14 09:00:01,a\n",
+            "x.csv",
+            "......aa a....... ........",
+        ),
+    ],
+)
+def test_rows_find_their_recordings(text, name, marks, label):
+    assert label(text, name, OTHERS) == marks
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("start,end,label\n0,2,a\n", "line 2: it could be about monday.csv or tuesday.csv"),
+        ("start,duration,label\n2024-05-13 09:00,2,a\n", "could be about monday.csv or"),
+        ("subject,start,end,label\nanna,09:00:00,09:00:02,a\n", "could be about monday.csv or"),
+        ("file,start,end,label\nmonday,500,900,a\n", "no row labels any frame. The first record"),
+        ("file,start,end,label\nmonday,2,1,a\n", "line 2: it ends before it starts"),
+        ("file,start,end,label\nmonday,soon,1,a\n", 'line 2: "soon" in the column "start"'),
+        ("file,start frame,end frame,label\nmonday,0,2,a\n", "counts frames, at no stated rate"),
+        ("file,start,label\nmonday,0,a\nmonday,1,b\nmonday,5,a", "but not for how long"),
+        ("start,end,hands,feet\n0,1,a,b\n", "--label-column, from: hands, feet"),
+        ("tier\t\t1000\t3000\twalk\n", "may be seconds or milliseconds"),
+        ("file,label\nmonday,a\nmonday,b\n", 'line 3: monday.csv already has the label "a"'),
+        ("time,behavior,status\n1,walk,START\n", "line 2: this START has no STOP"),
+    ],
+)
+def test_what_is_unclear_is_asked(text, message, label):
+    with pytest.raises(DoaeError, match=message):
+        label(text, others=OTHERS)
+
+
+def test_overlaps_and_unused_rows_are_reported(label, caplog):
+    rows = "file,start,end,label\nmonday,0,4,walk\nmonday,3,6,sit\nmonday,50,60,sit\nsunday,0,1,a\n"
+    assert label(rows) == "www.ss.."
+    assert 'line 3: "sit" overlaps "walk" of line 2 in monday.csv' in caplog.text
+    assert "2 rows matched no recording's name or time" in caplog.text
+    assert "(line 4, 5)" in caplog.text
+
+
+def test_labels_are_moved_merged_and_ignored(label, caplog):
+    rows = "start,end,label\n2,3,Walk\n3,4,walk \n4,6,STAND\n5,7,sit\n2,8,talk\n"
+    changes = {"merge_labels": {"stand": "sit", "lie": "sit"}, "ignore_labels": ["Talk"]}
+    assert label(rows, label_offset="-1s", **changes) == RIGHT
+    assert [x.message for x in caplog.records] == ['No label is called "lie", to merge or ignore.']
+
+
+def test_a_clock_that_passes_midnight(label):
+    night = [("monday", "anna", "2024-05-13 23:59:57")]
+    assert label("start,end,label\n23:59:58,00:00:00,w\n00:00:00,00:00:03,s", others=night) == RIGHT

@@ -1,0 +1,90 @@
+"""What `predict` writes: clock times, epochs and summaries."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic import activity
+
+import doae
+
+
+@pytest.fixture(scope="module")
+def fitted(train):
+    return doae.FrameClassifier(random_state=0).fit(train)
+
+
+@pytest.fixture
+def predict(run, fitted, tmp_path):
+    """20 s of walking, then of running, across the change to summer time. The last 5 s are empty."""
+    fitted.save(tmp_path / "m.doae")
+    day = activity(9, ["walking", "running"], run=1000)
+    table = pd.DataFrame(day.values, columns=day.channels)
+    table[-250:] = np.nan
+    start = pd.Timestamp("2024-03-31 01:59:50", tz="Europe/Berlin")
+    (tmp_path / "new").mkdir()
+    for name, later in (("a", 0), ("b", 100)):
+        stamps = start + pd.to_timedelta(later + day.times, "s")
+        table.assign(time=stamps, subject="eve").to_csv(tmp_path / f"new/{name}.csv", index=False)
+    return lambda options: pd.read_csv(io.StringIO(run(f"predict m.doae {options}").out))
+
+
+def test_clock_times_are_kept_and_read_back(predict, run):
+    frames = predict("new")
+    assert frames.time[[499, 500]].tolist() == [
+        "2024-03-31T01:59:59.980+01:00",
+        "2024-03-31T03:00:00.000+02:00",
+    ]
+    run("predict m.doae new --segments -o new/labels.csv")
+    labels = np.concatenate([recording.labels for recording in doae.read("new")])
+    assert [label or "unknown" for label in labels] == frames.label.tolist()
+
+
+def test_epochs(predict):
+    epochs = predict("new/a.csv --every 10s")
+    assert epochs.label[:3].tolist() == ["walking", "walking", "running"]
+    assert epochs.loc[0, ["start", "end"]].str[11:].tolist() == ["01:59:50+01:00", "03:00:00+02:00"]
+    assert len(epochs) == 4
+
+
+def test_a_summary_keeps_missing_time_apart(predict):
+    hours = predict("new --summary 1h --min-confidence 0")
+    assert set(hours.subject) == {"eve"}
+    assert hours.start.unique().tolist() == [
+        "2024-03-31T01:00:00+01:00",
+        "2024-03-31T03:00:00+02:00",
+    ]
+    totals = hours.groupby("label")[["seconds", "bouts"]].sum()
+    assert totals.seconds.sum() == pytest.approx(140)
+    assert totals.seconds["(missing)"] == pytest.approx(70)
+    assert totals.seconds["walking"] == pytest.approx(40, abs=2)
+    assert totals.bouts["running"] == 2
+    steps = predict("new --summary 1s")
+    assert steps.seconds.sum() == pytest.approx(140)
+    assert steps.seconds.max() == pytest.approx(58, abs=5)
+
+
+def test_a_summary_without_clocks_counts_from_each_start(predict):
+    summary = predict("data --summary 10s")
+    assert summary.groupby(["subject", "start"]).seconds.sum().round()["s1"].tolist() == [10, 10, 4]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--every soon", '--every is "soon". Give a length of time'),
+        ("--summary 1ms", "a frame lasts 0.02 s, longer than a period of 0.001 s"),
+        ("--every 1s --segments", "each make their own table"),
+    ],
+)
+def test_mistakes(predict, run, options, message):
+    assert message in run(f"predict m.doae new {options}", status=2).err
+
+
+@pytest.mark.parametrize(("gain", "shift"), [(9.81, 0), (1 / 9.81, 0), (1, 273)])
+def test_other_units_get_a_warning(fitted, unseen, gain, shift, caplog):
+    fitted.predict([unseen, activity(1, ["01A"]), activity(2, ["running"])])
+    assert not caplog.text
+    fitted.predict(unseen.replace(values=unseen.values * [1, gain, 1] + [0, shift, 0]))
+    assert 'r9.csv: the scale of "y" is far from training' in caplog.text
