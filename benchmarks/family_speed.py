@@ -22,6 +22,7 @@ TABLES = {
         ("undercomplete", "denoising", "rbm"),
     ),
 }
+MACHINE = {"persistent": True, "sparsity_weight": 0.0}  # As scikit-learn trains it.
 # The step on labels, alone.
 SOFTMAX = {"hidden": (200, 200), "pretraining": "none", "dropout": 0.0}
 
@@ -40,8 +41,8 @@ def scikit_learn(method, recipe, rows, labels):
 def measure(method, rows, settings):
     labels = rows[:, :10].argmax(axis=1) if method == "softmax" else None
     if labels is None:
+        settings |= MACHINE if method == "rbm" else {}
         model = doae.AutoEncoder(method=method, **settings)
-        settings |= {"visible": "binary"} if method == "rbm" else {}
         settings |= {"loss": "cross_entropy"} if method in TRAINED[2:6] else {}
         recipe = make_recipe(method, settings, for_table=True)
     else:

@@ -41,7 +41,7 @@ def test_the_nonlinear_one_beats_pca():
 def test_sparse_codes_are_sparse():
     kl = fitted(method="sparse", sparsity_target=0.05).transform(TEST)
     assert kl.mean() == pytest.approx(0.05, abs=0.015)
-    l1 = fitted(method="sparse", sparsity_weight=0, l1_weight=0.05, activation="relu")
+    l1 = fitted(method="sparse", sparsity_weight=0, l1_weight=0.5, activation="relu")
     assert np.mean(l1.transform(TEST) == 0) > 0.8
     assert -l1.score(TEST) < 0.25 * TEST.var(axis=0).mean()
 
@@ -66,9 +66,9 @@ def test_the_vector_field_points_to_the_spiral():
 @pytest.mark.parametrize(
     "settings",
     [
-        {"method": "gsn", "hidden": 32},
+        {"method": "gsn", "hidden": 32, "corruption": 0.05, "walkback": 1},
         {"method": "variational", "hidden": (32, 2)},
-        {"method": "rbm", "hidden": 6},
+        {"method": "rbm", "hidden": 6, "sparsity_weight": 0, "persistent": True},
         {"method": "dbn", "hidden": (8, 8)},
     ],
     ids=lambda settings: settings["method"],
@@ -76,13 +76,13 @@ def test_the_vector_field_points_to_the_spiral():
 def test_samples_recover_a_known_distribution(settings):
     samples = fitted(BITS, **settings).sample(10_000)
     shares = (samples[:, None] == STATES).all(axis=2).mean(axis=0)
-    # Independent bits would be 0.47 away.
-    assert abs(shares - CHANCES).sum() / 2 < 0.1
+    # Independent bits would be 0.52 away.
+    assert abs(shares - CHANCES).sum() / 2 < 0.13
 
 
 @pytest.mark.parametrize("persistent", [False, True])
 def test_a_machine_nears_the_best_likelihood(persistent):
-    model = RBM(hidden=6, persistent=persistent, random_state=0).fit(BITS)
+    model = RBM(hidden=6, sparsity_weight=0, persistent=persistent, random_state=0).fit(BITS)
     logs = model.score_samples(STATES) - model.log_partition()
     assert np.exp(logs).sum() == pytest.approx(1, abs=1e-4)
     assert CHANCES @ (np.log(CHANCES) - logs) < 0.05

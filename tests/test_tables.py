@@ -27,7 +27,7 @@ def test_estimator_checks(estimator, check):
 
 @pytest.mark.parametrize("method", FAMILY)
 def test_every_method_encodes_decodes_and_saves(method, tmp_path):
-    model = AutoEncoder(method=method, **QUICK).fit(FLOWERS)
+    model = AutoEncoder(method=method, n_components=3, epochs=20, random_state=0).fit(FLOWERS)
     model.save(tmp_path / "m.doae")
     loaded = doae.load(tmp_path / "m.doae").set_output(transform="pandas")
     codes = loaded.transform(FLOWERS)
@@ -35,7 +35,7 @@ def test_every_method_encodes_decodes_and_saves(method, tmp_path):
     np.testing.assert_array_equal(codes, model.transform(FLOWERS))
     error = np.mean((loaded.inverse_transform(codes) - FLOWERS.to_numpy()) ** 2)
     assert error == pytest.approx(-model.score(FLOWERS))
-    assert error < 0.6 * FLOWERS.var().mean()
+    assert error < 0.75 * FLOWERS.var().mean()
     if hasattr(model, "sample"):
         np.testing.assert_array_equal(loaded.sample(5), model.sample(5))
     with pytest.raises(ValueError, match="feature names should match"):

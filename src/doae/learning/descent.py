@@ -67,9 +67,7 @@ class Descent:
         weights, optimiser, context = jax.device_put((weights, optimiser, context))
         records, alphas, best, lowest = [], [], None, np.inf
         for epoch in track(range(1, 1 + epochs), title):
-            rate = recipe.learning_rate * (
-                min(2 * (1 - (epoch - 0.5) / epochs), 1) if anneal else 1
-            )
+            slowing = min(2 * (1 - (epoch - 0.5) / epochs), 1) ** 2 if anneal else 1
             weights, optimiser, report = loop.run_epoch(
                 task.cost,
                 weights,
@@ -78,7 +76,7 @@ class Descent:
                 task.data,
                 self._shuffled(task.train),
                 recipe.batch_size,
-                jax.tree.map(float(rate).__mul__, task.pace),
+                jax.tree.map(float(recipe.learning_rate * slowing).__mul__, task.pace),
                 int(self.rng.integers(2**31)),
             )
             terms, penalty, warming = dict(report.terms), 0.0, False

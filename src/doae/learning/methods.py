@@ -152,7 +152,7 @@ METHODS: dict[str, Method] = {
             "hidden": (200,),
             "loss": "squared",
             "sparsity_target": 0.1,
-            "sparsity_weight": 1.0,
+            "sparsity_weight": 5.0,
             "weight_decay": 1e-3,
         },
     ),
@@ -166,11 +166,17 @@ METHODS: dict[str, Method] = {
         StackRecipe(noise="salt_and_pepper", corruption=0.3, hidden_noise=0.1, walkback=2),
         {"hidden": (400,)},
     ),
-    "rbm": Method(BOLTZMANN, replace(_MACHINE, hidden=(100,)), {"hidden": (256,)}),
+    "rbm": Method(
+        BOLTZMANN,
+        replace(_MACHINE, hidden=(100,), persistent=False, sparsity_target=0.1),
+        {"hidden": (256,), "sparsity_weight": 0.1},
+    ),
     "dbn": Method(BOLTZMANN, _MACHINE, {"hidden": (256, 256)}),
     "crbm": Method(
         BOLTZMANN,
-        replace(_MACHINE, kind="crbm", upper_order=5, persistent=False),
+        replace(
+            _MACHINE, kind="crbm", upper_order=5, persistent=False, corruption=0.7, gibbs_steps=5
+        ),
         {"hidden": (100,), "order": 5},
     ),
     "ppca": Method(STACK, replace(_LINEAR, kind="ppca")),

@@ -19,6 +19,7 @@ from doae.recordings.chunks import Piece
 
 # Training looks at a sample of a table that is larger than this.
 MAX_VALUES = 2**28
+LINEAR_STEP = 0.03
 
 
 def fit_table(
@@ -41,6 +42,9 @@ def fit_table(
             hidden=recipe.hidden[-1:] * 2 if options["hidden"] is None else recipe.hidden,
             pretraining=options["pretraining"] or "layers",
         )
+    if recipe.activation == "linear" and options["learning_rate"] is None:
+        # Orthonormal filters have weights of this order, and larger steps blur their subspace.
+        recipe = replace(recipe, learning_rate=LINEAR_STEP / np.sqrt(max(rows.shape[1], 16)))
     recipe = _with_visible_units(recipe, rows).sized_for(rows.shape[1])
     scale = fit_table_scale(rows, recipe.binary, recipe.keeps_units)
     most = MAX_VALUES // max(rows.shape[1], *recipe.hidden)

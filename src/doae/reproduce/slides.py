@@ -39,9 +39,17 @@ def slide_sections(mnist: Path | None) -> list[Section]:
     copies = {f"{m} ({models[m].fitted().n_components})": decoded(m, test) for m in RECONSTRUCTIONS}
     masked = test * (rng.random(test.shape) > 0.25)
     restored = {"original": test, "masked": masked, "denoised": decoded("denoising", masked)}
+    # Only a machine that was trained on long chains can be sampled by one.
+    models["rbm"] = AutoEncoder(method="rbm", persistent=True, random_state=0).fit(train)
     samples = {m: models[m].sample(COLUMNS, steps=1000, mean=True) for m in SAMPLES}
     return [
-        Section("", [MNIST_CREDIT if mnist else DIGITS_CREDIT, "Every setting is its default."]),
+        Section(
+            "",
+            [
+                MNIST_CREDIT if mnist else DIGITS_CREDIT,
+                "Settings are the defaults, except that the sampled RBM is persistent.",
+            ],
+        ),
         Section("Filters", [_tiles("The weights of the units that vary most.", filters)]),
         Section(
             "Reconstructions",
