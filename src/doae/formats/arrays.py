@@ -55,8 +55,8 @@ def _recordings(path: Path, arrays: dict[str, np.ndarray], options: Options) -> 
     if values.ndim == 3:
         names = extras.reindex(columns=["label", "subject"]).astype("str").replace({np.nan: None})
         return [
-            Recording(np.array(case.T), channels, rate, *names.iloc[at], f"{path}#{at + 1}")
-            for at, case in enumerate(values)
+            Recording(np.array(case.T), channels, rate, label, subject, f"{path}#{at + 1}")
+            for at, (case, (label, subject)) in enumerate(zip(values, names.to_numpy(), strict=True))
         ]
     plain = Recording(values, channels, rate, name=str(path))
     if extras.empty:

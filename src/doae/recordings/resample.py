@@ -32,7 +32,7 @@ def spread(times: np.ndarray) -> np.ndarray:
     if len(firsts) in (1, len(times)):
         return times
     end = times[-1] + (times[-1] - times[0]) / firsts[-1] * (len(times) - firsts[-1])
-    return np.interp(np.arange(len(times)), [*firsts, len(times)], [*times[firsts], end])
+    return np.interp(np.arange(len(times)), np.append(firsts, len(times)), np.append(times[firsts], end))
 
 
 def even_grid(times: np.ndarray, rate: float) -> np.ndarray | None:

@@ -8,9 +8,9 @@ from matplotlib.colors import to_rgb
 # Okabe and Ito's.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
 MARKERS = "o^sxPvD+*"
-BAND = 6
+BAND = 8
 # No more than seven hues are safe, so further classes get stripes: these rows, in this shade.
-STRIPES = [([], 0), ([2, 3], 1.0), ([2, 3], 0.1), ([1, 4], 1.0), ([1, 4], 0.1), ([0, 1, 2], 0.1)]
+STRIPES = [([], 0), ([3, 4], 0.1), ([3, 4], 1.0), ([2, 5], 0.1), ([2, 5], 1.0), ([0, 1, 2], 0.1)]
 HUES = 7
 BLANK = 0.93
 
@@ -35,5 +35,5 @@ def band(numbers: np.ndarray) -> np.ndarray:
 def swatch_style(number: int) -> dict[str, Any]:
     """A legend's patch that resembles the class's band."""
     rows, shade = STRIPES[number // HUES % len(STRIPES)]
-    hatch = None if not rows else "--" if rows == [2, 3] else "----"
+    hatch = None if not rows else "--" if rows == [3, 4] else "----"
     return {"facecolor": colour(number), "hatch": hatch, "edgecolor": str(shade), "linewidth": 0}

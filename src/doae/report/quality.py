@@ -32,9 +32,9 @@ def quality_blocks(result: Evaluation | str) -> list[Block]:
     worst = result.groups.sort_values("accuracy").head(MOST_GROUPS)
     groups = worst[["frames"]].assign(
         **{"accuracy, %": _percent(worst.accuracy), "macro-F1, %": _percent(worst.macro_f1)}
-    )
-    side = min(3 + 0.25 * len(by_class), 10)
-    figure = new_figure(side, side + 0.5)
+    ).rename_axis("subject or recording")
+    side = min(2.6 + 0.22 * len(by_class), 10)
+    figure = new_figure(side, side)
     plot_confusion(result, figure.subplots())
     return [
         Lead(f"Accuracy {result.accuracy:.1%} · macro-F1 {result.macro_f1:.1%}"),
@@ -44,7 +44,7 @@ def quality_blocks(result: Evaluation | str) -> list[Block]:
             "By class. Labelled runs are found or missed; predicted ones may be invented.", by_class
         ),
         Picture("Where each class's frames went, in percent.", figure),
-        Table("By subject, or by recording where none is named; the worst first.", groups),
+        Table("By subject, the worst first.", groups),
     ]
 
 

@@ -99,8 +99,8 @@ def _nameless(source: str, rows: list[Row]) -> pd.DataFrame:
     while not any(map(MOMENT.fullmatch, rows[0][1])) and len(rows) > 1:
         rows = rows[1:]  # A title.
     table = _frame(source, rows, range(width))
-    times = [at for at in table if table[at].map(lambda x: bool(MOMENT.fullmatch(x))).all()]
-    after = [at for at in table if times and at > times[0] and at not in times]
+    times = [at for at in range(width) if all(map(MOMENT.fullmatch, table[at]))]
+    after = [at for at in range(width) if times and at > times[0] and at not in times]
     label = after[0] if after else width - 1
     times = [at for at in times if at != label]
     if not times:

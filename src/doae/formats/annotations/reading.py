@@ -157,7 +157,7 @@ def _moments(
     given = ~cells.str.lower().isin(["", "na", "n/a"]).to_numpy()
     text = cells[given].str.replace("−", "-")
     if "date" in table and not text.str.match(DATE).any() and text.str.contains(":").all():
-        text = (pd.concat([table["date"]] * len(roles))[given] + " " + text).rename(text.name)
+        text = (pd.concat([table["date"]] * len(roles))[given] + " " + text).rename(str(text.name))
     if len(text) and re.match(f"(?:{DATE})", text.iloc[0]):
         seconds, clock = from_dates(text, options.day_first, notes)
         require_times(source, text, seconds)
