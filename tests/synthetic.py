@@ -39,3 +39,15 @@ def write_folder(folder, recordings, labelled=True):
             table = table.assign(label=recording.labels, subject=recording.subject)
         table.to_csv(folder / recording.name, index=False)
     return folder
+
+
+def pump(seed, frames=3000):
+    """A pump under a changing load, at 1 Hz. Its leak gauge never moves."""
+    rng = np.random.default_rng(seed)
+    load = 1 + 0.3 * np.sin(np.arange(frames) / 23 + seed) + 0.2 * np.sin(np.arange(frames) / 7.3)
+    clean = {"flow": 40 * load, "pressure": 1000 + 9 * load**2, "current": 3 * load, "speed": load}
+    table = pd.DataFrame(
+        {k: x + 0.03 * x.std() * rng.standard_normal(frames) for k, x in clean.items()}
+    )
+    table = table.assign(hiss=rng.standard_normal(frames), leak=0.0)
+    return Recording(table, rate=1, name=f"pump{seed}.csv")

@@ -11,7 +11,7 @@ from synthetic import activity, write_folder
 import doae
 
 COMMANDS = ["demo", "inspect", "fit", "predict", "evaluate", "signals", "suggest", "embed"]
-COMMANDS += ["search", "reproduce"]
+COMMANDS += ["search", "reproduce", "impute", "score"]
 
 
 def table(printed):

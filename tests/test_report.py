@@ -1,11 +1,9 @@
 """The pages, as a browser shows them."""
 
 import re
-import shutil
-import subprocess
 
 import numpy as np
-import pytest
+from browser import in_chromium
 from matplotlib.figure import Figure
 from synthetic import SMALL_PAPER, activity, write_folder
 
@@ -15,25 +13,6 @@ from doae.workflows.demo import read_trials
 
 HOSTILE = '<img src=x onerror="document.title=1">$\\frac'
 QUESTIONS = ["How good", "What happened", "Which signals", "What should I label", "Features"]
-# Added to a copy of the page, in place of the policy that forbids scripts.
-PROBE = """<script>onload = () => document.body.textContent = [
-  [...document.images].filter(x => !x.naturalWidth).length + " broken",
-  performance.getEntriesByType("resource").length + " fetched",
-  document.documentElement.scrollWidth <= innerWidth ? "fits" : "overflows",
-  document.title, document.body.textContent].join("|")</script>"""
-
-
-def in_chromium(page):
-    browser = shutil.which("chromium") or pytest.skip("Chromium is not installed")
-    copy = page.with_name("probe.html")
-    text = re.sub(
-        '<meta http-equiv="Content-Security-Policy"[^>]*>', PROBE, page.read_text("utf-8")
-    )
-    copy.write_text(text, "utf-8")
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    command = [browser, *options, f"--user-data-dir={page.parent / 'profile'}", "--dump-dom"]
-    dom = subprocess.run([*command, copy.as_uri()], capture_output=True, check=True, timeout=120)
-    return dom.stdout.decode().partition("<body>")[2].split("|", 4)
 
 
 def test_names_stay_text_and_every_picture_shows(run, tmp_path, train):
@@ -75,7 +54,7 @@ def test_without_labels_and_for_inspect(run, tmp_path, train):
 def test_only_a_page_of_doaes_own_is_replaced(run, tmp_path):
     (tmp_path / "m.html").write_text("mine")
     assert "would replace m.html, which doae did not write" in run("fit data -o m.doae", 2).err
-    assert "both the model and its report" in run("fit data -o n.html", 2).err
+    assert "both the result and its report" in run("fit data -o n.html", 2).err
     assert (tmp_path / "m.html").read_text() == "mine"
 
 

@@ -9,9 +9,20 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from doae.cli.app import command
-from doae.cli.options import AsJson, CsvPath, ModelPath, Seed, open_model
+from doae.cli.options import (
+    AsJson,
+    CsvPath,
+    ModelPath,
+    NoReport,
+    ReportPath,
+    Seed,
+    open_model,
+    report_path,
+)
 from doae.cli.source import Source
+from doae.cli.terminal import plain
 from doae.errors import DoaeError
+from doae.progress import clear_progress, track
 
 if TYPE_CHECKING:
     from doae.network.model import Model
@@ -121,9 +132,68 @@ def embed(model_path: ModelPath, source: Source, output: CsvPath = None) -> None
     write_csv(code_tables(model, _read_for(model, source, output, model_path)), output)
 
 
+@command("impute model.doae recordings/ -o filled/")
+def impute(
+    model_path: ModelPath,
+    source: Source,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file for a file, a folder for a folder.")
+    ] = None,
+) -> None:
+    """Copy the data, with missing values filled from other channels and neighbouring time."""
+    from doae.workflows.impute import write_imputed
+
+    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
+    recordings, inputs = _read_for(model, source, None, model_path), source.inputs(model_path)
+    count = write_imputed(model, recordings, source.data, output, source.options(), inputs)
+    if output:
+        clear_progress()
+        print(plain(f"Filled {count:,} values, and wrote {output}."))
+
+
+@command("score model.doae export.csv --from 2024-06-01 --segments -o alarms.csv")
+def score(
+    model_path: ModelPath,
+    source: Source,
+    output: CsvPath = None,
+    false_alarms: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Of sound frames, how many may raise an alarm; else 0.002."),
+    ] = None,
+    segments: Annotated[
+        bool, Option("--segments", help="A row for each episode of alarms, the worst first.")
+    ] = False,
+    report: ReportPath = None,
+    no_report: NoReport = False,
+) -> None:
+    """Find faults: file, time, score, alarm and the channel to blame, with a page beside it."""
+    from doae.formats.output import write_csv
+    from doae.network.alarms import FALSE_ALARMS, Alarms
+    from doae.workflows.episodes import COLUMNS, ranked_episodes
+
+    wanted = (
+        report or (output and not (output.exists() and not output.is_file()))
+    ) and not no_report
+    page = report_path(report, output, source.inputs(model_path)) if wanted else None
+    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
+    share = FALSE_ALARMS if false_alarms is None else false_alarms
+    recordings = _read_for(model, source, output, model_path)
+    found = [Alarms.of(model, recording, share) for recording in track(recordings, "Scoring")]
+    episodes = ranked_episodes(found)
+    write_csv([episodes[COLUMNS]] if segments else (x.frames() for x in found), output)
+    if page:
+        from doae.report.alarm_report import write_alarm_report
+
+        write_alarm_report(page, found, episodes, share)
+
+
 def _read_for(
     model: "Model", source: Source, output: Path | None, model_path: Path
 ) -> "Sequence[Recording]":
     from doae.network.scale_check import check_scale
 
+    # A log on change is read as in training.
+    if (hold := model.intake.max_gap) is not None:
+        source.rate = source.rate or model.intake.rate
+        source.max_gap = source.max_gap or (str(hold) if hold < float("inf") else None)
     return check_scale(model, source.read(output, model_path))

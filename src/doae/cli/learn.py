@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from doae.cli.app import command
-from doae.cli.options import AsJson, Background, NoReport, ReportPath, Training
+from doae.cli.options import AsJson, Background, NoReport, ReportPath, Training, report_path
 from doae.cli.source import Source
 from doae.errors import DoaeError
 from doae.files import check_output, check_page
@@ -27,6 +27,7 @@ def demo(
     """Learn from bundled motion capture, and label held-out trials."""
     from doae.cli import printing
     from doae.formats.output import write_csv
+    from doae.learning.cross_channel import with_cross_channel
     from doae.network.model_file import save_model
     from doae.workflows.demo import CREDIT, read_trials, run_demo, unpack_trials
     from doae.workflows.tables import Labeller
@@ -36,7 +37,7 @@ def demo(
         if folder.is_dir():
             check_page(folder / "model.html", [])
         unpack_trials(folder / "recordings")
-        save_model(model, folder / "model.doae")
+        save_model(with_cross_channel(model, train), folder / "model.doae")
         labeller = Labeller(model, model.min_confidence)
         write_csv(labeller.tables(test, labeller.frames), folder / "predicted.csv")
         _write_report(folder / "model.html", model, test + train, result)
@@ -88,12 +89,13 @@ def fit(
 ) -> None:
     """Learn a classifier or, with no labels, an encoder, and write a report beside it."""
     from doae.cli import printing
+    from doae.learning.cross_channel import with_cross_channel
     from doae.learning.fit import fit_model
     from doae.network.model_file import save_model
     from doae.recordings.labels import find_classes, looks_like_events
     from doae.workflows.search import score_fairly
 
-    page = _page(report, no_report, output.parent / f"{output.stem}.html", source, training, output)
+    page = None if no_report else report_path(report, output, source.inputs(training.settings_path))
     settings, recordings = training.settings(), source.read(output, training.settings_path)
     if background is None and looks_like_events(recordings):
         log.warning(
@@ -103,6 +105,7 @@ def fit(
     labelled = len(find_classes(recordings)) > 0 or background is not None
     settings |= {"background": background} if labelled else {}
     model = fit_model(recordings, "FrameClassifier" if labelled else "SignalEncoder", settings)
+    model = with_cross_channel(model, recordings) if labelled else model
     save_model(model, output)
     data = {"model": str(output), "kind": model.kind, "classes": model.class_labels}
     what = f"a classifier of {', '.join(model.class_labels)}"
@@ -142,7 +145,8 @@ def evaluate(
     from doae.workflows.search import score_fairly
 
     settings = training.settings() | {"background": background}
-    page = _page(report, no_report, Path("evaluation.html"), source, training)
+    inputs = source.inputs(training.settings_path)
+    page = None if no_report else report_path(report, None, inputs, "evaluation.html")
     recordings = source.read()
     result = score_fairly(recordings, settings, training.search(), folds)
     paragraphs = printing.evaluation_text(result)
@@ -209,21 +213,6 @@ def reproduce(
         *(f"{x.caption}\n{printing.table_text(x.table)}" for x in tables),
         f"Wrote {page}.",
     )
-
-
-def _page(
-    named: Path | None, skip: bool, usual: Path, source: Source, training: Training, *outputs: Path
-) -> Path | None:
-    """Where the report goes, checked before any work is done."""
-    page = named or usual
-    if skip:
-        return None
-    if page.resolve() in (output.resolve() for output in outputs):
-        raise DoaeError(f"{page} would be both the model and its report. Name the model .doae.")
-    for output in outputs:
-        check_output(output)
-    (check_output if named else check_page)(page, source.inputs(training.settings_path))
-    return page
 
 
 def _write_report(page: Path, *contents: Any) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from doae.errors import DoaeError
+from doae.files import check_output, check_page
 
 if TYPE_CHECKING:
     from doae.network.model import Model
@@ -85,3 +86,16 @@ def open_model(path: Path, *kinds: str) -> "Model":
     if model.kind == "SignalEncoder":
         raise DoaeError(f"{path} was fitted without labels. Label some frames and fit again.")
     raise DoaeError(f"{path} is a doae.{model.kind}. Use it from Python, with doae.load.")
+
+
+def report_path(
+    named: Path | None, output: Path | None, inputs: list[Path], usual: str = "report.html"
+) -> Path:
+    """The page that was named, or else one beside `output`; checked before any work is done."""
+    page = named or (output.parent / f"{output.stem}.html" if output else Path(usual))
+    if output:
+        check_output(output)
+        if page.resolve() == output.resolve():
+            raise DoaeError(f"{page} would be both the result and its report. Rename one of them.")
+    (check_output if named else check_page)(page, inputs)
+    return page

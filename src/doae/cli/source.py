@@ -12,6 +12,7 @@ from doae.files import check_output
 
 if TYPE_CHECKING:
     from doae.formats.folder import Reading
+    from doae.formats.options import Options
     from doae.recordings.recording import Recording
 
 log = logging.getLogger("doae")
@@ -29,8 +30,15 @@ def _labels(text: str, *names: str, metavar: str | None = None) -> Any:
 class Source:
     data: Annotated[Path, Argument(metavar="DATA", help="A recording, or a folder of them.")]
     rate: Annotated[
-        float | None, _reading("Frames a second, for files with no times or several rates.")
+        float | None, _reading("Frames a second, for logs on change and files with no times.")
     ] = None
+    max_gap: Annotated[
+        str | None, _reading("In a log on change, hold each value this long.", metavar="TIME")
+    ] = None
+    start: Annotated[
+        str | None, _reading("Keep frames from this date or second on.", "--from", metavar="WHEN")
+    ] = None
+    end: Annotated[str | None, _reading("Keep frames before this.", "--to", metavar="WHEN")] = None
     time_column: Annotated[str | None, _reading("The name of the time column.")] = None
     time_unit: Annotated[str | None, _reading("Its unit: ns, us, ms, s, min, h or days.")] = None
     day_first: Annotated[
@@ -79,10 +87,14 @@ class Source:
     def read_all(self, output: Path | None, *inputs: Path | None) -> "Reading":
         """What is there, once it is clear that `output` would replace no input."""
         from doae.formats.folder import read_all
-        from doae.formats.options import Options
 
         if output:
             check_output(output, self.inputs(*inputs))
+        return read_all(self.data, self.options())
+
+    def options(self) -> "Options":
+        from doae.formats.options import Options
+
         merged = _pairs("--merge-labels", self.merge_labels)
         options = vars(self) | {
             "channels": _names(self.channels or ""),
@@ -90,7 +102,8 @@ class Source:
             "merge_labels": {old: new for olds, new in merged.items() for old in _names(olds)},
             "ignore_labels": [name for names in self.ignore_labels or () for name in _names(names)],
         }
-        return read_all(options.pop("data"), Options(**options))
+        del options["data"]
+        return Options(**options)
 
 
 def _names(text: str) -> list[str]:

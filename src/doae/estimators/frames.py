@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import scale as standardise
@@ -13,7 +14,8 @@ from doae.estimators.base import RecordingEstimator
 from doae.formats.objects import as_recordings
 from doae.learning.fit import fit_model, make_rng
 from doae.learning.settings import Number
-from doae.network.scale_check import check_scale
+from doae.network.alarms import FALSE_ALARMS, Alarms
+from doae.network.scale_check import check_scale, check_states
 from doae.network.stages import Scale
 from doae.recordings.labels import class_numbers, find_classes, with_background
 from doae.recordings.recording import Recording
@@ -88,6 +90,33 @@ class SignalEncoder(RecordingEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
         recordings = as_recordings(X)
         return self.fit(recordings).transform(recordings)
+
+    def impute(self, X: Any) -> list[np.ndarray]:
+        """Each recording's values, with NaN filled from other channels and neighbouring time.
+
+        >>> wave = np.sin(np.arange(400) / 3)
+        >>> holed = np.where((np.arange(400) // 20) == 9, np.nan, wave)
+        >>> [filled] = SignalEncoder(random_state=0).fit([wave]).impute([holed])
+        >>> bool(abs(filled[:, 0] - wave).max() < 0.1)
+        True
+        """
+        model = self.fitted()
+        return [model.across.impute(model.intake, r) for r in check_scale(model, as_recordings(X))]
+
+    def anomaly_score(self, X: Any) -> list[np.ndarray]:
+        """For each frame, how far its oddest channel is from what the others lead one to expect."""
+        model, recordings = self.fitted(), as_recordings(X)
+        check_states(model, recordings)
+        return [model.across.scores(model.intake, recording).score for recording in recordings]
+
+    def alarms(self, X: Any, false_alarms: float = FALSE_ALARMS) -> list[pd.DataFrame]:
+        """For each recording: file, time, score, alarm, and the channel to blame.
+
+        `false_alarms` is the share of held-out training frames that would raise an alarm.
+        """
+        model, recordings = self.fitted(), as_recordings(X)
+        check_states(model, recordings)
+        return [Alarms.of(model, r, false_alarms).frames() for r in recordings]
 
     def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
         """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""

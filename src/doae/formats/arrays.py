@@ -56,7 +56,9 @@ def _recordings(path: Path, arrays: dict[str, np.ndarray], options: Options) -> 
         names = extras.reindex(columns=["label", "subject"]).astype("str").replace({np.nan: None})
         return [
             Recording(np.array(case.T), channels, rate, label, subject, f"{path}#{at + 1}")
-            for at, (case, (label, subject)) in enumerate(zip(values, names.to_numpy(), strict=True))
+            for at, (case, (label, subject)) in enumerate(
+                zip(values, names.to_numpy(), strict=True)
+            )
         ]
     plain = Recording(values, channels, rate, name=str(path))
     if extras.empty:

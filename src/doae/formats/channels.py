@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from doae.formats.options import Options
-from doae.recordings.intake import channel_key, select_channels
+from doae.recordings.intake import STATE, channel_key, select_channels
 from doae.recordings.recording import Motion, Recording
 
 
@@ -22,7 +22,7 @@ def choose_channels(
         name
         for r in recordings
         for name, column in zip(r.channels, r.values.T, strict=True)
-        if r.motion.angles or column[0] or column.any()
+        if r.motion.angles or STATE in name or column[0] or column.any()
     }
     return [_without_zeros(recording, live) for recording in recordings]
 

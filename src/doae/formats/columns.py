@@ -9,18 +9,28 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError, NotARecording
+from doae.formats.header import long_columns
+from doae.formats.logs import (
+    Tag,
+    between_reports,
+    is_irregular,
+    is_sparse,
+    long_tags,
+    on_grid,
+    wide_tags,
+)
 from doae.formats.options import Options
 from doae.formats.output import tidy_name
 from doae.formats.pace import find_pace
-from doae.formats.stamps import DATE, TIME_OF_DAY, per_second, read_stamps, unix_unit
+from doae.formats.stamps import read_stamps
+from doae.formats.states import as_channels, has_states, is_named_as_state
 from doae.formats.table import read_table
 from doae.formats.text import line_error, plain_name, words_of
+from doae.formats.time_columns import TIME_WORDS, stamp_column, time_columns
 from doae.recordings.recording import Recording
 
 LABEL_NAMES = ("label", "labels")
 SUBJECT_NAMES = ("subject", "subject id", "participant", "participant id")
-TIME_NAMES = ("time", "timestamp", "time stamp", "datetime", "date time")
-TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "t", "ts"}
 COUNTER_WORDS = {"index", "idx", "frame", "sample", "counter", "packet", "row", "seq", "unnamed"}
 MARKER = re.compile(r"(event )?(status|markers?|triggers?|stim)( channel)?")
 MAX_PARTS = 100_000
@@ -76,23 +86,64 @@ def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
     if not table.columns.is_unique:
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
     signals, clocks, label, subject, notes = _roles(table, source, options)
-    times, clock, rate, gaps = None, None, options.rate, ()
-    if clocks:
-        unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
-        column = _stamps(table, clocks)
-        times, clock = read_stamps(source, column, unit, options.rate, options.day_first, notes)
+    labels = None if label is None else _tidy(table[label]).to_numpy()
+    person = None if subject is None else _one_subject(source, table[subject])
+    long, values = long_columns(list(table.columns)), table[signals]
+    if not clocks:
+        if long:
+            raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
+        return Recording(
+            _numbers(values),
+            None,
+            options.rate,
+            labels,
+            person,
+            source,
+            lines=table.index.to_numpy(),
+            notes=notes,
+        )
+    sparse = [name for name in signals if is_sparse(table[name])]
+    unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
+    own_rate = None if long or sparse or options.max_gap else options.rate
+    column = stamp_column(table, clocks)
+    times, clock = read_stamps(source, column, unit, own_rate, options.day_first, notes, not long)
+    if long:
+        tags = long_tags(table[long[0]], table[long[1]], times, notes)
+    elif _is_log(table[sparse], len(signals), times, options):
+        tags = wide_tags(values, times)
+    else:
         rate, gaps, remarks = find_pace(times)
-        notes += remarks
-    return Recording(
-        table[signals],
-        rate=rate,
-        labels=None if label is None else _tidy(table[label]),
-        subject=None if subject is None else _one_subject(source, table[subject]),
-        name=source,
-        times=times,
-        clock=clock,
-        boundaries=gaps,
-        notes=notes,
+        if len(gaps) > max(len(times) / 100, 5) and is_irregular(times):
+            remarks.append("assumed that pauses are gaps; if it was logged on change, give --rate")
+        values = _numbers(between_reports(values, sparse, times, remarks))
+        details = {"times": times, "clock": clock, "boundaries": gaps, "notes": notes + remarks}
+        return Recording(
+            values, None, rate, labels, person, source, lines=table.index.to_numpy(), **details
+        )
+    recording = on_grid(tags, source, clock, options)
+    if labels is not None:
+        order = np.argsort(times, kind="stable")
+        labels = labels[order][np.searchsorted(times[order], recording.times + 1e-6).clip(1) - 1]
+    return recording.replace(labels=labels, subject=person, notes=[*notes, *recording.notes])
+
+
+def _is_log(sparse: pd.DataFrame, n_signals: int, times: np.ndarray, options: Options) -> bool:
+    """Whether the rows are reports of single signals, and not frames."""
+    if options.max_gap is not None:
+        return True
+    if options.rate:
+        return sparse.shape[1] > 0 or is_irregular(times)
+    steady = [tag.step for tag in wide_tags(sparse, times)]
+    if all(steady):
+        return len(steady) == n_signals
+    return Tag(times, pd.Series()).step is None
+
+
+def _numbers(signals: pd.DataFrame) -> pd.DataFrame:
+    if all(dtype.kind in "fiub" for dtype in signals.dtypes):
+        return signals
+    return pd.DataFrame(
+        {k: x for _, column in signals.items() for k, x in as_channels(column).items()}
     )
 
 
@@ -105,26 +156,32 @@ def _roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
         raise NotARecording(source, "it lists labels, which --labels attaches to recordings")
     label = _find(table, options.label_column, LABEL_NAMES)
     subject = _find(table, options.subject_column, SUBJECT_NAMES)
-    clocks = _time_columns(table, _require(table, source, options.time_column))
+    clocks = time_columns(table, _require(table, source, options.time_column))
     named = {label: "the label", subject: "the subject"} | dict.fromkeys(clocks[:1], "the time")
-    roles = {}
+    roles, wanted = {}, [plain_name(name) for name in options.channels or ()]
+    if long := long_columns(list(table.columns)):
+        named |= dict(zip(long, ("the tag", "its value"), strict=True))
     for name, column in table.items():
         name = str(name)
         if name in named:
             roles[name] = named[name]
         elif name in clocks:
             roles[name] = "another time, set aside"
-        elif holds_names(options, name) or column.dtype.kind not in "fiub":
-            roles[name] = "text, set aside"
+        elif long or holds_names(options, name):
+            roles[name] = "set aside"
+        elif column.dtype.kind not in "fiub":
+            chosen = is_named_as_state(name) or plain_name(name) in wanted
+            if not ((chosen or (is_sparse(column) and options.rate)) and has_states(column)):
+                roles[name] = "text, set aside; --channels can name it as a state"
         elif is_marker(name, options):
             roles[name] = "a marker, set aside"
         elif _is_counter(column) or (name.startswith("unnamed") and column.isna().all()):
             roles[name] = "a counter or empty, set aside"
     notes = [f'"{name}" is {role}' for name, role in roles.items()]
     signals = [name for name in table.columns if name not in roles]
-    if not signals:
+    if not signals and not long:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
-    if len(table) == 1 and "text, set aside" in roles.values():
+    if len(table) == 1 and any(role.startswith("text") for role in roles.values()):
         raise NotARecording(source, "it has one row, with text in it")
     return Roles(signals, clocks, label, subject, notes)
 
@@ -152,49 +209,6 @@ def _require(table: pd.DataFrame, source: str, given: str | None) -> str | None:
             f'{source} has no column "{given}". Choose from: {", ".join(table.columns)}.'
         )
     return found
-
-
-def _time_columns(table: pd.DataFrame, given: str | None) -> list[str]:
-    """Every column that tells time, the one to use first."""
-    ranked = []
-    for name, column in table.items():
-        words = words_of(str(name))
-        bare = " ".join(word for word in words if not per_second(word))
-        is_text = column.dtype.kind not in "fiub"
-        if name == given:
-            ranked.append((0, name))
-        elif bare in TIME_NAMES:
-            ranked.append((1 + is_text / 2, name))
-        elif is_text:
-            first = str(column.iloc[0]).strip()
-            if re.match(f"{DATE}|{TIME_OF_DAY}", first):
-                ranked.append((3 + (":" not in first), name))
-        # A name such as "T" or "lap time" is a clock only if the values run like one.
-        elif (
-            (TIME_WORDS.intersection(words) or (words and not bare) or _is_nameless_time(column))
-            and column.dropna().is_monotonic_increasing
-            and column.nunique() > len(column) / 10 + (len(column) > 2)
-        ):
-            ranked.append((2, name))
-    return [str(name) for _, name in sorted(ranked, key=lambda pair: pair[0])]
-
-
-def _is_nameless_time(column: pd.Series) -> bool:
-    """Without a header: Unix times, or a first column that rises by even fractions."""
-    if not str(column.name).isdigit() or len(column) < 20:
-        return False
-    steps = np.diff(column.to_numpy(dtype=float)[:100])
-    even = column.name == "0" and 0 < steps.max() < min(1.5 * steps.min(), 1)
-    return bool(even or unix_unit(column.iloc[0]))
-
-
-def _stamps(table: pd.DataFrame, clocks: list[str]) -> pd.Series:
-    """The first clock, behind the date if that has a column of its own."""
-    column = table[clocks[0]]
-    dates = [name for name in clocks[1:] if plain_name(name) == "date"]
-    if dates and re.fullmatch(TIME_OF_DAY, str(column.iloc[0]).strip()):
-        return (table[dates[0]].astype(str) + " " + column.astype(str)).rename(clocks[0])
-    return column
 
 
 def _is_counter(column: pd.Series) -> bool:

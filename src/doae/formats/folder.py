@@ -18,6 +18,7 @@ from doae.formats.channels import choose_channels
 from doae.formats.columns import read_csv
 from doae.formats.edf import EDF_SUFFIXES, read_edf
 from doae.formats.options import Options
+from doae.formats.period import within_period
 from doae.formats.sensors import join_files
 from doae.formats.sheets import SPREADSHEETS, read_parquet, read_spreadsheet
 from doae.formats.ts import read_ts
@@ -66,7 +67,9 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
         From old names of channels, or old labels, to new ones.
     labels : path
         A file or folder of annotations.
-    label_offset, epoch : float or str
+    start, end : float, str or datetime
+        The command line's --from and --to.
+    label_offset, epoch, max_gap : float or str
         Seconds, or text such as "30s".
     """
     recordings, remarks = read_all(Path(path), Options(**options))
@@ -103,7 +106,7 @@ def read_all(path: Path, options: Options) -> Reading:
         recordings, root, label_files + list(map(LabelFile, given)), options, remarks
     )
     _check_columns(path, recordings, options)
-    recordings = choose_channels(recordings, options, remarks)
+    recordings = within_period(choose_channels(recordings, options, remarks), options)
     assumed = Counter(note for r in recordings for note in r.notes if note.startswith("assumed"))
     return Reading(recordings, remarks + [f"{path}: {note}." for note in assumed])
 

@@ -1,13 +1,19 @@
 """Telling titles, the header and a row of units from the block of numbers below them."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from doae.errors import NotARecording
+from doae.formats.stamps import DATE, TIME_OF_DAY
+from doae.formats.text import plain_name
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--"]
 NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
 UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|(no_)?units?")
+
+TAG = re.compile(r"(tag|sensor|signal|variable|point|channel|metric|parameter)( ?name| id)?|name")
+VALUE = re.compile(r"val(ue)?|reading")
 
 Row = tuple[int, list[str]]
 
@@ -19,8 +25,17 @@ class Layout(NamedTuple):
     body: list[Row]
 
 
+def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
+    """The columns of tags and of values, if this is a table with a row for each reading."""
+    tags, values = ([x for x in names if kind.fullmatch(plain_name(x))] for kind in (TAG, VALUE))
+    return (tags[0], values[0]) if tags and len(values) == 1 and len(names) > 2 else None
+
+
 def find_layout(source: object, rows: list[Row]) -> Layout:
     """`rows` are a file's first, with their line numbers. The last of them show what data is."""
+    for at, (_, cells) in enumerate(rows[:-1][:50]):
+        if long_columns(cells):
+            return Layout(cells, [], rows[at + 1 :])
     tail = [cells for _, cells in rows[len(rows) // 2 :][-20:]]
     numeric = {at for cells in tail for at, cell in enumerate(cells) if NUMBER.fullmatch(cell)}
     if 2 * sum(any(map(NUMBER.fullmatch, cells)) for cells in tail) < max(min(len(tail), 6), 1):
@@ -44,6 +59,8 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
     units, best = [], None
     for at in reversed(range(start)):
         cells = rows[at][1]
+        if best is None and re.match(f"{DATE}|{TIME_OF_DAY}", cells[0]) and not words[at]:
+            continue  # A row of a sparse table, with no number yet.
         is_unit = [bool(UNIT.fullmatch(cell)) for cell in cells]
         below_names = at > 0 and len(rows[at - 1][1]) >= max(len(cells), max(numeric) + 1)
         if best is None and below_names and 2 * sum(is_unit) > len(cells) and not numbers[at]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from typing import Any
 
 from doae.errors import DoaeError
 from doae.formats.stamps import per_second
@@ -20,6 +21,9 @@ class Options:
     subject_column: str | None = None
     split_column: str | None = None
     subject_pattern: str | None = None
+    max_gap: str | float | None = None
+    start: Any = None
+    end: Any = None
     join: bool = False
     join_pattern: str | None = None
     channels: Sequence[str] | None = None

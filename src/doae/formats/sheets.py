@@ -42,7 +42,7 @@ def read_spreadsheet(path: Path, options: Options) -> list[Recording]:
             skipped.append(f'the sheet "{name}" is passed over, since {refusal.args[1]}')
     if not recordings:
         raise NotARecording(path, "; ".join(skipped) or "it is empty")
-    return [recording.replace(notes=[*recording.notes, *skipped]) for recording in recordings]
+    return [x.replace(notes=[*x.notes, *skipped], lines=None) for x in recordings]
 
 
 def read_parquet(path: Path, options: Options) -> list[Recording]:
@@ -61,7 +61,7 @@ def from_frame(table: pd.DataFrame, source: str, options: Options) -> list[Recor
         if holds_names(options, name):
             table[name] = table[name].astype("str")
     table.index = pd.RangeIndex(1, len(table) + 1)
-    return split_table(table, source, options)
+    return [recording.replace(lines=None) for recording in split_table(table, source, options)]
 
 
 def with_index(table: pd.DataFrame) -> pd.DataFrame:

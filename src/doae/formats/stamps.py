@@ -70,8 +70,9 @@ def read_stamps(
     rate: float | None,
     day_first: bool | None,
     notes: list[str],
+    rising: bool = True,
 ) -> Stamps:
-    """A recording's rising times. Numbers keep their own zero; dates count from the first row."""
+    """A recording's times. Numbers keep their own zero; dates count from the first row."""
     if column.dtype.kind in "fiu":
         numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
         name = str(column.name)
@@ -83,7 +84,7 @@ def read_stamps(
             stamps = stamps._replace(seconds=np.unwrap(stamps.seconds, period=DAY))
     require_times(source, column, stamps.seconds)
     back = np.flatnonzero(np.diff(stamps.seconds) < 0)
-    if len(back):
+    if rising and len(back):
         before, after = column.iloc[back[0] : back[0] + 2]
         raise line_error(
             source,
@@ -166,8 +167,9 @@ def _guess_unit(
     # A device's own count can be as large as a Unix time, but then its steps make no sense.
     if (unit := unix_unit(numbers[0])) and not _is_odd_step(step / unit):
         return unit
-    if rate:
-        return min((1.0, 1e3, 1e6, 1e9), key=lambda count: abs(np.log(step / count * rate)))
+    for count in (1.0, 1e3, 1e6, 1e9) if rate else ():
+        if 1 / 3 < step / count * (rate or 1) < 3:
+            return count
     if _is_odd_step(step):
         raise DoaeError(
             f'{source}: the column "{name}" rises in steps of {step:g}, and does not say of what. '
@@ -199,5 +201,7 @@ def _from_instants(instants: pd.Series, offsets: pd.Series | None) -> Stamps:
     changes = ()
     if offsets is not None:
         at = np.flatnonzero(offsets.diff().ne(0) & offsets.notna())
-        changes = tuple(zip(seconds[at].tolist(), offsets.iloc[at].astype(int), strict=True))
+        changes = tuple(
+            sorted(zip(seconds[at].tolist(), offsets.iloc[at].astype(int), strict=True))
+        )
     return Stamps(seconds, Clock(first.timestamp(), offsets=changes))

@@ -13,7 +13,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from doae.errors import DoaeError
-from doae.formats.header import MISSING, NUMBER, Row, find_layout
+from doae.formats.header import MISSING, NUMBER, Row, find_layout, long_columns
+from doae.formats.states import SWITCH_WORDS
 from doae.formats.text import distinct, find_delimiter, line_error, read_text, split_rows
 from doae.recordings.recording import MAX_CHANNELS
 
@@ -36,6 +37,8 @@ class Plan(NamedTuple):
     body: list[Row]
     delimiter: str
     decimal: str
+    is_spaced: bool
+    """Whether spaces part the cells, or stand before quotes."""
 
 
 def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
@@ -44,13 +47,17 @@ def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
     Columns of numbers are numeric, unless `is_text` says otherwise of their name. A row of
     units, if there is one, is in `attrs["units"]`.
     """
-    head = read_text(path, HEAD_BYTES)
-    plan = _plan(path, head, find_delimiter(head), is_text)
+    plan = plan_file(path, is_text)
     # Arrow is several times as quick, but takes only regular rows and cannot say where one is not.
-    if plan.delimiter != " " and f'{plan.delimiter} "' not in head:
+    if not plan.is_spaced:
         with suppress(pa.ArrowInvalid):
             return _finished(path, _parse_regular(path, plan), plan)
     return _finished(path, _parse(path, read_text(path), plan), plan)
+
+
+def plan_file(path: Path, is_text: Callable[[str], bool]) -> Plan:
+    head = read_text(path, HEAD_BYTES)
+    return _plan(path, head, find_delimiter(head), is_text)
 
 
 def parse_table(source: str, text: str, is_text: Callable[[str], bool]) -> pd.DataFrame:
@@ -71,7 +78,9 @@ def _plan(source: object, text: str, delimiter: str, is_text: Callable[[str], bo
         distinct(header or map(str, range(width))),
         _decimal_mark(source, body, delimiter),
     )
-    return Plan(names, units, list(map(is_text, names)), body, delimiter, decimal)
+    texts = [is_text(name) or name in (long_columns(names) or ()) for name in names]
+    is_spaced = delimiter == " " or f'{delimiter} "' in text
+    return Plan(names, units, texts, body, delimiter, decimal, is_spaced)
 
 
 def _parse_regular(path: Path, plan: Plan) -> pd.DataFrame:
@@ -134,7 +143,10 @@ def _finished(source: object, table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     for (name, dtype), is_text in zip(table.dtypes.items(), plan.is_text, strict=True):
         if dtype.kind not in "fiubM" and not is_text:
             table[name] = _as_numbers(source, table[name], plan.decimal)
-    table.attrs["units"] = dict(zip(plan.names, plan.units, strict=False))
+    table.attrs = {
+        "units": dict(zip(plan.names, plan.units, strict=False)),
+        "decimal": plan.decimal,
+    }
     return table
 
 
@@ -155,12 +167,14 @@ def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
     """The column as numbers if most of it is; a stray word among them is an error."""
     cells = column.astype(str).str.strip().str.lower()
     present = cells.notna() & ~cells.isin(MISSING)
-    plain = cells.replace({"true": "1", "false": "0"}).str.replace("−", "-")
+    plain = cells.replace(SWITCH_WORDS).str.replace("−", "-")
     if decimal == ",":
         plain = plain.str.replace(".", "?").str.replace(",", ".")
     numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)
     stray = present & numbers.isna()
-    if 2 * stray.sum() > present.sum() and cells[stray].str.fullmatch(ALMOST_NUMBER).mean() < 0.5:
+    # "off" among other words is one more state.
+    words = stray | cells.isin(list(SWITCH_WORDS)) & stray.any()
+    if 2 * words.sum() > present.sum() and cells[stray].str.fullmatch(ALMOST_NUMBER).mean() < 0.5:
         return column
     if stray.any():
         line = int(column.index[stray][0])

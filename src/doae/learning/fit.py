@@ -8,6 +8,7 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.learning.bank import context, fit_bank, fit_code
+from doae.learning.cross_channel import with_cross_channel
 from doae.learning.head import HeadLearner
 from doae.learning.methods import BankRecipe, StackRecipe, make_recipe
 from doae.learning.scaling import fit_scale
@@ -60,6 +61,8 @@ def fit_model(recordings: Sequence[Recording], kind: str, settings: Mapping[str,
         ranking=survey.ranking,
         class_labels=tuple(classes.tolist()),
     )
+    if kind == "SignalEncoder":
+        model = with_cross_channel(model, recordings)
     if isinstance(recipe, BankRecipe):
         return _with_bank(model, recipe, scaled, survey, block, rng)
     return _with_stack(model, recipe, scaled, [~np.isnan(piece.values) for piece in pieces], rng)

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from doae.errors import DoaeError
+from doae.network.cross_channel import CrossChannel
 from doae.network.generators import Continuation, Generator
 from doae.network.run import run, total_reach
 from doae.network.stages import Scale, Stage
@@ -74,6 +76,7 @@ class Model:
     min_confidence: float = 0.0
     """Below this, the command line calls a frame unknown."""
     generator: Continuation | None = None
+    cross_channel: CrossChannel | None = None
 
     @property
     def classes(self) -> np.ndarray:
@@ -83,6 +86,15 @@ class Model:
     def signals(self) -> pd.DataFrame:
         table = pd.DataFrame(self.signal_columns, pd.Index(self.intake.signals, name="channel"))
         return table[["focus", "memory", "relevance", "verdict"]]
+
+    @property
+    def across(self) -> CrossChannel:
+        """What fills gaps and scores anomalies."""
+        if self.cross_channel is None:
+            raise DoaeError(
+                "This model cannot fill gaps or score. Fit a SignalEncoder, or use `doae fit`."
+            )
+        return self.cross_channel
 
     def encode(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
         return self._by_frame(self.encoder, recordings, self.n_components)

@@ -14,7 +14,10 @@ from doae.errors import DoaeError
 from doae.files import replacing
 from doae.network import decision, generators, stages
 from doae.network.boltzmann import Machine
+from doae.network.cross_channel import CrossChannel
 from doae.network.model import Model, Phase, TableModel
+from doae.network.regimes import Regimes
+from doae.network.watch import Watch
 from doae.recordings.intake import Intake
 
 FORMAT_VERSION = 1
@@ -32,6 +35,9 @@ RECORDS = {
     "Log": stages.Log,
     "Head": decision.Head,
     "Smooth": decision.Smooth,
+    "CrossChannel": CrossChannel,
+    "Regimes": Regimes,
+    "Watch": Watch,
     "Machine": Machine,
     "Latent": generators.Latent,
     "Chain": generators.Chain,

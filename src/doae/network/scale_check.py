@@ -1,4 +1,4 @@
-"""Noticing that recordings are in other units than those of training."""
+"""Noticing that recordings are in other units or states than those of training."""
 
 import logging
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ import numpy as np
 
 from doae.network.model import Model
 from doae.network.stages import Scale
+from doae.recordings.intake import STATE, channel_key, state_of
 from doae.recordings.recording import Recording
 
 FRAMES = 4096
@@ -23,8 +24,9 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     One recording is enough to be too large. Any may be at rest, so too small takes all of them.
     """
     scale, intake = model.encoder[0], model.intake
+    check_states(model, recordings)
     assert isinstance(scale, Scale)
-    plain = set(intake.channels) - set(intake.angle_centres)
+    plain = {name for name in intake.channels if STATE not in name} - set(intake.angle_centres)
     kept = [at for at, name in enumerate(intake.signals) if name in plain and scale.gain[at]]
     if not kept:
         return recordings
@@ -46,7 +48,7 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
         more = odd.any(axis=0).sum() - 1
         log.warning(
             '%s: the scale of "%s"%s is far from training: %.3g times its size there%s. '
-            "If the units differ, convert them; the results are not to be trusted until then.",
+            "If the units differ, convert them; until then, the results are not to be trusted.",
             recordings[at].name or "Recording",
             names[channel],
             f" and {more} more channels" if more else "",
@@ -54,3 +56,18 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
             f", and {shifts[at, channel]:.0f} deviations off" * bool(shifts[at, channel] > FAR),
         )
     return recordings
+
+
+def check_states(model: Model, recordings: Sequence[Recording]) -> None:
+    known = {channel_key(x) for name in model.intake.channels for x in (name, state_of(name))}
+    for recording in recordings:
+        for name, column in zip(recording.channels, recording.values.T, strict=True):
+            new = STATE in name and channel_key(name) not in known
+            if new and channel_key(state_of(name)) in known and (column == 1).any():
+                [when] = recording.stamps(recording.times[column == 1][:1])
+                log.warning(
+                    '%s: the state "%s", first at %s, was not seen in training.',
+                    recording.name or "Recording",
+                    name,
+                    when,
+                )

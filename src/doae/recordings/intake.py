@@ -18,6 +18,8 @@ from doae.recordings.resample import even_grid, hold_last, nearest, resample, sp
 MOTION_RATE = 30.0
 MAX_UPSAMPLING = 100
 GROUND_SPEED = "ground speed"
+# A column of text states is a channel of zeros and ones for each, named like "mode = auto".
+STATE = " = "
 
 
 class Segment(NamedTuple):
@@ -40,6 +42,8 @@ class Intake:
     """Each angle's usual value, in degrees. A segment starts within half a turn of it."""
     ground: tuple[str, ...]
     """Floor coordinates, which give way to one signal of speed."""
+    max_gap: float | None = None
+    """For logs on change, how long a value was held."""
 
     @classmethod
     def of(cls, recordings: Sequence[Recording]) -> "Intake":
@@ -47,18 +51,20 @@ class Intake:
         recordings = [with_silent(recording) for recording in recordings]
         channels = Counter(r.channels for r in recordings).most_common(1)[0][0]
         typical = next(r for r in recordings if r.channels == channels)
+        states = dict.fromkeys(x for r in recordings for x in r.channels if STATE in x)
+        channels += tuple(name for name in states if name not in channels)
         rates = [r.rate for r in recordings if r.rate]
         rate = median_low(rates) if rates else None
         if rate and typical.motion.angles:
             rate = min(rate, MOTION_RATE)
         turns = np.zeros(len(typical.motion.angles), dtype=complex)
         for recording in recordings:
-            _columns(recording, channels)
-            _columns(typical, recording.channels)
-            angles = recording.values[:, _columns(recording, typical.motion.angles)]
+            channel_columns(recording, [name for name in channels if STATE not in name])
+            channel_columns(typical, [name for name in recording.channels if STATE not in name])
+            angles = recording.values[:, channel_columns(recording, typical.motion.angles)]
             turns += np.nansum(np.exp(1j * np.radians(angles)), axis=0)
         centres = dict(zip(typical.motion.angles, np.angle(turns, deg=True).tolist(), strict=True))
-        return cls(channels, rate, centres, typical.motion.ground)
+        return cls(channels, rate, centres, typical.motion.ground, typical.max_gap)
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -66,12 +72,27 @@ class Intake:
         kept = tuple(name for name in self.channels if name not in self.ground)
         return (GROUND_SPEED, *kept) if self.ground else kept
 
+    def completed(self, recording: Recording) -> Recording:
+        """With its channels of zeros, and those of the states that it is never in."""
+        whole = with_silent(recording)
+        present = {channel_key(name) for name in whole.channels}
+        groups = {channel_key(state_of(x)): at for at, x in enumerate(whole.channels) if STATE in x}
+        absent = {
+            name: 0 * whole.values[:, groups[channel_key(state_of(name))]]
+            for name in self.channels
+            if channel_key(name) not in present and channel_key(state_of(name)) in groups
+        }
+        if not absent:
+            return whole
+        values = np.column_stack([whole.values, *absent.values()])
+        return whole.replace(values=values, channels=[*whole.channels, *absent])
+
     def values(self, recording: Recording) -> np.ndarray:
         """The recording's values in `channels`, as yet unprepared."""
         if recording.channels == self.channels:
             return recording.values
-        whole = with_silent(recording)
-        return whole.values[:, _columns(whole, self.channels)]
+        whole = self.completed(recording)
+        return whole.values[:, channel_columns(whole, self.channels)]
 
     def segments(self, recording: Recording) -> list[Segment]:
         values = self.values(recording)
@@ -132,6 +153,11 @@ def with_silent(recording: Recording) -> Recording:
     )
 
 
+def state_of(channel: str) -> str:
+    """The column or tag that a channel came from."""
+    return channel.partition(STATE)[0]
+
+
 def channel_key(name: str) -> str:
     """What is left of a name without case and separators."""
     return re.sub(r"[\s_]|(?<=\w)[-.](?=[^\W\d])", "", name.casefold())
@@ -141,13 +167,19 @@ def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     """Only the named channels; the ground speed stands for the two that it is made from."""
     angles, ground = recording.motion
     wanted = [x for name in names for x in (ground if ground and name == GROUND_SPEED else [name])]
-    columns = sorted(set(_columns(recording, list(dict.fromkeys(wanted)))))
+    states = [x for x in recording.channels if STATE in x]
+    wanted = [
+        x
+        for name in wanted
+        for x in [s for s in states if channel_key(state_of(s)) == channel_key(name)] or [name]
+    ]
+    columns = sorted(set(channel_columns(recording, list(dict.fromkeys(wanted)))))
     kept = [recording.channels[column] for column in columns]
     motion = Motion(tuple(x for x in angles if x in kept), ground * (set(ground) <= set(kept)))
     return recording.replace(values=recording.values[:, columns], channels=kept, motion=motion)
 
 
-def _columns(recording: Recording, names: Sequence[str]) -> list[int]:
+def channel_columns(recording: Recording, names: Sequence[str]) -> list[int]:
     """Where `names` are in the recording, whatever their order, case or separators."""
     positions = {channel_key(name): at for at, name in enumerate(recording.channels)}
     positions |= {name: at for at, name in enumerate(recording.channels)}

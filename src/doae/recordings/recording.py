@@ -76,6 +76,10 @@ class Recording:
         Further channels that are zero throughout, and so are left out of `values`.
     events : sequence of Event
         The file's own annotations.
+    max_gap : float, optional
+        For a log on change, the seconds for which each value was held.
+    lines : array of shape (n_frames,), optional
+        Each frame's line, if its file is delimited text.
     notes : sequence of str
         What a reader decided about the file, for `doae inspect`.
 
@@ -98,6 +102,8 @@ class Recording:
         motion: Motion = Motion(),  # noqa: B008
         silent: Sequence[str] = (),
         events: Sequence[Event] = (),
+        max_gap: float | None = None,
+        lines: np.ndarray | None = None,
         notes: Sequence[str] = (),
     ) -> None:
         self.name = None if name is None else str(name)
@@ -116,6 +122,8 @@ class Recording:
         self.motion = motion
         self.silent = tuple(silent)
         self.events = tuple(events)
+        self.max_gap = max_gap
+        self.lines = lines
         self.notes = tuple(notes)
 
     def __len__(self) -> int:
@@ -156,6 +164,7 @@ class Recording:
             values=self.values[start:stop],
             labels=None if self.labels is None else self.labels[start:stop],
             times=self.times[start:stop],
+            lines=None if self.lines is None else self.lines[start:stop],
             boundaries=[at - start for at in self.boundaries],
         )
 

@@ -17,6 +17,24 @@ def hold_last(values: np.ndarray, limit: int) -> np.ndarray:
     return np.where(frames - seen <= limit, np.take_along_axis(values, seen, axis=0), np.nan)
 
 
+def interpolated(values: np.ndarray) -> np.ndarray:
+    """Replace NaN by straight lines, and at the ends by the nearest value.
+
+    >>> interpolated(np.array([[1.0], [np.nan], [2.0], [np.nan]])).ravel()
+    array([1. , 1.5, 2. , 2. ])
+    """
+    result, missing = values.copy(), np.isnan(values)
+    for at in np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)):
+        gaps, seen = np.flatnonzero(missing[:, at]), np.flatnonzero(~missing[:, at])
+        result[gaps, at] = np.interp(gaps, seen, values[seen, at])
+    return result
+
+
+def is_switch(column: np.ndarray) -> bool:
+    """Whether it is only ever on or off."""
+    return all(np.all((x == 0) | (x == 1) | np.isnan(x)) for x in (column[:64], column))
+
+
 def nearest(grid: np.ndarray, times: np.ndarray) -> np.ndarray:
     """For each of `times`, the position of the closest of the rising `grid`."""
     return np.searchsorted((grid[1:] + grid[:-1]) / 2, times)
@@ -32,7 +50,9 @@ def spread(times: np.ndarray) -> np.ndarray:
     if len(firsts) in (1, len(times)):
         return times
     end = times[-1] + (times[-1] - times[0]) / firsts[-1] * (len(times) - firsts[-1])
-    return np.interp(np.arange(len(times)), np.append(firsts, len(times)), np.append(times[firsts], end))
+    return np.interp(
+        np.arange(len(times)), np.append(firsts, len(times)), np.append(times[firsts], end)
+    )
 
 
 def even_grid(times: np.ndarray, rate: float) -> np.ndarray | None:
@@ -44,12 +64,12 @@ def even_grid(times: np.ndarray, rate: float) -> np.ndarray | None:
 
 
 def resample(values: np.ndarray, times: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    """Values at the times of `grid`, filtered first where that is the slower rate."""
+    """Values at the times of `grid`, filtered first where that is the slower rate.
+
+    A switch is neither filtered nor interpolated.
+    """
     missing = np.isnan(values)
-    columns = [
-        np.interp(times, times[~gaps], column[~gaps]) if gaps.any() and not gaps.all() else column
-        for column, gaps in zip(values.T, missing.T, strict=True)
-    ]
+    columns = interpolated(values).T
     factor = (len(times) - 1) * (grid[1] - grid[0] if len(grid) > 1 else 0) / (np.ptp(times) or 1)
     if factor > 1 + RATE_TOLERANCE:
         reach = min(round(4 * factor), len(times))
@@ -59,4 +79,6 @@ def resample(values: np.ndarray, times: np.ndarray, grid: np.ndarray) -> np.ndar
         columns = [np.convolve(column, taps / taps.sum(), "valid") for column in padded]
     result = np.stack([np.interp(grid, times, column) for column in columns], axis=1)
     result[missing[nearest(times, grid)]] = np.nan
+    for at in (at for at, column in enumerate(values.T) if is_switch(column)):
+        result[:, at] = values[np.searchsorted(times, grid + 1e-6, "right").clip(1) - 1, at]
     return result.astype(values.dtype)

@@ -135,7 +135,7 @@ def draw_features(stretches: Stretches, classes: np.ndarray, ax: Axes) -> Axes:
         if len(own) and len(classes) <= 8:
             halo = [withStroke(linewidth=2.5, foreground="white")]
             x, y = np.median(own, axis=0)
-            ax.text(x, y, _short(name), ha="center", path_effects=halo, **TEXT)
+            ax.text(x, y, short_name(name), ha="center", path_effects=halo, **TEXT)
     _legend(ax, handles, classes[:MOST_NAMES], markerscale=2)
     ax.set(xticks=[], yticks=[], xlabel="first component", ylabel="second component")
     return ax
@@ -145,7 +145,7 @@ def _draw_strip(strip: Strip, classes: np.ndarray, ax: Axes | None) -> Axes:
     ax, pixels = _axes(ax), strip.pixels
     ax.imshow(pixels, aspect="auto", interpolation="nearest", extent=(0, 1, len(pixels), 0))
     heights = np.array([len(band) + 1 for _, band in strip.rows])
-    ax.set_yticks(heights.cumsum() - heights / 2, [_short(x) for x, _ in strip.rows], **TEXT)
+    ax.set_yticks(heights.cumsum() - heights / 2, [short_name(x) for x, _ in strip.rows], **TEXT)
     ax.set_xticks([x for x, _ in strip.ticks], [text for _, text in strip.ticks], **TEXT)
     ax.set_title(strip.title, loc="left", parse_math=False)
     _legend(ax, [Patch(**swatch_style(number)) for number in range(len(classes))], classes)
@@ -159,15 +159,15 @@ def _legend(ax: Axes, handles: Sequence[Any], names: np.ndarray, **options: Any)
         legend = ax.legend(handles, blanks, ncols=columns, frameon=False, **place, **options)
         # Set afterwards, since a legend drops names that begin with an underscore.
         for text, name in zip(legend.get_texts(), names, strict=True):
-            text.set(text=_short(name), **TEXT)
+            text.set(text=short_name(name), **TEXT)
 
 
 def _name_ticks(axis: Any, names: Any, **style: Any) -> None:
     if len(names) <= MOST_NAMES:
-        axis.set_ticks(range(len(names)), [_short(name) for name in names], **TEXT, **style)
+        axis.set_ticks(range(len(names)), [short_name(name) for name in names], **TEXT, **style)
 
 
-def _short(name: Any) -> str:
+def short_name(name: Any) -> str:
     text = "".join(x if x.isprintable() else "\ufffd" for x in str(name))
     half = LONGEST_NAME // 2
     return text if len(text) <= LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"

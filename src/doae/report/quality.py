@@ -30,9 +30,13 @@ def quality_blocks(result: Evaluation | str) -> list[Block]:
     by_class[""] = by_class.index.isin(result.scarce_classes)
     by_class[""] = by_class[""].map({True: "too few to tell", False: ""})
     worst = result.groups.sort_values("accuracy").head(MOST_GROUPS)
-    groups = worst[["frames"]].assign(
-        **{"accuracy, %": _percent(worst.accuracy), "macro-F1, %": _percent(worst.macro_f1)}
-    ).rename_axis("subject or recording")
+    groups = (
+        worst[["frames"]]
+        .assign(
+            **{"accuracy, %": _percent(worst.accuracy), "macro-F1, %": _percent(worst.macro_f1)}
+        )
+        .rename_axis("subject or recording")
+    )
     side = min(2.6 + 0.22 * len(by_class), 10)
     figure = new_figure(side, side)
     plot_confusion(result, figure.subplots())

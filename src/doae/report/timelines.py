@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from doae.recordings.clock import DAY
 from doae.recordings.labels import class_numbers
 from doae.recordings.recording import Recording
 from doae.recordings.resample import nearest
-from doae.report.palette import BAND, BLANK, band
+from doae.report.palette import BAND, BLANK, COLOURS, band
 from doae.workflows.evaluate import Guess
 
 COLUMNS = 900
@@ -62,7 +63,7 @@ def timeline(
         "confidence": np.where(guess.confidence[frames, None] > level, [0.45] * 3, BLANK),
     }
     rows = [(name, np.where(present[:, None], x, WHITE)) for name, x in bands.items()]
-    return Strip(title, rows, _ticks(recording))
+    return Strip(title, rows, ticks(recording))
 
 
 def traces(recording: Recording, classes: np.ndarray, title: str, columns: int = COLUMNS) -> Strip:
@@ -81,7 +82,18 @@ def traces(recording: Recording, classes: np.ndarray, title: str, columns: int =
         row = np.arange(TRACE_ROWS)[:, None]
         inked = (row >= top.round()) & (row <= bottom.round()) & present
         rows.append((recording.channels[channel], np.where(inked[..., None], INK, tint)))
-    return Strip(title, rows, _ticks(recording))
+    return Strip(title, rows, ticks(recording))
+
+
+def score_strip(recording: Recording, ratios: np.ndarray, title: str) -> Strip:
+    """Scores over their threshold, from a tenth of it to ten times."""
+    frames, present = _sampled(recording, COLUMNS)
+    heights = np.log10(np.maximum.reduceat(ratios, frames).clip(0.1, 10))
+    rows = np.linspace(1, -1, 25)[:, None, None]
+    ink = np.where(heights[:, None] > 0, to_rgb(COLOURS[5]), 0.6)
+    pixels = np.where(heights[:, None] > rows - 1e-6, ink, BLANK)
+    pixels[len(rows) // 2] = INK
+    return Strip(title, [("score", np.where(present[:, None], pixels, WHITE))], ticks(recording))
 
 
 def title_of(recording: Recording, number: int, *remarks: Any) -> str:
@@ -106,7 +118,7 @@ def _labels(recording: Recording, classes: np.ndarray, frames: np.ndarray) -> np
     return band(np.where(numbers[frames] >= 0, numbers[frames], anywhere))
 
 
-def _ticks(recording: Recording) -> list[tuple[float, str]]:
+def ticks(recording: Recording) -> list[tuple[float, str]]:
     first, span = recording.times[0], np.ptp(recording.times) + recording.period
     clock = recording.calendar
     if clock is None:

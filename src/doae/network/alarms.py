@@ -1,0 +1,77 @@
+"""From anomaly scores to alarms, blame and episodes."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.network.model import Model
+from doae.network.watch import POOL_FRAMES, RATES
+from doae.recordings.intake import state_of
+from doae.recordings.labels import find_runs
+from doae.recordings.recording import Recording
+
+FALSE_ALARMS = 0.002
+
+
+class Alarms(NamedTuple):
+    model: Model
+    recording: Recording
+    score: np.ndarray
+    signal: np.ndarray
+    threshold: float
+
+    @classmethod
+    def of(cls, model: Model, recording: Recording, false_alarms: float) -> "Alarms":
+        if not RATES[0] <= false_alarms <= RATES[-1]:
+            raise DoaeError(
+                f"The false-alarm rate is {false_alarms}. Give a share from {RATES[0]:g} to "
+                f"{RATES[-1]:g}, such as 0.01 for one frame in a hundred."
+            )
+        scores = model.across.scores(model.intake, recording)
+        return cls(model, recording, *scores, model.across.watch.threshold(false_alarms))
+
+    @property
+    def names(self) -> np.ndarray:
+        return np.array([state_of(name) for name in self.model.intake.signals], dtype=object)
+
+    def frames(self) -> pd.DataFrame:
+        alarm, recording = self.score > self.threshold, self.recording
+        return pd.DataFrame(
+            {
+                "file": recording.name,
+                "time": recording.stamps(recording.times),
+                "score": self.score.round(3),
+                "alarm": alarm.astype(int),
+                "blame": np.where(alarm, self.names[self.signal], ""),
+            }
+        )
+
+    def episodes(self) -> pd.DataFrame:
+        """Alarms that are less than a window apart, as frames `first` to `stop`.
+
+        `signals` are those that hold a fifth of the excess or more, the most to blame first.
+        """
+        starts, stops, raised = find_runs(self.score > self.threshold, self.recording.boundaries)
+        starts, stops = starts[raised], stops[raised]
+        window = (
+            2
+            * POOL_FRAMES
+            * (self.recording.rate or 1)
+            / (self.model.intake.rate or self.recording.rate or 1)
+        )
+        segment = np.searchsorted(self.recording.boundaries, starts, "right")
+        apart = (starts[1:] - stops[:-1] > window) | (np.diff(segment) > 0)
+        firsts, lasts = (
+            starts[np.append(True, apart)[: len(starts)]],
+            stops[np.append(apart, True)[: len(starts)]],
+        )
+        rows = []
+        for first, stop in zip(firsts, lasts, strict=True):
+            excess = np.maximum(self.score[first:stop] - self.threshold, 0)
+            shares = np.bincount(self.signal[first:stop], excess)
+            signals = np.argsort(-shares)[: max(np.sum(shares >= excess.sum() / 5), 1)]
+            severity = excess.sum() * self.recording.period
+            rows.append([first, stop, self.score[first:stop].max(), severity, signals])
+        return pd.DataFrame(rows, columns=["first", "stop", "score", "severity", "signals"])
