@@ -55,7 +55,9 @@ TABLES = {
     ),
     "time of day": "from,to,label\n09:00:01,09:00:03,walk\n9:00:03 AM,9:00:06 AM,sit\n",
     "dates": "start,duration,label\n13.05.2024 09:00:01,2,walk\n13.05.2024 09:00:03,0:03,sit\n",
-    "date column": "date,start,end,label\n13/05/2024,9:00:01,9:00:03,walk\n13/05/2024,9:00:03,9:00:06,sit",
+    "date column": (
+        "date,start,end,label\n13/05/2024,9:00:01,9:00:03,walk\n13/05/2024,9:00:03,9:00:06,sit"
+    ),
     "even stamps": "time,stage\n09:00:01,walk\n09:00:02,walk\n09:00:03,s\n09:00:04,s\n09:00:05,s\n",
 }
 

@@ -137,7 +137,7 @@ def test_other_files_in_the_folder_are_skipped_and_named(tmp_path, caplog):
         "empty.csv": "",
         "readme.txt": "Recorded with 2 phones.\nAsk Ann about it.\nThanks\n",
         "device.csv": "version,name,app\n3,phone,1.47.1\n",
-        "properties.csv": "key;value\nbuild;11\nos;linux\nmake;acme\nlens;1\nmodel;x2\nv;1.2.3\nn;4\n",
+        "properties.csv": "key;value\nbuild;11\nos;linux\nmodel;x2\nv;1.2.3\nn;4\n",
         "notes.csv": "start,end,label\n0,1,sit\n1,2,run\n",
         "out.csv": "file,time,label,confidence\na.csv,0,sit,0.9\na.csv,1,sit,0.8\n",
     }

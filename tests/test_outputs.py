@@ -17,7 +17,7 @@ def fitted(train):
 
 @pytest.fixture
 def predict(run, fitted, tmp_path):
-    """20 s of walking, then of running, across the change to summer time. The last 5 s are empty."""
+    """20 s each of walking and running, as summer time begins. The last 5 s are empty."""
     fitted.save(tmp_path / "m.doae")
     day = activity(9, ["walking", "running"], run=1000)
     table = pd.DataFrame(day.values, columns=day.channels)

@@ -89,7 +89,7 @@ def long_tags(names: pd.Series, cells: pd.Series, times: np.ndarray, notes: list
             notes.append(f'"{name}" is text, set aside')
             continue
         if not is_text and words[rows].any():
-            first = rows[words[rows]][0]
+            first = rows[int(words[rows].argmax())]
             notes.append(
                 f'assumed that {words[rows].sum()} words among the numbers of "{name}" are bad '
                 f'readings, such as "{cells.iloc[first]}" on line {cells.index[first]}'

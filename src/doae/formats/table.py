@@ -173,7 +173,7 @@ def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
     numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)
     stray = present & numbers.isna()
     # "off" among other words is one more state.
-    words = stray | cells.isin(list(SWITCH_WORDS)) & stray.any()
+    words = stray | cells.isin(list(SWITCH_WORDS) if stray.any() else [])
     if 2 * words.sum() > present.sum() and cells[stray].str.fullmatch(ALMOST_NUMBER).mean() < 0.5:
         return column
     if stray.any():

@@ -32,7 +32,7 @@ def fill(regimes: Regimes, rows: np.ndarray) -> np.ndarray:
     blocks = list(chunks(len(rows), BLOCK_FRAMES, MARGIN_FRAMES, MARGIN_FRAMES))
 
     def guess_long(block: Chunk) -> None:
-        lost = long[block.seen].any(axis=0)
+        lost = np.asarray(long[block.seen].any(axis=0))
         if lost.any() and not lost.all():
             guesses[block.own, lost] = _own(regimes.guess(rough[block.seen], lost), block)
 
@@ -99,7 +99,7 @@ def _bridged(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.nda
     """The likeliest values under an autoregression of the block, with the regimes as its prior."""
     length, width = regimes.length, rough.shape[1]
     inner = np.arange(length // 2, len(rough) - length // 2)
-    whole = inner[~windows(missing.any(axis=1)[:, None], length, inner).any(axis=1)]
+    whole = inner[~windows(missing.sum(axis=1)[:, None], length, inner).any(axis=1)]
     prior = regimes.covariance(regimes.weights(rough))
     prior = _as_steps(_as_steps(prior, width).T, width)
     # Where gaps are everywhere, a first filling stands in for the lack of whole windows.
@@ -107,7 +107,7 @@ def _bridged(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.nda
         centre = rough.mean(axis=0)
         steps = _as_steps(windows(rough - centre, length, moments), width)
         rough = centre + _solve(_innovations(steps, prior, width), rough - centre, missing)
-    lost = missing.any(axis=0)
+    lost = np.asarray(missing.any(axis=0))
     if len(whole) < MARGIN_FRAMES and 0 < lost.sum() <= width / 2:
         # So little says little of its own dynamics, and the regimes get an equal voice.
         guess, gaps = regimes.guess(rough, lost), missing[:, lost]

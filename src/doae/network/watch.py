@@ -23,7 +23,8 @@ def traits(scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         scaled = hold_last(scaled, HOLD_FRAMES)
         unknown = maximum_filter1d(np.isnan(scaled).T, POOL_FRAMES + 2)
         scaled = np.nan_to_num(scaled)
-    values, levels, energies = result = np.empty((N_TRAITS, *scaled.T.shape), dtype=np.float32)
+    result = np.empty((N_TRAITS, *scaled.T.shape), dtype=np.float32)
+    values, levels, energies = result[0], result[1], result[2]
     np.clip(scaled.T, -SCALED_LIMIT, SCALED_LIMIT, out=values)
     uniform_filter1d(values, POOL_FRAMES, output=levels)
     steps = np.abs(np.diff(values, prepend=values[:, :1]))

@@ -57,14 +57,14 @@ def write_alarm_report(
             new_figure(0.4 + 1.5 * len(episode["signals"][:3])),
             episode["signals"][:3],
         )
-        axes = figure.subplots(len(signals), sharex=True, squeeze=False)[:, 0]
+        axes = list(figure.subplots(len(signals), sharex=True, squeeze=False)[:, 0])
         _draw_episode(found[episode["number"]], episode["first"], episode["stop"], signals, axes)
-        caption = "{}. {file}, {start} to {end}: {blame}".format(rank, **episode)
+        caption = "{}. {}, {} to {}: {}".format(rank, *map(episode.get, [*COLUMNS[:3], "blame"]))
         pictures.append(Picture(caption, figure))
     legend = "The score, on a logarithmic scale. Above the line, it is an alarm."
     sections = [Section("", overview), Section("When?", [legend, *strips])]
     sections += [Section("The worst episodes", pictures)] * bool(pictures)
-    write_page(path, f"doae alarms: {path.stem}", sections)
+    write_page(path, f"doae score: {path.stem}", sections)
 
 
 def _draw_episode(
