@@ -15,5 +15,9 @@ class NotARecording(DoaeError):
         return "{} is no recording: {}.".format(*self.args)
 
 
+class OnlyLabels(NotARecording):
+    """A file of annotations."""
+
+
 class Unsuitable(DoaeError):
     """These settings cannot be fitted to this data, though others could."""

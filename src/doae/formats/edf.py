@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from doae.errors import NotARecording
+from doae.errors import OnlyLabels
 from doae.formats.columns import is_marker
 from doae.formats.extras import parsing, require
 from doae.formats.options import Options
@@ -29,7 +29,7 @@ def read_edf(path: Path, options: Options) -> list[Recording]:
         events, clock = _events(edf), _clock(edf)
         if len(markers) == len(named) or not edf.num_data_records:
             reason = f"it has {len(events)} annotations and no signal; --labels attaches them"
-            raise NotARecording(path, reason)
+            raise OnlyLabels(path, reason)
         check_size(path, 1, len(named))
         starts, sensors = _record_starts(edf), []
         pauses = np.flatnonzero(np.diff(starts) > edf.data_record_duration * 1.001) + 1

@@ -8,19 +8,19 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from doae.errors import DoaeError, NotARecording
+from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.formats.amc import read_amc
 from doae.formats.annotations.attach import LabelFile, attach_labels
 from doae.formats.arrays import read_npy, read_npz
 from doae.formats.bvh import read_bvh
 from doae.formats.c3d import read_c3d
 from doae.formats.channels import choose_channels
-from doae.formats.columns import read_csv
 from doae.formats.edf import EDF_SUFFIXES, read_edf
 from doae.formats.options import Options
 from doae.formats.period import within_period
 from doae.formats.sensors import join_files
 from doae.formats.sheets import SPREADSHEETS, read_parquet, read_spreadsheet
+from doae.formats.tabular import read_csv
 from doae.formats.ts import read_ts
 from doae.progress import track
 from doae.recordings.labels import find_classes
@@ -83,16 +83,13 @@ def read_all(path: Path, options: Options) -> Reading:
     files = _files(path)
     given = _files(Path(options.labels)) if options.labels else []
     # Annotations in the recordings' own folder are the files there that are not recordings.
-    mixed = bool(options.labels) and Path(options.labels or "").resolve() in (
-        path.resolve(),
-        root.resolve(),
-    )
+    mixed = options.labels and Path(options.labels).resolve() == root.resolve()
     named = set() if mixed else {file.resolve() for file in given}
     tables = [x for x in _beside(path) if x.name.lower() == LABELS and x.resolve() not in named]
     files = [x for x in files if x.name.lower() != LABELS and x.resolve() not in named]
     recordings, refusals = _read_files(files, root, options)
     if mixed:
-        given = [file for file, refusal in refusals.items() if "--labels" in str(refusal)]
+        given = [file for file, refusal in refusals.items() if isinstance(refusal, OnlyLabels)]
     if not recordings:
         raise next(iter(refusals.values()), None) or DoaeError(
             f"{path} holds no recording. Give files that end in {', '.join(READERS)}, or their "

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.formats.columns import from_table
 from doae.formats.folder import read
 from doae.formats.options import Options
 from doae.formats.sheets import with_index
+from doae.formats.tabular import from_table
 from doae.recordings.recording import Recording
 
 

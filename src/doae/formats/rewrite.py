@@ -2,60 +2,60 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from doae.formats.columns import holds_names
 from doae.formats.options import Options
-from doae.formats.table import plan_file
+from doae.formats.table import plan_file, read_table
 from doae.formats.text import line_error, read_text
 from doae.recordings.intake import channel_key
 from doae.recordings.recording import Recording
 from doae.recordings.resample import is_switch
 
+Filling = tuple[Recording, np.ndarray]
 
-def filled_text(
-    path: Path, fillings: Sequence[tuple[Recording, np.ndarray]], options: Options
-) -> str:
-    """`fillings` are the recordings that were read from `path`, each with its filled values."""
-    plan, lines = plan_file(path, lambda _: False), read_text(path).split("\n")
-    renamed = {channel_key(old): new for old, new in options.rename.items()}
-    places = {renamed.get(channel_key(name), name): at for at, name in enumerate(plan.names)}
-    rows: dict[int, list[str]] = {}
 
+def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> tuple[str, int]:
+    """The text, and the number of cells filled, given the file's recordings and their values."""
+    is_text, lines = partial(holds_names, options), read_text(path).split("\n")
+    plan, table = plan_file(path, is_text), read_table(path, is_text)
+    for number in range(plan.body[0][0], len(lines) + 1):
+        if lines[number - 1].count('"') % 2:
+            raise line_error(path, number, "a quote is not closed on its line. Close or remove it.")
+
+    @cache
     def cells(line: int) -> list[str]:
-        if line not in rows:
-            [row] = csv.reader([lines[line - 1]], delimiter=plan.delimiter, skipinitialspace=True)
-            rows[line] = row + [""] * (len(plan.names) - len(row))
-        return rows[line]
+        [row] = csv.reader([lines[line - 1]], delimiter=plan.delimiter, skipinitialspace=True)
+        return row + [""] * (len(plan.names) - len(row))
 
-    changed = set()
-    for recording, filled in fillings:
-        assert recording.lines is not None
-        if recording.lines[-1] < len(lines) - 1 and any(
-            x.count('"') % 2 for x in lines[recording.lines[0] - 1 :]
-        ):
-            raise line_error(path, "?", "a cell spans lines. Remove the line break from it.")
-        for name, old, new in zip(recording.channels, recording.values.T, filled.T, strict=True):
-            frames = np.flatnonzero(np.isnan(old) & ~np.isnan(new))
-            if name not in places or not len(frames):
-                continue
-            # A switch keeps its own spelling, such as "on".
-            spellings = {
-                value: cells(recording.lines[np.argmax(old == value)])[places[name]]
-                for value in (0, 1)
-                if is_switch(old) and value in old
-            }
-            for line, value in zip(
-                recording.lines[frames].tolist(), new[frames].tolist(), strict=True
-            ):
-                cells(line)[places[name]] = spellings.get(value) or f"{value:.8g}".replace(
-                    ".", plan.decimal
-                )
-                changed.add(line)
-    for line in changed:
+    changed = []
+    for place, old, new in _columns(table, fillings, options):
+        # A switch keeps its own spelling, such as "on".
+        states = old.dropna().drop_duplicates() if is_switch(old.to_numpy(float)) else {}
+        spellings = {value: cells(line)[place] for line, value in states.items()}
+        for line, value in new[~np.isfinite(old)].dropna().items():
+            cells(line)[place] = spellings.get(value) or f"{value:.8g}".replace(".", plan.decimal)
+            changed.append(line)
+    for line in set(changed):
         text = io.StringIO()
-        csv.writer(text, delimiter=plan.delimiter, lineterminator="").writerow(rows[line])
+        csv.writer(text, delimiter=plan.delimiter, lineterminator="").writerow(cells(line))
         lines[line - 1] = text.getvalue()
-    return "\n".join(lines)
+    return "\n".join(lines), len(changed)
+
+
+def _columns(
+    table: pd.DataFrame, fillings: Sequence[Filling], options: Options
+) -> Iterator[tuple[int, pd.Series, pd.Series]]:
+    """For each channel that is a column: its place, and its old and new values by line."""
+    renamed = {channel_key(old): new for old, new in options.rename.items()}
+    places = {renamed.get(channel_key(x), x): at for at, x in enumerate(table.columns)}
+    for recording, filled in fillings:
+        for name, values in zip(recording.channels, filled.T, strict=True):
+            if name in places:
+                new = pd.Series(values, recording.lines)
+                yield places[name], table.iloc[:, places[name]].loc[new.index], new

@@ -7,10 +7,11 @@ import pandas as pd
 from pyarrow import parquet
 
 from doae.errors import NotARecording
-from doae.formats.columns import holds_names, split_table
+from doae.formats.columns import holds_names
 from doae.formats.extras import parsing, require
 from doae.formats.options import Options
 from doae.formats.table import parse_table
+from doae.formats.tabular import split_table
 from doae.recordings.recording import Recording, check_size
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -93,7 +93,7 @@ def _figure_2() -> Picture:
     left.set(xlabel="frame", yticks=[])
     right.set_xticks(range(len(FOCUSES)), [", ".join(map(str, focus)) for focus in FOCUSES])
     right.set(xlabel="α", ylabel="squared error on test data")
-    right.legend()
+    right.legend(loc="upper right")
     caption = (
         "Figure 2. Three signals, and their errors from three hidden units that see five frames. "
         "A signal with α = 0 has no bar."

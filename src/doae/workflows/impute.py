@@ -47,11 +47,13 @@ def write_imputed(
     count = 0
     for name in track(list(files), "Filling"):
         fillings = [(r, across.impute(model.intake, r)) for r in files[name]]
-        count += sum(int(np.isnan(r.values).sum() - np.isnan(new).sum()) for r, new in fillings)
         if files[name][0].lines is None:
+            count += sum(int(np.isnan(r.values).sum() - np.isnan(new).sum()) for r, new in fillings)
             write_csv([_table(*x, len(fillings) > 1) for x in fillings], targets[name])
         else:
-            _write_text(filled_text(root / name, fillings, options), targets[name])
+            text, cells = filled_text(root / name, fillings, options)
+            count += cells
+            _write_text(text, targets[name])
     return count
 
 

@@ -1,0 +1,136 @@
+"""From a table to its recordings."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.formats.columns import SUBJECT_NAMES, find_column, find_roles, holds_names, require_column
+from doae.formats.header import long_columns
+from doae.formats.logs import (
+    Tag,
+    between_reports,
+    is_irregular,
+    is_sparse,
+    long_tags,
+    on_grid,
+    wide_tags,
+)
+from doae.formats.options import Options
+from doae.formats.output import tidy_name
+from doae.formats.pace import find_pace
+from doae.formats.stamps import read_stamps
+from doae.formats.states import as_channels
+from doae.formats.table import read_table
+from doae.formats.text import line_error
+from doae.formats.time_columns import stamp_column
+from doae.recordings.recording import Recording
+
+MAX_PARTS = 100_000
+
+
+def read_csv(path: Path, options: Options) -> list[Recording]:
+    return split_table(read_table(path, partial(holds_names, options)), str(path), options)
+
+
+def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Recording]:
+    """A recording for each subject in the table, and for each value of the split column."""
+    table = table.rename(columns=str)
+    split = require_column(table, source, options.split_column)
+    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
+    # A name may stand only on its first row.
+    keys = [_tidy(table[name]).ffill().bfill() for name in dict.fromkeys([subject, split]) if name]
+    keys = [_one_spelling(key) for key in keys if key.notna().any()]
+    keys = [key for key in keys if key.name == split or key.nunique() > 1]
+    if not keys:
+        return [from_table(table, source, options)]
+    parts = table.groupby(keys, sort=False)
+    if len(parts) > MAX_PARTS:
+        raise DoaeError(
+            f"{source} splits into {len(parts):,} recordings, past the limit of {MAX_PARTS:,}. "
+            "Check that the column names recordings, not frames."
+        )
+    return [from_table(part, "#".join([source, *map(str, key)]), options) for key, part in parts]
+
+
+def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
+    table = table.rename(columns=str)
+    if not table.columns.is_unique:
+        raise DoaeError(f"{source}: two columns share a name. Give each its own.")
+    signals, clocks, label, subject, notes = find_roles(table, source, options)
+    labels = None if label is None else _tidy(table[label]).to_numpy()
+    person = None if subject is None else _one_subject(source, table[subject])
+    long, values = long_columns(list(table.columns)), table[signals]
+    as_frames = partial(
+        Recording, labels=labels, subject=person, name=source, lines=table.index.to_numpy()
+    )
+    if not clocks:
+        if long:
+            raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
+        return as_frames(_numbers(values), rate=options.rate, notes=notes)
+    sparse = [name for name in signals if is_sparse(table[name])]
+    unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
+    own_rate = None if long or sparse or options.max_gap else options.rate
+    column = stamp_column(table, clocks)
+    times, clock = read_stamps(source, column, unit, own_rate, options.day_first, notes, not long)
+    if long:
+        tags = long_tags(table[long[0]], table[long[1]], times, notes)
+    elif _is_log(table[sparse], len(signals), times, options):
+        tags = wide_tags(values, times)
+    else:
+        rate, gaps, remarks = find_pace(times)
+        if len(gaps) > max(len(times) / 100, 5) and is_irregular(times):
+            remarks.append("assumed that pauses are gaps; if it was logged on change, give --rate")
+        values = _numbers(between_reports(values, sparse, times, remarks))
+        notes += remarks
+        return as_frames(values, rate=rate, times=times, clock=clock, boundaries=gaps, notes=notes)
+    recording = on_grid(tags, source, clock, options)
+    if labels is not None:
+        order = np.argsort(times, kind="stable")
+        labels = labels[order][np.searchsorted(times[order], recording.times + 1e-6).clip(1) - 1]
+    return recording.replace(labels=labels, subject=person, notes=[*notes, *recording.notes])
+
+
+def _is_log(sparse: pd.DataFrame, n_signals: int, times: np.ndarray, options: Options) -> bool:
+    """Whether the rows are reports of single signals, and not frames."""
+    if options.max_gap is not None:
+        return True
+    if options.rate:
+        return sparse.shape[1] > 0 or is_irregular(times)
+    if sparse.empty or Tag(times, pd.Series()).step:
+        return False
+    return sparse.shape[1] == n_signals or not all(tag.step for tag in wide_tags(sparse, times))
+
+
+def _numbers(signals: pd.DataFrame) -> pd.DataFrame:
+    if all(dtype.kind in "fiub" for dtype in signals.dtypes):
+        return signals
+    return pd.DataFrame(
+        {k: x for _, column in signals.items() for k, x in as_channels(column).items()}
+    )
+
+
+def _tidy(column: pd.Series) -> pd.Series:
+    codes, cells = pd.factorize(column)
+    names = [(tidy_name(cell) or None) if isinstance(cell, str) else cell for cell in cells]
+    return pd.Series(np.array([*names, None], object)[codes], column.index, object, column.name)
+
+
+def _one_spelling(names: pd.Series) -> pd.Series:
+    spellings = {str(name).casefold(): name for name in names.unique()[::-1]}
+    return names.map({name: spellings[str(name).casefold()] for name in names.unique()})
+
+
+def _one_subject(source: str, column: pd.Series) -> str | None:
+    names = _one_spelling(_tidy(column).dropna())
+    others = names[names != names.iloc[0]] if len(names) else names
+    if len(others):
+        raise line_error(
+            source,
+            others.index[0],
+            f'the subject changes from "{names.iloc[0]}" to "{others.iloc[0]}". '
+            "One DataFrame is one recording, so give a list with one for each subject.",
+        )
+    return names.iloc[0] if len(names) else None
