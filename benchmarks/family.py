@@ -65,7 +65,8 @@ class Family:
     def rbm(self):
         machines = {
             "RBM": doae.RBM(random_state=0),
-            "BernoulliRBM": BernoulliRBM(256, learning_rate=0.02, n_iter=20, random_state=0),
+            "BernoulliRBM": BernoulliRBM(random_state=0),
+            "BernoulliRBM, tuned": BernoulliRBM(learning_rate=0.02, n_iter=20, random_state=0),
         }
         for name, machine in machines.items():
             codes = machine.fit_transform(self.train[:20_000])

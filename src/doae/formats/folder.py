@@ -23,7 +23,6 @@ from doae.formats.sheets import SPREADSHEETS, read_parquet, read_spreadsheet
 from doae.formats.tabular import read_csv
 from doae.formats.ts import read_ts
 from doae.progress import track
-from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 
 LABELS = "labels.csv"
@@ -176,7 +175,6 @@ def _found_in_name(recording: Recording, pattern: str) -> str:
 
 
 def _check_columns(path: Path, recordings: Sequence[Recording], options: Options) -> None:
-    find_classes(recordings)  # Refuses too many.
     for column, field in ((options.label_column, "labels"), (options.subject_column, "subject")):
         if column and all(getattr(recording, field) is None for recording in recordings):
             raise DoaeError(f'{path}: no file has a column "{column}". Check its spelling.')

@@ -34,7 +34,7 @@ def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
 def find_layout(source: object, rows: list[Row]) -> Layout:
     """`rows` are a file's first, with their line numbers. The last of them show what data is."""
     for at, (_, cells) in enumerate(rows[:-1][:50]):
-        if long_columns(cells):
+        if not any(map(NUMBER.fullmatch, cells)) and long_columns(cells):
             return Layout(cells, [], rows[at + 1 :])
     tail = [cells for _, cells in rows[len(rows) // 2 :][-20:]]
     numeric = {at for cells in tail for at, cell in enumerate(cells) if NUMBER.fullmatch(cell)}

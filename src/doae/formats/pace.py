@@ -6,6 +6,7 @@ import numpy as np
 
 # A pause longer than this many usual steps is a boundary.
 GAP_STEPS = 4.5
+SAMPLE = 2**16
 
 
 class Pace(NamedTuple):
@@ -24,7 +25,7 @@ def find_pace(seconds: np.ndarray) -> Pace:
     if not steps.any():
         return Pace(None, np.array([], dtype=int), [])
     # Stamps often come in bursts, so the usual step is taken from among the longer ones.
-    gaps = steps > GAP_STEPS * np.quantile(steps[steps > 0], 0.6, method="lower")
+    gaps = steps > GAP_STEPS * _quantile(steps[steps > 0], 0.6)
     steps, notes = steps[~gaps], []
     if not steps.all():
         notes.append("stamps repeat, so frames are taken to be evenly spaced between them")
@@ -35,11 +36,18 @@ def find_pace(seconds: np.ndarray) -> Pace:
 
 
 def _lost_frames(steps: np.ndarray) -> np.ndarray:
-    """How many are missing within each step. Losses leave whole multiples of the true step."""
-    shortest = np.quantile(steps, 0.05, method="lower")
+    """How many are missing within each step, if any. Losses leave whole multiples of the true step."""
+    shortest = _quantile(steps, 0.05)
     single = steps < 1.5 * shortest
+    if single.all():
+        return np.zeros(0)
     counts = steps / steps[single].mean()
     whole = np.mean(np.abs(counts - np.round(counts)) < 0.15) > 0.98
     # Stamps rounded to milliseconds look the same at high rates, but there most steps vary.
     rounded = shortest < 0.0025 and single.mean() < 0.95
-    return np.round(counts).clip(1) - 1 if whole and not rounded else np.zeros(len(steps))
+    return np.round(counts).clip(1) - 1 if whole and not rounded else np.zeros(0)
+
+
+def _quantile(steps: np.ndarray, share: float) -> float:
+    sample = np.random.default_rng(0).choice(steps, SAMPLE) if len(steps) > SAMPLE else steps
+    return float(np.quantile(sample, share, method="lower"))

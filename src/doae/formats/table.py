@@ -78,7 +78,8 @@ def _plan(source: object, text: str, delimiter: str, is_text: Callable[[str], bo
         distinct(header or map(str, range(width))),
         _decimal_mark(source, body, delimiter),
     )
-    texts = [is_text(name) or name in (long_columns(names) or ()) for name in names]
+    long = long_columns(names) or ()
+    texts = [is_text(name) or name in long for name in names]
     is_spaced = delimiter == " " or f'{delimiter} "' in text
     return Plan(names, units, texts, body, delimiter, decimal, is_spaced)
 
@@ -101,7 +102,7 @@ def _parse_regular(path: Path, plan: Plan) -> pd.DataFrame:
         ),
     ).to_pandas()
     for name in table.select_dtypes("str"):
-        table[name] = table[name].replace("", None)
+        table[name] = table[name].mask(table[name] == "")
     return table
 
 

@@ -46,7 +46,7 @@ def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Reco
     keys = [key for key in keys if key.name == split or key.nunique() > 1]
     if not keys:
         return [from_table(table, source, options)]
-    parts = table.groupby(keys, sort=False)
+    parts = table.groupby(keys, sort=False, observed=True)
     if len(parts) > MAX_PARTS:
         raise DoaeError(
             f"{source} splits into {len(parts):,} recordings, past the limit of {MAX_PARTS:,}. "
@@ -60,7 +60,7 @@ def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
     if not table.columns.is_unique:
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
     signals, clocks, label, subject, notes = find_roles(table, source, options)
-    labels = None if label is None else _tidy(table[label]).to_numpy()
+    labels = None if label is None else _tidy(table[label]).array
     person = None if subject is None else _one_subject(source, table[subject])
     long, values = long_columns(list(table.columns)), table[signals]
     as_frames = partial(
@@ -115,7 +115,9 @@ def _numbers(signals: pd.DataFrame) -> pd.DataFrame:
 def _tidy(column: pd.Series) -> pd.Series:
     codes, cells = pd.factorize(column)
     names = [(tidy_name(cell) or None) if isinstance(cell, str) else cell for cell in cells]
-    return pd.Series(np.array([*names, None], object)[codes], column.index, object, column.name)
+    numbers, kept = pd.factorize(np.array([*names, None], object))
+    tidy = pd.Categorical.from_codes(numbers[codes], pd.Index(kept, dtype=object))
+    return pd.Series(tidy, column.index, name=column.name)
 
 
 def _one_spelling(names: pd.Series) -> pd.Series:

@@ -117,9 +117,9 @@ class Classification:
 
 @dataclass(frozen=True)
 class Contrast:
-    """A Boltzmann machine's free energy on the data, less that on its own samples.
+    """A Boltzmann machine's mean energy on the data, less that on its own samples.
 
-    With the samples held fixed, the gradient is that of contrastive divergence.
+    With the samples and hidden means held fixed, the gradient is that of contrastive divergence.
     """
 
     network: Network
@@ -137,13 +137,18 @@ class Contrast:
             machine = machine.given(
                 draw(past, levels["corruption"], batch.dice) if "corruption" in levels else past
             )
-        samples = data if batch.chain is None else batch.chain
+        code = machine.hidden_means(data)
+        samples, hidden = data, code if batch.chain is None else batch.chain
         for _ in range(self.gibbs_steps):
-            samples, _ = machine.gibbs(samples, batch.dice)
-        samples = stop_gradient(samples)
-        parts = _penalties(self.network, layers, [machine.hidden_means(data).T[:, None]], levels)
-        parts["contrast"] = jnp.mean(machine.free_energy(data) - machine.free_energy(samples))
-        return Report(parts, chain=None if batch.chain is None else samples)
+            means = machine.visible_means(draw(hidden, None, batch.dice))
+            samples = stop_gradient(draw(means, machine.deviation, batch.dice))
+            hidden = machine.hidden_means(samples)
+        energies = [
+            machine.energy(v, stop_gradient(h)) for v, h in ((data, code), (samples, hidden))
+        ]
+        parts = _penalties(self.network, layers, [code.T[:, None]], levels)
+        parts["contrast"] = jnp.mean(energies[0] - energies[1])
+        return Report(parts, chain=None if batch.chain is None else hidden)
 
 
 def as_machine(layer: Layer, order: int, deviation: Any) -> Machine:

@@ -59,7 +59,7 @@ class Report(NamedTuple):
     residuals: Any = None
     """Each visible unit's half mean squared residual, for the α step."""
     chain: Any = None
-    """A Boltzmann machine's persistent samples."""
+    """A Boltzmann machine's persistent chains, as their hidden means."""
 
 
 Cost = Callable[[Any, Any, Batch], Report]

@@ -172,7 +172,7 @@ class StackLearner:
             return self._unlabelled_task(cost, [wiring], data, rows)
         binary, conditional = recipe.binary or depth > 0, recipe.kind == "crbm"
         cost = Contrast(network, binary, conditional, recipe.gibbs_steps)
-        chain = np.zeros((recipe.batch_size, len(wiring.active)), np.float32)
+        chain = np.full((recipe.batch_size, recipe.hidden[depth]), 0.5, np.float32)
         # The contrast says nothing of the likelihood, so it cannot stop training early.
         task = self._unlabelled_task(cost, [wiring], data, rows)
         return task._replace(validation=None, chain=chain if recipe.persistent else None)

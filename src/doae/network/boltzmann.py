@@ -52,14 +52,19 @@ class Machine:
         means = self.visible_means(draw(self.hidden_means(visible), None, dice))
         return draw(means, self.deviation, dice), means
 
-    def free_energy(self, visible: Any) -> Any:
-        """F(v) = -log sum_h exp(-E(v, h)), for each row."""
+    def energy(self, visible: Any, hidden: Any) -> Any:
+        """E(v, h), for each row."""
         if self.deviation is None:
             own = -visible * self.visible_bias
         else:
             own = ((visible - self.visible_bias) / self.deviation) ** 2 / 2
         inputs = visible @ self.weights + self.hidden_bias
-        return own.sum(axis=1) - inputs.__array_namespace__().logaddexp(0.0, inputs).sum(axis=1)
+        return own.sum(axis=1) - (inputs * hidden).sum(axis=1)
+
+    def free_energy(self, visible: np.ndarray) -> np.ndarray:
+        """F(v) = -log sum_h exp(-E(v, h)), for each row."""
+        inputs = visible @ self.weights + self.hidden_bias
+        return self.energy(visible, 0) - np.logaddexp(0, inputs).sum(axis=1)
 
     def log_partition(self) -> float:
         """log Z, by summing over every hidden state."""

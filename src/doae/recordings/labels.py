@@ -41,16 +41,20 @@ def find_classes(recordings: Sequence[Recording]) -> np.ndarray:
         if recording.labels is not None
         for label in pd.unique(recording.labels)
     } - {None}
-    if len(found) > MAX_CLASSES:
-        raise DoaeError(
-            f"The labels hold {len(found)} classes, past the limit of {MAX_CLASSES}. "
-            "Check that the label column holds class names, not measurements."
-        )
+    check_classes(len(found))
     if all(isinstance(label, str) for label in found):
         return np.array(sorted(found), dtype=object)
     if all(isinstance(label, int | float) for label in found):
         return np.array(sorted(found))
     raise DoaeError("The labels mix types. Use text for all of them, or numbers for all.")
+
+
+def check_classes(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise DoaeError(
+            f"The labels hold {count} classes, past the limit of {MAX_CLASSES}. "
+            "Check that the label column holds class names, not measurements."
+        )
 
 
 def class_numbers(recording: Recording, classes: np.ndarray) -> np.ndarray:

@@ -214,9 +214,9 @@ class Recording:
     def _checked_labels(self, labels: Any) -> np.ndarray | None:
         if labels is None:
             return None
-        array = np.array(labels, dtype=object)
+        array = labels if isinstance(labels, pd.Categorical) else np.array(labels, dtype=object)
         if array.ndim == 0:
-            array = np.full(len(self), array.item(), dtype=object)
+            array = np.full(len(self), array, dtype=object)
         if array.shape != (len(self),):
             raise self.error(
                 f"labels of shape {array.shape} for {len(self)} frames. "

@@ -17,10 +17,15 @@ from doae.report.palette import COLOURS
 TITLE = "The auto-encoder family in pictures"
 DIGITS_CREDIT = "Data: scikit-learn's 8 × 8 digits, by Alpaydin and Kaynak (UCI)."
 MNIST_CREDIT = "Data: MNIST, by LeCun, Cortes and Burges."
+SETTINGS = (
+    "Settings are the defaults, but for sparse (more weight decay) and the sampled rbm (PCD)."
+)
 FILTERS = ("ppca", "ica", "sparse", "denoising", "contractive", "rbm")
 RECONSTRUCTIONS = ("ppca", "undercomplete", "sparse", "contractive", "variational", "dbn")
 SAMPLES = ("ppca", "variational", "gsn", "rbm", "dbn")
 COLUMNS = 20
+# With less weight decay, sparse filters are dots and not strokes.
+DECAY_A_PIXEL = 1.3e-4
 
 
 @page_style()
@@ -28,29 +33,35 @@ def slide_sections(mnist: Path | None) -> list[Section]:
     pixels = _read_images(mnist) if mnist else np.asarray(load_digits(return_X_y=True)[0]) / 16
     train, test, rng = pixels[:-COLUMNS], pixels[-COLUMNS:], np.random.default_rng(0)
     methods = list(dict.fromkeys(FILTERS + RECONSTRUCTIONS + SAMPLES))
+    changes = {"sparse": {"weight_decay": DECAY_A_PIXEL * pixels.shape[1]}}
     models = {
-        m: AutoEncoder(method=m, random_state=0).fit(train) for m in track(methods, "Fitting")
+        method: AutoEncoder(method=method, random_state=0)
+        .set_params(**changes.get(method, {}))
+        .fit(train)
+        for method in track(methods, "Fitting")
     }
 
     def decoded(method: str, images: np.ndarray) -> np.ndarray:
         return models[method].inverse_transform(models[method].transform(images))
 
-    filters = {method: _strongest_filters(models[method], train) for method in FILTERS}
+    filters = {method: _first_filters(models[method]) for method in FILTERS}
     copies = {f"{m} ({models[m].fitted().n_components})": decoded(m, test) for m in RECONSTRUCTIONS}
     masked = test * (rng.random(test.shape) > 0.25)
     restored = {"original": test, "masked": masked, "denoised": decoded("denoising", masked)}
     # Only a machine that was trained on long chains can be sampled by one.
-    models["rbm"] = AutoEncoder(method="rbm", persistent=True, random_state=0).fit(train)
+    models["rbm"] = AutoEncoder(
+        method="rbm", persistent=True, sparsity_weight=0, random_state=0
+    ).fit(train)
     samples = {m: models[m].sample(COLUMNS, steps=1000, mean=True) for m in SAMPLES}
     return [
         Section(
             "",
             [
                 MNIST_CREDIT if mnist else DIGITS_CREDIT,
-                "Settings are the defaults, except that the sampled RBM is persistent.",
+                SETTINGS,
             ],
         ),
-        Section("Filters", [_tiles("The weights of the units that vary most.", filters)]),
+        Section("Filters", [_tiles("The weights of the first units.", filters)]),
         Section(
             "Reconstructions",
             [
@@ -90,10 +101,9 @@ def _vector_field() -> Picture:
     return Picture(caption, figure)
 
 
-def _strongest_filters(model: AutoEncoder, images: np.ndarray) -> np.ndarray:
+def _first_filters(model: AutoEncoder) -> np.ndarray:
     """With grey for a weight of zero."""
-    spreads = model.transform(images[:2000]).std(axis=0).round(2)
-    filters = model.components_[np.argsort(-spreads, kind="stable")[:COLUMNS]]
+    filters = model.components_[:COLUMNS]
     return 0.5 + 0.5 * filters / np.abs(filters).max(axis=1, keepdims=True)
 
 

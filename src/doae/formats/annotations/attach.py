@@ -16,6 +16,7 @@ from doae.formats.annotations.reading import own_entries, read_entries
 from doae.formats.options import Options
 from doae.formats.output import tidy_name
 from doae.formats.stamps import duration
+from doae.recordings.labels import check_classes
 from doae.recordings.recording import Recording
 
 Relabel = Callable[[str], str]
@@ -45,7 +46,7 @@ def attach_labels(
         seen.add(label.casefold())
         return changes.get(label.casefold(), label)
 
-    result = [_mapped(recording, relabel) for recording in recordings]
+    result = [_mapped(x, relabel) if changes else x for x in recordings]
     matched, expected = _match(result, root, files, options, relabel, remarks)
     offset, used = duration(options.label_offset, "The label offset"), set()
     for at, entries in matched.items():
@@ -135,9 +136,12 @@ def _one_spelling(recordings: list[Recording]) -> list[Recording]:
     """Make one label of `Walk` and `walk`, and likewise one subject."""
     found = (x for r in recordings if r.labels is not None for x in pd.unique(r.labels) if x)
     labels = _commonest_spellings(found)
+    check_classes(len(set(labels.values())))
     subjects = _commonest_spellings(r.subject for r in recordings if r.subject)
     for recording in recordings:
         recording.subject = subjects[recording.subject] if recording.subject else None
+    if all(old == new for old, new in labels.items()):
+        return recordings
     return [_mapped(recording, labels.__getitem__) for recording in recordings]
 
 
