@@ -1,9 +1,11 @@
 """`impute` and `score` beside their baselines: accuracy, then speed."""
 
 import argparse
+import logging
 import tarfile
 import time
 import warnings
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -96,11 +98,13 @@ def skab(data, validate):
         names = sorted(x for x in archive.getnames() if x.endswith(".csv") and "free" not in x)
         runs = [pd.read_csv(archive.extractfile(name), sep=";") for name in names]
     runs = runs[::2] if validate else runs
-    truths, found = [], {"doae": [], "IsolationForest": [], "Always on": []}
+    truths, found = [], defaultdict(list)
     for run in runs:
         train, test = np.split(run.iloc[:, 1:-2].to_numpy(), [SKAB_ROWS])
         truths.append(run.anomaly.to_numpy()[SKAB_ROWS:] > 0)
-        found["doae"].append(encoder(train).alarms(test)[0].alarm.to_numpy() > 0)
+        model = encoder(train)
+        found["doae"].append(model.alarms(test)[0].alarm.to_numpy() > 0)
+        found["doae, at 0.001"].append(model.alarms(test, 0.001)[0].alarm.to_numpy() > 0)
         forest = IsolationForest(contamination=0.002, random_state=0).fit(train)
         found["IsolationForest"].append(forest.predict(test) < 0)
         found["Always on"].append(np.ones(len(test), dtype=bool))
@@ -178,6 +182,7 @@ if __name__ == "__main__":
     parser.add_argument("--validate", action="store_true", help="spare the test data")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", ".*Early stopping")
+    logging.getLogger("doae").setLevel("ERROR")
     for name in options.only:
         print_table(name, list(tables[name](options.data, options.validate)))
     print(f"\nSKAB: Katser, Kozitsin. daily_sports: Barshan, Altun (UCI). {CREDIT}")

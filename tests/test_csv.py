@@ -57,6 +57,8 @@ SPELLINGS = {
             ]
         ),
     ),
+    "decomposed accent": (CLEAN.replace("é", "e\u0301", 1),),
+    "spreadsheet days": (with_times(45425.375 + np.arange(4) / 2 / 86_400),),
     "counter": ("".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),),
 }
 
@@ -75,6 +77,8 @@ def test_a_file_reads_the_same_however_it_was_saved(spelling, tmp_path):
     [
         ("1.5,2\n3,4\n", ("0", "1"), [[1.5, 2], [3, 4]]),
         ("0,1\n1.5,2\n3,4\n", ("0", "1"), [[1.5, 2], [3, 4]]),
+        ("x;y\n1,5;1 200,5\n2;-1.300,5\n", ("x", "y"), [[1.5, 1200.5], [2, -1300.5]]),
+        ('x,y\n1.5,"1,200.5"\n2,7\n', ("x", "y"), [[1.5, 1200.5], [2, 7]]),
         ("value\n1.5\n3\n", ("value",), [[1.5], [3]]),
         ("T,on,note\n9,true,a\n8,FALSE,b\n", ("T", "on"), [[9, 1], [8, 0]]),
     ],
@@ -95,7 +99,7 @@ def test_tables_without_time(text, channels, rows, tmp_path):
         (with_times([0, 1, 0.5, 2]), "a.csv, line 4: time goes back from 1.0 to 0.5"),
         (CLEAN.replace("4.5,", "4.5,a,b"), "a.csv, line 4: more cells than the header's 4"),
         ("x\ty\n1,250\t2\n3,500\t4\n", "may mark decimals or thousands"),
-        ("x;y\n1,5;1 200,5\n2;1 300,5\n", 'line 2: "1 200,5" in the column "y" is not a number'),
+        ("x;y\n1,5;(200,5)\n2;(300,5)\n", r'line 2: "\(200,5\)" in the column "y" is not a number'),
         (",".join(["1.5"] * 3000), "3000 columns, past the limit of 1024 channels"),
     ],
 )

@@ -85,6 +85,7 @@ def test_mistakes(predict, run, options, message):
 @pytest.mark.parametrize(("gain", "shift"), [(9.81, 0), (1 / 9.81, 0), (1, 273)])
 def test_other_units_get_a_warning(fitted, unseen, gain, shift, caplog):
     fitted.predict([unseen, activity(1, ["01A"]), activity(2, ["running"])])
+    fitted.predict(unseen.replace(values=unseen.values / 50 + [0, 0, 1]))  # At rest.
     assert not caplog.text
     fitted.predict(unseen.replace(values=unseen.values * [1, gain, 1] + [0, shift, 0]))
     assert 'r9.csv: the scale of "y" is far from training' in caplog.text

@@ -80,7 +80,7 @@ def long_tags(names: pd.Series, cells: pd.Series, times: np.ndarray, notes: list
         plain = plain.str.replace(",", ".")
     numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)
     words = (numbers.isna() & text.notna() & ~text.isin(MISSING)).to_numpy()
-    tags, trimmed = [], names.astype("str").str.strip()
+    tags, trimmed = [], names.astype("str").str.normalize("NFKC").str.strip()
     groups = trimmed.groupby(trimmed.str.lower()).indices
     check_size("The log", 1, len(groups))
     for _, rows in sorted(groups.items()):

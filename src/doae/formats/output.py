@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -34,7 +35,7 @@ def tidy_name(cell: str) -> str:
     >>> tidy_name(" sit  down "), tidy_name("3.0")
     ('sit down', '3')
     """
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unescape(" ".join(cell.split())))
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unescape(" ".join(normalize("NFC", cell).split())))
 
 
 def write_csv(tables: Iterable[pd.DataFrame], path: Path | None) -> None:

@@ -25,7 +25,7 @@ TIME_OF_DAY = r"(\d{1,3}:)?\d{1,3}:\d{2}([.,]\d+)?( ?[AaPp][Mm])?"
 DATE = r"\d+[-/.]\w+[-/.]\d+|(\d+ )?[A-Za-z]{3,9}\.? (\d+,? )?\d{4}"
 ZONE = r"(?::\d\d(?:\.\d+)?) ?(?:UTC|GMT)?(?:Z|UTC|GMT|([-+])(\d\d?):?(\d\d)?)$"
 # Spreadsheets count days from 1900; these are the years 1982 to 2064.
-SPREADSHEET_DAYS = (30_000, 60_000)
+SPREADSHEET_DAYS, SERIAL_1970 = (30_000, 60_000), 25_569
 YEARS = (6.3e8, 2.5e9)  # 1990 to 2049, in Unix time.
 
 
@@ -78,6 +78,9 @@ def read_stamps(
         name = str(column.name)
         count = per_second(f"{unit} {name}") or _guess_unit(source, name, numbers, rate, notes)
         stamps = Stamps(numbers / count)
+        if count == 1 / DAY and _is_serial(numbers[0]):
+            seconds = ((numbers - SERIAL_1970) * DAY).round(3)
+            stamps = Stamps(seconds - seconds[0], Clock(seconds[0]))
     else:
         stamps = from_dates(column, day_first, notes)
         if stamps.clock and not stamps.clock.dated:
@@ -175,9 +178,17 @@ def _guess_unit(
             f'{source}: the column "{name}" rises in steps of {step:g}, and does not say of what. '
             "Give --time-unit (s, ms, us or ns), or the frames a second with --rate."
         )
-    if step >= 2 or (SPREADSHEET_DAYS[0] < numbers[0] < SPREADSHEET_DAYS[1] and step < 1):
+    # In seconds, such steps would be rates like 1,440 Hz and 86,400 Hz.
+    is_round = abs(step * DAY - round(step * DAY)) < 0.02 and step * DAY < 61
+    if _is_serial(numbers[0]) and (is_round or step * DAY < 1):
+        return 1 / DAY
+    if step >= 2 or (_is_serial(numbers[0]) and step < 1):
         notes.append(f'assumed seconds in "{name}"; if not, give --time-unit')
     return 1.0
+
+
+def _is_serial(number: float) -> bool:
+    return SPREADSHEET_DAYS[0] < number < SPREADSHEET_DAYS[1]
 
 
 def _is_odd_step(step: float) -> bool:

@@ -34,4 +34,4 @@ def as_channels(column: pd.Series) -> dict[str, np.ndarray]:
 
 
 def _spelled(column: pd.Series) -> pd.Series:
-    return column.astype("str").str.strip().str.lower().replace("", None)
+    return column.astype("str").str.normalize("NFKC").str.strip().str.lower().replace("", None)

@@ -21,10 +21,15 @@ from doae.recordings.recording import MAX_CHANNELS
 HEAD_LINES, HEAD_BYTES = 300, 2**18
 ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(e[-+−]?\d+)?", re.I)
-# A number in a form that is not read, such as (1.5), 1 234,5 or 1.5 kg, but no date or version.
+# A number in a form that is not read, such as (1.5), 1 234 or 1.5 kg, but no date or version.
 ALMOST_NUMBER = re.compile(
     r"(?!\d+\.\d+\.(\d\d?|\d{4})\b)[-+(]?\d[\d\s.,']*[-)%]?|-?\d+[.,]\d+ ?\D{1,5}"
 )
+# Thousands separators are clear where a decimal mark follows.
+GROUPED = {
+    mark: r"-?\d{1,3}([" + other + " '\u00a0\u202f" + rf"]\d\d\d)+[{mark}]\d+"
+    for mark, other in (".,", ",.")
+}
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 
@@ -169,6 +174,8 @@ def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
     cells = column.astype(str).str.strip().str.lower()
     present = cells.notna() & ~cells.isin(MISSING)
     plain = cells.replace(SWITCH_WORDS).str.replace("−", "-")
+    grouped = plain.str.fullmatch(GROUPED[decimal])
+    plain = plain.mask(grouped, plain[grouped].str.replace(f"[^-\\d{decimal}]", "", regex=True))
     if decimal == ",":
         plain = plain.str.replace(".", "?").str.replace(",", ".")
     numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)

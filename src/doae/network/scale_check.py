@@ -14,6 +14,7 @@ FRAMES = 4096
 # Below the 9.8 between g and m/s², and above what more or less vigour usually brings.
 FAR = 6.0
 FAR_DEVIATIONS = 10.0
+LIVELY = 0.3
 
 log = logging.getLogger("doae")
 
@@ -21,7 +22,8 @@ log = logging.getLogger("doae")
 def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recording]:
     """Warn of channels that are far from training in size or level; give the recordings back.
 
-    One recording is enough to be too large. Any may be at rest, so too small takes all of them.
+    One recording is enough to be too large. Too small takes all of them, and is passed over
+    if the other channels hardly move either, as at rest.
     """
     scale, intake = model.encoder[0], model.intake
     check_states(model, recordings)
@@ -32,7 +34,7 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
         return recordings
     names, mean, gain = np.array(intake.signals)[kept], scale.mean[kept], scale.gain[kept]
     columns = [intake.channels.index(name) for name in names]
-    ratios, shifts = np.zeros((2, len(recordings), len(kept)))
+    ratios, shifts, spreads = np.zeros((3, len(recordings), len(kept)))
     for at, recording in enumerate(recordings):
         values = intake.values(recording)[:: 1 + len(recording) // FRAMES, columns]
         sample = np.ma.masked_invalid(values.astype(np.float64))
@@ -40,8 +42,12 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
             np.nan
         )
         shifts[at] = (abs(sample.mean(axis=0) - mean) * gain).filled(0)
-    largest = np.fmax.reduce(ratios)
-    odd = np.where((ratios > FAR) | (largest < 1 / FAR), 1, shifts > FAR_DEVIATIONS).astype(bool)
+        spreads[at] = (sample.std(axis=0) * gain).filled(0)
+    small = np.fmax.reduce(ratios) < 1 / FAR
+    at_rest = not small.all() and np.median(spreads.max(axis=0)[~small]) < LIVELY
+    # Among many channels one is always quiet, unless it is mostly a steady level.
+    telling = (not at_rest and small.sum() >= min(3, len(small) / 4)) | (abs(mean) * gain > 3)
+    odd = (ratios > FAR) | (small & telling) | (shifts > FAR_DEVIATIONS)
     odd &= ~np.isnan(ratios)
     if odd.any():
         at, channel = np.argwhere(odd)[0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from statistics import median_low
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -160,7 +161,7 @@ def state_of(channel: str) -> str:
 
 def channel_key(name: str) -> str:
     """What is left of a name without case and separators."""
-    return re.sub(r"[\s_]|(?<=\w)[-.](?=[^\W\d])", "", name.casefold())
+    return re.sub(r"[\s_]|(?<=\w)[-.](?=[^\W\d])", "", normalize("NFKC", name).casefold())
 
 
 def select_channels(recording: Recording, names: Sequence[str]) -> Recording:

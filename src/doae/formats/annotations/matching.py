@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Matcher:
         self.calendar = np.tile([-np.inf, np.inf], (len(recordings), 1))
         for path, at in self.exact.items():
             recording = recordings[at]
-            for spelling in _spellings(path.casefold()):
+            for spelling in _spellings(normalize("NFC", path).casefold()):
                 self.names[spelling].add(at)
             self.subjects[(recording.subject or "").casefold()].add(at)
             if clock := recording.calendar:
@@ -56,7 +57,7 @@ class Matcher:
         return found if not entry.readings and len(files) == 1 else self._by_clock(entry, found)
 
     def _named(self, name: str) -> set[int]:
-        name = name.replace("\\", "/").removeprefix("./").casefold()
+        name = normalize("NFC", name).replace("\\", "/").removeprefix("./").casefold()
         if MEDIA.search(name):
             name = PurePosixPath(name).stem
         return self.names.get(name, set())
