@@ -5,11 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 
 import doae
 from doae import DoaeError
 from doae.files import replacing
 from doae.network import model_file
+
+FIXTURES = Path(__file__).parent / "models"
 
 
 def test_a_saved_model_is_whole(model, unseen, tmp_path):
@@ -72,8 +75,27 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
 
 @pytest.mark.parametrize("name", ["default", "paper", "encoder", "whole"])
 def test_files_of_format_1_predict_as_they_did(name):
-    folder = Path(__file__).parent / "models"
-    expected, estimator = np.load(folder / "expected.npz"), doae.load(folder / f"{name}.doae")
+    expected, estimator = np.load(FIXTURES / "expected.npz"), doae.load(FIXTURES / f"{name}.doae")
     apply = estimator.transform if name == "encoder" else estimator.predict_proba
     result = apply([doae.Recording(expected["values"], channels="xyz", rate=50)])
     np.testing.assert_allclose(result, expected[name], atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["variational", "gsn", "dbn", "crbm", "stack"])
+def test_table_files_of_format_1_answer_as_they_did(name):
+    model, rows = doae.load(FIXTURES / f"{name}.doae"), load_iris().data[::30]
+    if name == "stack":
+        result = model.predict_proba(rows)
+    else:
+        result = np.hstack(
+            [model.inverse_transform(model.transform(rows)), model.sample(5, steps=2)]
+        )
+    np.testing.assert_allclose(result, np.load(FIXTURES / "expected.npz")[name], atol=1e-3)
+
+
+def test_a_file_of_format_1_fills_and_scores_as_it_did():
+    expected, model = np.load(FIXTURES / "expected.npz"), doae.load(FIXTURES / "across.doae")
+    recording = doae.Recording(expected["values"], channels="xyz", rate=50)
+    recording.values[20:30, 0] = np.nan
+    result = np.column_stack([*model.impute(recording), *model.anomaly_score(recording)])
+    np.testing.assert_allclose(result, expected["across"], rtol=0.01, atol=0.01)

@@ -2,14 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from doae.cli.terminal import plain
 from doae.progress import clear_progress
-from doae.workflows.evaluate import Evaluation
-from doae.workflows.search import Search
+
+if TYPE_CHECKING:
+    from doae.workflows.evaluate import Evaluation
+    from doae.workflows.search import Search
 
 
 def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
@@ -30,7 +32,7 @@ def table_data(table: pd.DataFrame) -> list[dict[str, Any]]:
     return json.loads(table.reset_index().to_json(orient="records") or "")
 
 
-def evaluation_data(result: Evaluation) -> dict[str, Any]:
+def evaluation_data(result: "Evaluation") -> dict[str, Any]:
     return {
         "split": result.split,
         "accuracy": result.accuracy,
@@ -44,11 +46,11 @@ def evaluation_data(result: Evaluation) -> dict[str, Any]:
     }
 
 
-def scores_text(result: Evaluation) -> str:
+def scores_text(result: "Evaluation") -> str:
     return f"accuracy {result.accuracy:.1%}, macro-F1 {result.macro_f1:.1%}"
 
 
-def evaluation_text(result: Evaluation) -> list[str]:
+def evaluation_text(result: "Evaluation") -> list[str]:
     folds = result.fold_accuracies
     count = f"{len(folds)} folds" if len(folds) > 1 else "one fold"
     return [
@@ -61,7 +63,7 @@ def evaluation_text(result: Evaluation) -> list[str]:
     ]
 
 
-def search_text(found: Search, path: Path) -> list[str]:
+def search_text(found: "Search", path: Path) -> list[str]:
     lines = [
         ("failed" if trial["macro_f1"] is None else f"{trial['macro_f1']:6.1%}")
         + "  "

@@ -106,9 +106,10 @@ def require_column(table: pd.DataFrame, source: str, given: str | None) -> str |
 
 
 def _is_counter(column: pd.Series) -> bool:
-    if len(column) < 2 or column.iloc[0] % 1:
+    values = column.to_numpy(dtype=float, na_value=np.nan)[:10_000]
+    if len(values) < 2 or not values[0].is_integer():
         return False
-    steps = np.diff(column.to_numpy(dtype=float, na_value=np.nan)[:10_000])
+    steps = np.diff(values)
     if COUNTER_WORDS.intersection(words_of(str(column.name))):
         return bool(np.mean((steps >= 1) & (steps <= 3) & (steps % 1 == 0)) > 0.5)
     # A counter of seven bits or more may wrap.

@@ -15,6 +15,8 @@ UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|de
 TAG = re.compile(r"(tag|sensor|signal|variable|point|channel|metric|parameter)( ?name| id)?|name")
 VALUE = re.compile(r"val(ue)?|reading")
 
+PLAIN_ROWS = 20
+
 Row = tuple[int, list[str]]
 
 
@@ -43,8 +45,13 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
     keys = [cells[0] for _, cells in rows if len(cells) <= 2 and re.fullmatch(r"\D+", cells[0])]
     if len(set(keys)) == len(rows) > 2:
         raise NotARecording(source, "it is a list of properties")
+    # Only the lines down to the first run of plain data need a close look.
+    plain = "".join(
+        "01"[len(row) >= len(tail[-1]) and bool(re.match(r"[-\d]", row[0]))] for _, row in rows
+    )
+    close = rows[: (plain + "1" * PLAIN_ROWS).index("1" * PLAIN_ROWS) + PLAIN_ROWS]
     # What each row has in the columns where data has numbers.
-    found = [[c for at, c in enumerate(cells) if at in numeric] for _, cells in rows]
+    found = [[c for at, c in enumerate(cells) if at in numeric] for _, cells in close]
     numbers = [sum(map(bool, map(NUMBER.fullmatch, cells))) for cells in found]
     words = [
         sum(cell.lower() not in MISSING for cell in cells) - count
@@ -53,8 +60,8 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
     # A title line can pass for data, but not if a whole row of names is still to come.
     names = words.index(len(numeric)) if len(numeric) > 1 and len(numeric) in words else 0
     names *= names < len(rows) // 2
-    data = (at for at in range(names, len(rows)) if numbers[at] and not words[at])
-    start = next(data, len(rows) - 1)
+    data = (at for at in range(names, len(close)) if numbers[at] and not words[at])
+    start = next(data, len(close) - 1)
 
     units, best = [], None
     for at in reversed(range(start)):

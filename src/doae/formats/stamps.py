@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Stamps(NamedTuple):
     clock: Clock | None = None
 
 
+@lru_cache(4096)
 def per_second(text: str) -> float | None:
     """The first unit of time that `text` names.
 

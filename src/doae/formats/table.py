@@ -157,7 +157,9 @@ def _finished(source: object, table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
 
 
 def _decimal_mark(source: object, body: list[Row], delimiter: str) -> str:
-    commas = [(line, c) for line, cells in body for c in cells if DECIMAL_COMMA.fullmatch(c)]
+    commas = [
+        (line, c) for line, cells in body for c in cells if "," in c and DECIMAL_COMMA.fullmatch(c)
+    ]
     if commas and delimiter != ";" and all(THOUSANDS.fullmatch(cell) for _, cell in commas):
         line, cell = commas[0]
         raise line_error(

@@ -70,7 +70,9 @@ def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
         if long:
             raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
         return as_frames(_numbers(values), rate=options.rate, notes=notes)
-    sparse = [name for name in signals if is_sparse(table[name])]
+    sparse = [
+        name for name in values.columns[values.count() < len(values)] if is_sparse(table[name])
+    ]
     unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
     own_rate = None if long or sparse or options.max_gap else options.rate
     column = stamp_column(table, clocks)

@@ -62,16 +62,16 @@ def split_rows(
         raise line_error(path, reader.line_num, f"{cause}. Look for an unclosed quote.") from cause
 
 
-def words_of(name: str) -> list[str]:
+@lru_cache(4096)
+def words_of(name: str) -> tuple[str, ...]:
     """A column name's words, in lower case.
 
     >>> words_of("SampleTime_fine (ms)")
-    ['sample', 'time', 'fine', 'ms']
+    ('sample', 'time', 'fine', 'ms')
     """
-    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return tuple(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
-@lru_cache(4096)
 def plain_name(name: str) -> str:
     return " ".join(words_of(name))
 

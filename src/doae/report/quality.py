@@ -48,7 +48,7 @@ def quality_blocks(result: Evaluation | str) -> list[Block]:
             "By class. Labelled runs are found or missed; predicted ones may be invented.", by_class
         ),
         Picture("Where each class's frames went, in percent.", figure),
-        Table("By subject, the worst first.", groups),
+        Table("The worst first.", groups),
     ]
 
 

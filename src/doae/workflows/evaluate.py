@@ -48,7 +48,7 @@ class Evaluation:
     events: pd.DataFrame
     """Events found, missed and invented, by class."""
     groups: pd.DataFrame
-    """Frames, accuracy and macro-F1 by subject or, if there are none, by recording."""
+    """Frames, accuracy and macro-F1 by subject or, if there are not several, by recording."""
     guesses: Mapping[int, Guess] = field(default_factory=dict, repr=False)
     """By each recording's position: what was predicted while it was held out."""
 
@@ -155,12 +155,14 @@ def summarise(
     confusions = np.zeros((len(folds), len(classes), len(classes)), dtype=int)
     events = np.zeros((len(classes), 3), dtype=int)
     pairs = defaultdict(list)
+    several = len({recording.subject for recordings, _ in folds for recording in recordings}) > 1
     for confusion, fold in zip(confusions, folds, strict=True):
         for recording, guess in zip(*fold, strict=True):
             truth = class_numbers(recording, classes)
             pair = np.stack([truth, guess])[:, truth >= 0]
             np.add.at(confusion, tuple(pair), 1)
-            pairs[recording.subject or recording.name or "all"].append(pair)
+            subject = recording.subject if several or unit == "subject" else None
+            pairs[subject or recording.name or "all"].append(pair)
             events += count_events(truth, guess, len(classes), recording.boundaries)
     table = pd.DataFrame(events, classes, ["found", "missed", "invented"])
     return Evaluation(
