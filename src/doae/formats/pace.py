@@ -36,7 +36,7 @@ def find_pace(seconds: np.ndarray) -> Pace:
 
 
 def _lost_frames(steps: np.ndarray) -> np.ndarray:
-    """How many are missing within each step, if any. Losses leave whole multiples of the true step."""
+    """How many each step lacks, if any does. Losses leave whole multiples of the true step."""
     shortest = _quantile(steps, 0.05)
     single = steps < 1.5 * shortest
     if single.all():
