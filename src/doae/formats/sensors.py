@@ -105,7 +105,7 @@ def join_files(sensors: Sequence[Recording], name: str, rate: float | None) -> R
 
 
 def sensor_names(files: Sequence[str]) -> list[str]:
-    """What tells the files apart, less the dates and serial numbers that change between sessions.
+    """What tells the files apart, less the dates and serial numbers that change from day to day.
 
     >>> sensor_names(["day1/s01_hip_20210820.csv", "day1/s01_left_arm_20210821.csv"])
     ['hip', 'left arm']
