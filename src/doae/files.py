@@ -30,12 +30,17 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
                 )
 
 
+def is_device(path: Path) -> bool:
+    """A device or pipe is written to, never replaced."""
+    return path.exists() and not path.is_file()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block completes."""
     check_output(path)
-    if path.exists() and not path.is_file():
-        yield path  # A device or pipe is written to, never replaced.
+    if is_device(path):
+        yield path
         return
     target = path.resolve()
     scratch = target.with_name(f".{secrets.token_hex(6)}.part")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +22,7 @@ from doae.cli.options import (
 from doae.cli.source import Source
 from doae.cli.terminal import plain
 from doae.errors import DoaeError
+from doae.files import is_device
 from doae.progress import clear_progress, track
 
 if TYPE_CHECKING:
@@ -171,20 +172,18 @@ def score(
     from doae.network.alarms import FALSE_ALARMS, Alarms
     from doae.workflows.episodes import COLUMNS, ranked_episodes
 
-    wanted = (
-        report or (output and not (output.exists() and not output.is_file()))
-    ) and not no_report
+    wanted = not no_report and (report or (output and not is_device(output)))
     page = report_path(report, output, source.inputs(model_path)) if wanted else None
     model = open_model(model_path, "FrameClassifier", "SignalEncoder")
     share = FALSE_ALARMS if false_alarms is None else false_alarms
     recordings = _read_for(model, source, output, model_path)
     found = [Alarms.of(model, recording, share) for recording in track(recordings, "Scoring")]
-    episodes = ranked_episodes(found)
-    write_csv([episodes[COLUMNS]] if segments else (x.frames() for x in found), output)
+    episodes = cache(partial(ranked_episodes, found))
+    write_csv([episodes()[COLUMNS]] if segments else (x.frames() for x in found), output)
     if page:
         from doae.report.alarm_report import write_alarm_report
 
-        write_alarm_report(page, found, episodes, share)
+        write_alarm_report(page, found, episodes(), share)
 
 
 def _read_for(

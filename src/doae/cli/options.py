@@ -59,7 +59,7 @@ class Training:
     def settings(self) -> dict[str, Any]:
         from doae.learning.methods import make_recipe
 
-        search = self.settings_path and self.search()
+        search = self.search()
         given = dict(search.settings) if search else {}
         method = given.pop("method", self.method or "default")
         if self.method not in (None, method):

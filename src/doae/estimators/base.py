@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from doae.estimators import parameters
+from doae.learning.fit import make_rng
 from doae.network.model import Model, Phase, TableModel
 from doae.network.model_file import save_model
 
@@ -39,6 +40,9 @@ class Estimator(BaseEstimator, parameters.LayerParameters, Generic[Fitted]):
         """The fitted model; an error before `fit`."""
         check_is_fitted(self, "model_")
         return self.model_
+
+    def _rng(self, seed: int | None) -> np.random.Generator:
+        return make_rng(self.random_state if seed is None else seed)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

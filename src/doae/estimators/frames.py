@@ -12,7 +12,7 @@ from sklearn.preprocessing import scale as standardise
 from doae.errors import DoaeError
 from doae.estimators.base import RecordingEstimator
 from doae.formats.objects import as_recordings
-from doae.learning.fit import fit_model, make_rng
+from doae.learning.fit import fit_model
 from doae.learning.settings import Number
 from doae.network.alarms import FALSE_ALARMS, Alarms
 from doae.network.scale_check import check_scale, check_states
@@ -120,10 +120,7 @@ class SignalEncoder(RecordingEstimator):
 
     def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
         """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""
-        model, rng = (
-            self.fitted(),
-            make_rng(self.random_state if random_state is None else random_state),
-        )
+        model, rng = self.fitted(), self._rng(random_state)
         if model.generator is None:
             raise DoaeError('Only the method "crbm" continues recordings. Fit with that.')
         count, scale = Number(1, 10**6).checked("n_frames", n_frames), model.encoder[0]

@@ -14,7 +14,6 @@ from sklearn.utils.validation import check_array, validate_data
 from doae.errors import DoaeError
 from doae.estimators import parameters
 from doae.estimators.base import Estimator
-from doae.learning.fit import make_rng
 from doae.learning.settings import Number
 from doae.network.chance import draw
 from doae.network.generators import Belief, Latent
@@ -146,10 +145,7 @@ class UnsupervisedTableEstimator(TableEstimator):
 
         With `mean` they lack the last noise, which makes better pictures.
         """
-        model, rng = (
-            self.fitted(),
-            make_rng(self.random_state if random_state is None else random_state),
-        )
+        model, rng = self.fitted(), self._rng(random_state)
         if model.generator is None:
             raise DoaeError("This model cannot sample. Fit it with corruption above 0.")
         count = Number(1, MAX_SAMPLES).checked("n_samples", n_samples)

@@ -40,8 +40,11 @@ def holds_names(options: Options, name: str) -> bool:
 
 def is_marker(name: str, options: Options) -> bool:
     """Codes that a device or experimenter sent, which would give the labels away."""
-    wanted = map(plain_name, options.channels or ())
-    return bool(MARKER.fullmatch(plain_name(name))) and plain_name(name) not in wanted
+    return bool(MARKER.fullmatch(plain_name(name))) and not _is_chosen(name, options)
+
+
+def _is_chosen(name: str, options: Options) -> bool:
+    return plain_name(name) in map(plain_name, options.channels or ())
 
 
 def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
@@ -53,7 +56,7 @@ def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
     subject = find_column(table, options.subject_column, SUBJECT_NAMES)
     clocks = time_columns(table, require_column(table, source, options.time_column))
     named = {label: "the label", subject: "the subject"} | dict.fromkeys(clocks[:1], "the time")
-    roles, wanted = {}, [plain_name(name) for name in options.channels or ()]
+    roles = {}
     if long := long_columns(list(table.columns)):
         named |= dict(zip(long, ("the tag", "its value"), strict=True))
     for name, column in table.items():
@@ -65,7 +68,7 @@ def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
         elif long or holds_names(options, name):
             roles[name] = "set aside"
         elif column.dtype.kind not in "fiub":
-            chosen = is_named_as_state(name) or plain_name(name) in wanted
+            chosen = is_named_as_state(name) or _is_chosen(name, options)
             if not ((chosen or (is_sparse(column) and options.rate)) and has_states(column)):
                 roles[name] = "text, set aside; --channels can name it as a state"
         elif is_marker(name, options):

@@ -28,12 +28,12 @@ class Tag(NamedTuple):
     times: np.ndarray
     values: pd.Series
 
-    @property
-    def step(self) -> float | None:
-        """The time between reports, if they come at a steady rate."""
-        steps = np.diff(self.times)
-        usual = float(np.median(steps)) if len(steps) > 3 else 0
-        return usual if usual and np.mean(np.abs(steps / usual - 1) < 0.3) > 0.9 else None
+
+def steady_step(times: np.ndarray) -> float | None:
+    """The time between reports, if they come at a steady rate."""
+    steps = np.diff(times)
+    usual = float(np.median(steps)) if len(steps) > 3 else 0
+    return usual if usual and np.mean(np.abs(steps / usual - 1) < 0.3) > 0.9 else None
 
 
 def is_sparse(column: pd.Series) -> bool:
@@ -60,7 +60,7 @@ def between_reports(
 ) -> pd.DataFrame:
     """Columns that have a steady rate of their own, lower than the rows', are filled in."""
     for name, tag in zip(sparse, wide_tags(table[list(sparse)], times), strict=True):
-        if step := tag.step:
+        if step := steady_step(tag.times):
             latest = np.searchsorted(tag.times, times, "right").clip(1) - 1
             filled = pd.Series(tag.values.to_numpy()[latest], table.index)
             if filled.dtype.kind == "f" and not is_switch(filled.to_numpy()):
@@ -100,11 +100,12 @@ def long_tags(names: pd.Series, cells: pd.Series, times: np.ndarray, notes: list
 
 def on_grid(tags: Sequence[Tag], source: str, clock: Clock | None, options: Options) -> Recording:
     """Tags at steady rates are resampled. Others are held from one report to the next."""
-    steps = [tag.step for tag in tags if len(tag.times)]
-    if options.rate or options.max_gap is not None or not all(steps):
+    reporting = [tag for tag in tags if len(tag.times)]
+    steady = (steady_step(tag.times) for tag in reporting)
+    if options.rate or options.max_gap is not None or not all(steady):
         return _held(tags, source, clock, options)
     sensors = []
-    for tag in (tag for tag in tags if len(tag.times)):
+    for tag in reporting:
         rate, gaps, _ = find_pace(tag.times)
         values = pd.DataFrame(as_channels(tag.values))
         sensors.append(Recording(values, rate=rate, name=source, times=tag.times, boundaries=gaps))
@@ -113,8 +114,7 @@ def on_grid(tags: Sequence[Tag], source: str, clock: Clock | None, options: Opti
 
 def _held(tags: Sequence[Tag], source: str, clock: Clock | None, options: Options) -> Recording:
     moments = np.unique(np.concatenate([tag.times for tag in tags]))
-    everything = Tag(moments, pd.Series())
-    rate = options.rate or (everything.step and find_pace(moments).rate)
+    rate = options.rate or (steady_step(moments) and find_pace(moments).rate)
     if not rate:
         raise DoaeError(
             f"{source}: its values come at irregular times, as in a log on change. Give the "
@@ -141,9 +141,10 @@ def _held(tags: Sequence[Tag], source: str, clock: Clock | None, options: Option
     for tag, own in zip(tags, channels, strict=True):
         latest = np.searchsorted(tag.times, grid + 1e-6, "right") - 1
         fresh = (latest >= 0) & (grid - np.append(tag.times, 0)[latest] <= hold + 1e-6)
+        is_faster = (steady_step(tag.times) or np.inf) < 0.7 / rate
         for name, values in own.items():
             held = np.append(values, np.nan)[latest]
-            if (tag.step or np.inf) < 0.7 / rate and not is_switch(values):
+            if is_faster and not is_switch(values):
                 held = _filtered(tag, values, grid, held, rate)
             columns[name] = np.where(fresh, held, np.nan)
     limit = "until the next" if hold == np.inf else f"for up to {hold:g} s"

@@ -2,9 +2,10 @@
 
 import re
 import sys
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 from unicodedata import normalize
 
 import pandas as pd
@@ -38,15 +39,20 @@ def tidy_name(cell: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unescape(" ".join(normalize("NFC", cell).split())))
 
 
+@contextmanager
+def writing(path: Path | None, newline: str | None = None) -> Iterator[TextIO]:
+    """A text file that becomes `path` once it is whole, or else stdout."""
+    if path is None:
+        clear_progress()
+        yield sys.stdout
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline=newline) as file:
+        yield file
+
+
 def write_csv(tables: Iterable[pd.DataFrame], path: Path | None) -> None:
     """Write tables with the same columns one below another, to `path` or else to stdout."""
-    with ExitStack() as stack:
-        file = sys.stdout
-        if path is None:
-            clear_progress()
-        else:
-            scratch = stack.enter_context(replacing(path))
-            file = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
+    with writing(path, newline="") as file:
         for number, table in enumerate(tables):
             safe = table.rename(columns=escape)
             for name in safe.select_dtypes(exclude=["number", "bool"]):

@@ -64,7 +64,7 @@ def _time_of(text: str, option: str, recording: Recording, options: Options) -> 
         raise recording.error(f"it has no dates to hold {option} against. Give seconds.")
     if given.offsets and clock.offsets:
         return given.zero - clock.zero
-    shown = given.zero + given.offset(np.zeros(1))
+    shown = given.shown(np.zeros(1))
     if not given.dated:
         if np.ptp(recording.times) > DAY:
             raise recording.error(f"it lasts for more than a day. Give {option} a date too.")

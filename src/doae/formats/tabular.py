@@ -10,12 +10,12 @@ from doae.errors import DoaeError
 from doae.formats.columns import SUBJECT_NAMES, find_column, find_roles, holds_names, require_column
 from doae.formats.header import long_columns
 from doae.formats.logs import (
-    Tag,
     between_reports,
     is_irregular,
     is_sparse,
     long_tags,
     on_grid,
+    steady_step,
     wide_tags,
 )
 from doae.formats.options import Options
@@ -101,9 +101,11 @@ def _is_log(sparse: pd.DataFrame, n_signals: int, times: np.ndarray, options: Op
         return True
     if options.rate:
         return sparse.shape[1] > 0 or is_irregular(times)
-    if sparse.empty or Tag(times, pd.Series()).step:
+    if sparse.empty or steady_step(times):
         return False
-    return sparse.shape[1] == n_signals or not all(tag.step for tag in wide_tags(sparse, times))
+    return sparse.shape[1] == n_signals or not all(
+        steady_step(tag.times) for tag in wide_tags(sparse, times)
+    )
 
 
 def _numbers(signals: pd.DataFrame) -> pd.DataFrame:

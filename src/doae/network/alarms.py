@@ -36,6 +36,11 @@ class Alarms(NamedTuple):
     def names(self) -> np.ndarray:
         return np.array([state_of(name) for name in self.model.intake.signals], dtype=object)
 
+    def own_frames(self, model_frames: int) -> float:
+        """How many of the recording's frames last as long as these of the model."""
+        rate = self.recording.rate or 1
+        return model_frames * rate / (self.model.intake.rate or rate)
+
     def frames(self) -> pd.DataFrame:
         alarm, recording = self.score > self.threshold, self.recording
         return pd.DataFrame(
@@ -55,12 +60,7 @@ class Alarms(NamedTuple):
         """
         starts, stops, raised = find_runs(self.score > self.threshold, self.recording.boundaries)
         starts, stops = starts[raised], stops[raised]
-        window = (
-            2
-            * POOL_FRAMES
-            * (self.recording.rate or 1)
-            / (self.model.intake.rate or self.recording.rate or 1)
-        )
+        window = self.own_frames(2 * POOL_FRAMES)
         segment = np.searchsorted(self.recording.boundaries, starts, "right")
         apart = (starts[1:] - stops[:-1] > window) | (np.diff(segment) > 0)
         firsts, lasts = (

@@ -1,6 +1,6 @@
 """Where a recording's seconds lie on the calendar or the face of a clock."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,10 @@ class Clock(NamedTuple):
     def offset(self, times: np.ndarray) -> np.ndarray:
         starts, offsets = np.array(self.offsets or [(0, 0)]).T
         return offsets[np.searchsorted(starts[1:], times, side="right")]
+
+    def shown(self, times: Any) -> np.ndarray:
+        """The seconds since 1970 that the clock showed at these times."""
+        return self.zero + times + self.offset(np.asarray(times))
 
     def time_of(self, shown: np.ndarray) -> np.ndarray:
         """The times at which the clock showed these seconds since 1970."""

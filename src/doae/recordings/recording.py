@@ -144,6 +144,11 @@ class Recording:
         return np.arange(len(self)) / (self.rate or 1) if self._times is None else self._times
 
     @property
+    def duration(self) -> float:
+        """Seconds from the first frame to the end of the last, gaps included."""
+        return float(np.ptp(self.times) + self.period)
+
+    @property
     def calendar(self) -> Clock | None:
         """The clock, or that of Unix times."""
         return self.clock or (UNIX if self._times is not None and self._times[0] > EPOCH else None)

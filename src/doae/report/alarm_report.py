@@ -73,7 +73,7 @@ def _draw_episode(
     model, recording = alarms.model, alarms.recording
     span = recording.segments[np.searchsorted(recording.boundaries, first, "right")]
     context = max(
-        round(CONTEXT_FRAMES * (recording.rate or 1) / (model.intake.rate or recording.rate or 1)),
+        round(alarms.own_frames(CONTEXT_FRAMES)),
         (stop - first) // 2,
     )
     part = recording.cut(max(first - context, span.start), min(stop + context, span.stop))
@@ -98,7 +98,7 @@ def _draw_episode(
 
 
 def _shares(recording: Recording, times: np.ndarray) -> np.ndarray:
-    return (times - recording.times[0]) / (np.ptp(recording.times) + recording.period)
+    return (times - recording.times[0]) / recording.duration
 
 
 def _extremes(values: np.ndarray) -> np.ndarray:

@@ -66,9 +66,9 @@ def timeline(
     return Strip(title, rows, ticks(recording))
 
 
-def traces(recording: Recording, classes: np.ndarray, title: str, columns: int = COLUMNS) -> Strip:
+def traces(recording: Recording, classes: np.ndarray, title: str) -> Strip:
     """Labels above some signals, each drawn as its range within every column of pixels."""
-    frames, present = _sampled(recording, columns)
+    frames, present = _sampled(recording, COLUMNS)
     rows = [("label", np.where(present[:, None], _labels(recording, classes, frames), WHITE))]
     tint = 1 - 0.3 * (1 - rows[0][1][0])
     count = min(MAX_TRACES, len(recording.channels))
@@ -119,14 +119,14 @@ def _labels(recording: Recording, classes: np.ndarray, frames: np.ndarray) -> np
 
 
 def ticks(recording: Recording) -> list[tuple[float, str]]:
-    first, span = recording.times[0], np.ptp(recording.times) + recording.period
+    first, span = recording.times[0], recording.duration
     clock = recording.calendar
     if clock is None:
         times = np.array(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(first, first + span))
         texts = [f"{time:g} {'s' if recording.rate else 'frames'}" for time in times]
     else:
         step = next((x for x in ROUND_SECONDS if span / x <= 8), DAY * np.ceil(span / DAY / 8))
-        shown = clock.zero + first + clock.offset(np.array(first))
+        shown = clock.shown(first)
         times = clock.time_of(step * (shown // step + np.arange(10)))
         start = 0 if span > DAY / 2 or not clock.dated else len("1970-01-01T")
         stop = (len("1970-01-01T") if clock.dated else 0) + (8 if step < 60 else 5)

@@ -23,7 +23,7 @@ def describe(recordings: Sequence[Recording], remarks: Sequence[str]) -> dict[st
                 "channels": len(recording.channels),
                 "rate": recording.rate,
                 "start": recording.stamps(recording.times[:1]).tolist()[0],
-                "seconds": float(np.ptp(recording.times) + recording.period),
+                "seconds": recording.duration,
                 "gaps": len(recording.boundaries),
                 "missing": int(np.isnan(recording.values).sum()),
                 "labelled": counts.total(),

@@ -1,6 +1,5 @@
 """Writing recordings with their gaps filled."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.files import check_output, replacing
+from doae.files import check_output
 from doae.formats.options import Options
-from doae.formats.output import write_csv
+from doae.formats.output import write_csv, writing
 from doae.formats.rewrite import filled_text
 from doae.network.model import Model
-from doae.progress import clear_progress, track
+from doae.progress import track
 from doae.recordings.recording import Recording
 
 
@@ -53,7 +52,8 @@ def write_imputed(
         else:
             text, cells = filled_text(root / name, fillings, options)
             count += cells
-            _write_text(text, targets[name])
+            with writing(targets[name]) as file:
+                file.write(text)
     return count
 
 
@@ -66,12 +66,3 @@ def _table(recording: Recording, values: np.ndarray, is_part: bool) -> pd.DataFr
     part = str(recording.name).partition("#")[2] if is_part else None
     others = {"label": recording.labels, "subject": recording.subject, "recording": part}
     return table.assign(**{name: x for name, x in others.items() if x is not None})
-
-
-def _write_text(text: str, path: Path | None) -> None:
-    if path is None:
-        clear_progress()
-        sys.stdout.write(text)
-        return
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")

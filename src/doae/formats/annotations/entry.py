@@ -55,7 +55,7 @@ def place(entries: Sequence[Entry], recording: Recording, reckoning: str) -> np.
     if clock and (reckoning == "day" or (reckoning == "shown" and not clock.dated)):
         # The first day on which it ends after the recording has begun.
         starts, ends = spans.T
-        shown = clock.zero + first + clock.offset(np.array(first))
+        shown = clock.shown(first)
         with np.errstate(invalid="ignore"):
             days = np.ceil((shown - np.where(np.isfinite(ends), ends, starts)) / DAY + 1e-9)
         if reckoning == "day" and last - first > DAY and len(entries) > 1:

@@ -43,9 +43,8 @@ def annotation_table(source: str, rows: list[Row], options: Options) -> pd.DataF
         names = distinct(cells)
         roles = _roles(names, options)
         # A line of a title block may have one such name, but then the rows below are wider.
-        widest = max((len(row) for _, row in rows[at + 1 :]), default=0)
         if (len(roles) > 1 and not any(map(MOMENT.fullmatch, cells))) or (
-            "label" in roles and len(cells) >= widest
+            "label" in roles and all(len(row) <= len(cells) for _, row in rows[at + 1 :])
         ):
             return _named(source, _frame(source, rows[at + 1 :], names), roles)
     return _nameless(source, rows)

@@ -163,7 +163,7 @@ def _moments(
         require_times(source, text, seconds)
         assert clock
         found = {"utc": clock.zero + seconds} if clock.offsets else {}
-        found["shown"] = clock.zero + seconds + clock.offset(seconds)
+        found["shown"] = clock.shown(seconds)
     else:
         units = [per_second(table.attrs["names"][role]) or 0 for role in roles]
         found = _from_numbers(source, text, np.repeat(units, len(table))[given])
