@@ -7,7 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 import doae
 from doae.recordings.intake import select_channels
-from doae.recordings.labels import find_classes, find_runs, with_background
+from doae.recordings.labels import find_classes, with_background
+from doae.recordings.runs import find_runs
 from doae.workflows.evaluate import summarise
 
 CALIBRATION_BINS = 15

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doae.recordings.labels import find_runs
+from doae.recordings.runs import find_runs
 
 NOISE_KINDS = ("white", "drift", "spiky")
 

@@ -78,6 +78,7 @@ def measure(method, rows, settings):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
+    torch_twin.use_device_of_jax()
     warnings.filterwarnings("ignore", "Stochastic Optimizer")
     for name in parser.parse_args().only:
         shape, settings, methods = TABLES[name]

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from timing import matrix_rate, median_seconds, print_table
 from torch.nn.functional import linear
+from torch_twin import use_device_of_jax
 
 from doae.learning import loop
 from doae.learning.costs import Context, Reconstruction
@@ -105,5 +106,6 @@ def measure(width, order, hidden):
 
 
 if __name__ == "__main__":
+    use_device_of_jax()
     rows = [row for size in SIZES for row in measure(*size)]
     print_table(f"Training on {jax.default_backend()}", rows)

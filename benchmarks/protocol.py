@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
-from doae.recordings.labels import class_numbers, find_classes, find_runs
+from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
+from doae.recordings.runs import find_runs
 
 
 class Problem(NamedTuple):

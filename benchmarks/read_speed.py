@@ -43,5 +43,5 @@ def measure(layout, gigabytes):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--gigabytes", type=float, default=1)
+    parser.add_argument("--gigabytes", type=float, default=0.25)
     print_table("Seconds", [measure(layout, parser.parse_args().gigabytes) for layout in LAYOUTS])

@@ -1,5 +1,7 @@
 """Timing and printing, as every benchmark does them."""
 
+import subprocess
+import sys
 import time
 
 import jax
@@ -18,6 +20,20 @@ def median_seconds(jobs, turns=5):
             job()
             seconds[name].append(time.perf_counter() - start)
     return {name: float(np.median(times)) for name, times in seconds.items()}
+
+
+def run_command(*arguments, stdin=None):
+    """The wall time of a doae command, and its peak resident memory in GB."""
+    script = (
+        "import atexit, re, sys; from doae.cli.main import main\n"
+        "status = lambda: open('/proc/self/status').read()\n"
+        "atexit.register(lambda: print(re.search(r'VmHWM:(.*)kB', status())[1], file=sys.stderr))\n"
+        "main()"
+    )
+    start, command = time.perf_counter(), [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert not done.returncode, done.stderr.decode()
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e9
 
 
 def matrix_rate():

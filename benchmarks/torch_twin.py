@@ -2,11 +2,19 @@
 
 from itertools import pairwise
 
+import jax
 import torch
 from torch import nn
 from torch.nn import functional
 
 ACTIVATIONS = {"sigmoid": nn.Sigmoid, "relu": nn.ReLU, "linear": nn.Identity}
+
+
+def use_device_of_jax():
+    """Both sides train on the GPU or neither does, and with TF32 products, as JAX's are."""
+    if jax.default_backend() == "gpu":
+        torch.set_default_device("cuda")
+        torch.set_float32_matmul_precision("high")
 
 
 def dense(widths, activations):
@@ -113,5 +121,6 @@ def trainer(recipe, rows, labels, compiled):
                 if value is not None:
                     value.backward()
                 optimiser.step()
+        next(model.parameters()).cpu()  # Waits for a GPU.
 
     return train

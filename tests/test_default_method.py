@@ -10,7 +10,7 @@ import doae
 from doae import Recording
 from doae.network import run as running
 from doae.network.decision import posterior
-from doae.network.stages import Bank
+from doae.network.stages import Bank, Reach
 from doae.recordings.chunks import Piece, sample_pieces
 
 
@@ -141,17 +141,18 @@ def test_the_bank_matches_a_plain_loop():
     np.testing.assert_allclose(result, both.mean(axis=1), atol=1e-5)
 
 
-def test_the_smoother_matches_enumeration_of_every_path():
+@pytest.mark.parametrize("ahead", [0, 1, 2])
+def test_the_smoother_matches_enumeration_of_every_path(ahead):
     rng = np.random.default_rng(0)
     likelihoods, transitions = rng.random((6, 3)), rng.dirichlet(np.ones(3), 3)
     expected = np.zeros((6, 3))
     for row in range(6):
-        rows = np.arange(max(row - 2, 0), min(row + 3, 6))
+        rows = np.arange(max(row - 2, 0), min(row + ahead + 1, 6))
         for path in map(np.array, itertools.product(range(3), repeat=len(rows))):
             chance = likelihoods[rows, path].prod() * transitions[path[:-1], path[1:]].prod()
             expected[row, path[row - rows[0]]] += chance
     expected /= expected.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(posterior(likelihoods, transitions, 2), expected)
+    np.testing.assert_allclose(posterior(likelihoods, transitions, Reach(2, ahead)), expected)
 
 
 def test_a_sample_of_large_data_keeps_rare_classes():

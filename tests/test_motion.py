@@ -4,7 +4,7 @@ import pytest
 import doae
 from doae import DoaeError
 from doae.recordings.intake import Intake
-from doae.recordings.resample import even_grid, resample
+from doae.recordings.resample import resample
 
 SKELETON = ":root\n order TX TY TZ RX RY RZ\n:bonedata\n begin\n name shin\n dof rx\n end\n"
 
@@ -55,7 +55,7 @@ def test_lowering_the_rate_filters_first_and_keeps_gaps():
     times = np.arange(1201) / 120
     values = np.sin(2 * np.pi * times[:, None] * [1, 29, 1])
     values[400:440, 2] = np.nan
-    grid = even_grid(times, 30)
+    grid = np.arange(301) / 30
     slow, fast, holed = resample(values, times, grid).T
     np.testing.assert_allclose(slow, np.sin(2 * np.pi * grid), atol=0.01)
     assert np.abs(fast).max() < 0.02

@@ -39,12 +39,13 @@ def test_an_interrupted_search_goes_on_to_the_same_end(train, calls, tmp_path, m
     def search(**options):
         return doae.search(doae.FrameClassifier(**SPARSE), train, trials=3, folds=2, **options)
 
-    def interrupted(steps, title):
-        yield from steps[:2]
-        raise KeyboardInterrupt
+    def interrupted(work, tasks, title):
+        yield from map(work, tasks[:2] if title == "Searching" else tasks)
+        if title == "Searching":
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(searching, "track", interrupted)
+        patch.setattr(searching, "on_workers", interrupted)
         search(path=tmp_path / "s.json")
     resumed = search(path=tmp_path / "s.json")
     assert len(calls) == 4

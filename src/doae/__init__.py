@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         plot_timeline,
     )
     from doae.workflows.evaluate import evaluate
+    from doae.workflows.export.writing import export
     from doae.workflows.search import search
     from doae.workflows.suggest import suggest
 
@@ -35,6 +36,7 @@ __all__ = [
     "SignalEncoder",
     "StackedClassifier",
     "evaluate",
+    "export",
     "load",
     "plot_alpha",
     "plot_confusion",
@@ -60,6 +62,7 @@ _HOMES = {
     "RecordingClassifier": "estimators.whole",
     "SignalEncoder": "estimators.frames",
     "evaluate": "workflows.evaluate",
+    "export": "workflows.export.writing",
     "load": "estimators.loading",
     "read": "formats.folder",
     "search": "workflows.search",

@@ -1,5 +1,6 @@
 """Writing outputs without endangering what is already on disk."""
 
+import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -46,6 +47,9 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
         yield scratch
+        # Some disks only now say that they are full; and a crash must not leave an empty file.
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())
         scratch.replace(target)
     except OSError as cause:
         raise DoaeError(

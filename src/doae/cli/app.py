@@ -9,6 +9,7 @@ from typer import Typer
 
 from doae.cli.options import Training
 from doae.cli.source import Source
+from doae.cli.workers import Workers
 from doae.progress import show_progress
 
 app = Typer(
@@ -27,12 +28,12 @@ def command(example: str) -> Callable[[Callable[..., None]], object]:
 
 
 def _spread_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of a `Source` or `Training` parameter as parameters of their own."""
+    """Show Typer the fields of a `Source`, `Training` or `Workers` as parameters of their own."""
     signature = inspect.signature(command)
     groups = {
         name: parameter.annotation
         for name, parameter in signature.parameters.items()
-        if parameter.annotation in (Source, Training)
+        if parameter.annotation in (Source, Training, Workers)
     }
     parameters = [
         field.replace(kind=inspect.Parameter.KEYWORD_ONLY)
@@ -46,7 +47,8 @@ def _spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     def spread(**arguments: Any) -> None:
         for name, group in groups.items():
             arguments[name] = group(**{key: arguments.pop(key) for key in group.__annotations__})
-        command(**arguments)
+        with arguments.get("workers", Workers())():
+            command(**arguments)
 
     vars(spread)["__signature__"] = signature.replace(parameters=parameters)
     spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -12,6 +12,7 @@ from doae.cli.app import command
 from doae.cli.options import (
     AsJson,
     CsvPath,
+    MinConfidence,
     ModelPath,
     NoReport,
     ReportPath,
@@ -21,9 +22,10 @@ from doae.cli.options import (
 )
 from doae.cli.source import Source
 from doae.cli.terminal import plain
+from doae.cli.workers import Workers
 from doae.errors import DoaeError
 from doae.files import is_device
-from doae.progress import clear_progress, track
+from doae.progress import clear_progress
 
 if TYPE_CHECKING:
     from doae.network.model import Model
@@ -36,6 +38,7 @@ log = logging.getLogger("doae")
 def predict(
     model_path: ModelPath,
     source: Source,
+    workers: Workers,
     output: CsvPath = None,
     segments: Annotated[
         bool, Option("--segments", help="A row for each run of a label, as in labels.csv.")
@@ -47,30 +50,29 @@ def predict(
     summary: Annotated[
         str | None, Option(metavar="TIME", help="Time and bouts by subject and class, as in 1h.")
     ] = None,
-    min_confidence: Annotated[
-        float | None,
-        Option(min=0, max=1, help="Call frames below this unknown; 0 labels every frame."),
-    ] = None,
+    min_confidence: MinConfidence = None,
 ) -> None:
     """Label every frame: file, time, label, confidence."""
     from doae.formats.output import write_csv
     from doae.formats.stamps import duration
+    from doae.workflows import tables
     from doae.workflows.summary import summary_tables
-    from doae.workflows.tables import Labeller
 
     if segments + bool(every) + bool(summary) > 1:
         raise DoaeError("--segments, --every and --summary each make their own table. Give one.")
     seconds = duration(every or summary or 1, "--every" if every else "--summary")
     model = open_model(model_path, "FrameClassifier")
-    labeller = Labeller(model, model.min_confidence if min_confidence is None else min_confidence)
-    recordings = _read_for(model, source, output, model_path)
+    job = (
+        model,
+        tables.Labeller.of(model, min_confidence),
+        _read_for(model, source, output, model_path),
+    )
     if summary:
-        tables = summary_tables(labeller, recordings, seconds)
+        write_csv(summary_tables(*job, seconds), output)
     elif every:
-        tables = labeller.tables(recordings, partial(labeller.epochs, seconds=seconds))
+        write_csv(tables.epoch_tables(*job, seconds), output)
     else:
-        tables = labeller.tables(recordings, labeller.segments if segments else labeller.frames)
-    write_csv(tables, output)
+        write_csv((tables.segment_tables if segments else tables.frame_tables)(*job), output)
 
 
 @command("signals model.doae --keep 12")
@@ -98,6 +100,7 @@ def signals(
 def suggest(
     model_path: ModelPath,
     source: Source,
+    workers: Workers,
     output: CsvPath = None,
     count: Annotated[int, Option(min=1, help="How many stretches.")] = 20,
     seconds: Annotated[
@@ -114,7 +117,7 @@ def suggest(
     model = open_model(model_path, "FrameClassifier", "SignalEncoder")
     recordings = _read_for(model, source, output, model_path)
     stretches = sample_stretches(model, recordings, seconds, seed)
-    table = pick_stretches(model, recordings, stretches, count)
+    table = pick_stretches(model, stretches, count)
     if len(table) < count:
         log.warning("Only %d unlabelled stretches of that length are left.", len(table))
     if output or not as_json:
@@ -124,7 +127,7 @@ def suggest(
 
 
 @command("embed model.doae recordings/ -o features.csv")
-def embed(model_path: ModelPath, source: Source, output: CsvPath = None) -> None:
+def embed(model_path: ModelPath, source: Source, workers: Workers, output: CsvPath = None) -> None:
     """Write the learned features of every frame."""
     from doae.formats.output import write_csv
     from doae.workflows.tables import code_tables
@@ -156,6 +159,7 @@ def impute(
 def score(
     model_path: ModelPath,
     source: Source,
+    workers: Workers,
     output: CsvPath = None,
     false_alarms: Annotated[
         float | None,
@@ -177,9 +181,11 @@ def score(
     model = open_model(model_path, "FrameClassifier", "SignalEncoder")
     share = FALSE_ALARMS if false_alarms is None else false_alarms
     recordings = _read_for(model, source, output, model_path)
-    found = [Alarms.of(model, recording, share) for recording in track(recordings, "Scoring")]
+    found = Alarms.of(model, recordings, share)
     episodes = cache(partial(ranked_episodes, found))
-    write_csv([episodes()[COLUMNS]] if segments else (x.frames() for x in found), output)
+    write_csv(
+        [episodes()[COLUMNS]] if segments else (part for x in found for part in x.frames()), output
+    )
     if page:
         from doae.report.alarm_report import write_alarm_report
 

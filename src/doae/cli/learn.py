@@ -7,8 +7,18 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from doae.cli.app import command
-from doae.cli.options import AsJson, Background, NoReport, ReportPath, Training, report_path
+from doae.cli.options import (
+    AsJson,
+    Background,
+    MaxDelay,
+    NoReport,
+    ReportPath,
+    Training,
+    label_settings,
+    report_path,
+)
 from doae.cli.source import Source
+from doae.cli.workers import Workers
 from doae.errors import DoaeError
 from doae.files import check_output, check_page
 
@@ -27,22 +37,21 @@ def demo(
     """Learn from bundled motion capture, and label held-out trials."""
     from doae.cli import printing
     from doae.formats.output import write_csv
-    from doae.learning.cross_channel import with_cross_channel
     from doae.network.model_file import save_model
     from doae.workflows.demo import CREDIT, read_trials, run_demo, unpack_trials
-    from doae.workflows.tables import Labeller
+    from doae.workflows.tables import Labeller, frame_tables
 
-    model, train, test, result = run_demo(read_trials(), training.settings())
+    model, train, test, result = run_demo(read_trials(), training.settings(), across=bool(folder))
     if folder:
         if folder.is_dir():
             check_page(folder / "model.html", [])
         unpack_trials(folder / "recordings")
-        save_model(with_cross_channel(model, train), folder / "model.doae")
-        labeller = Labeller(model, model.min_confidence)
-        write_csv(labeller.tables(test, labeller.frames), folder / "predicted.csv")
+        save_model(model, folder / "model.doae")
+        write_csv(frame_tables(model, Labeller.of(model), test), folder / "predicted.csv")
         _write_report(folder / "model.html", model, test + train, result)
-    printing.show(
+    printing.show_learned(
         as_json,
+        model.settings["method"],
         printing.evaluation_data(result) | {"signals": printing.table_data(model.signals)},
         printing.table_text(model.signals.iloc[list(model.ranking)]),
         f"Learned {', '.join(model.class_labels)} from {len(train)} trials.\n"
@@ -54,6 +63,7 @@ def demo(
 @command("inspect recordings/ --labels boris.csv -o check.html")
 def inspect(
     source: Source,
+    workers: Workers,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="Draw the labels over the signals, on this page."),
@@ -79,9 +89,11 @@ def inspect(
 @command("fit recordings/ -o model.doae")
 def fit(
     source: Source,
+    workers: Workers,
     training: Training,
     output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
     background: Background = None,
+    max_delay: MaxDelay = None,
     hold_out: Annotated[bool, Option(help="First score one held-out group.")] = True,
     report: ReportPath = None,
     no_report: NoReport = False,
@@ -89,27 +101,30 @@ def fit(
 ) -> None:
     """Learn a classifier or, with no labels, an encoder, and write a report beside it."""
     from doae.cli import printing
-    from doae.learning.cross_channel import with_cross_channel
     from doae.learning.fit import fit_model
     from doae.network.model_file import save_model
     from doae.recordings.labels import find_classes, looks_like_events
     from doae.workflows.search import score_fairly
 
     page = None if no_report else report_path(report, output, source.inputs(training.settings_path))
-    settings, recordings = training.settings(), source.read(output, training.settings_path)
+    settings, for_labels = training.settings(), label_settings(background, max_delay)
+    recordings = source.read(output, training.settings_path)
     if background is None and looks_like_events(recordings):
         log.warning(
             "The labels look like sparse events. If the time between them is none of your "
             "classes, add --background NAME; if it is only unlabelled, all is well."
         )
-    labelled = len(find_classes(recordings)) > 0 or background is not None
-    settings |= {"background": background} if labelled else {}
-    model = fit_model(recordings, "FrameClassifier" if labelled else "SignalEncoder", settings)
-    model = with_cross_channel(model, recordings) if labelled else model
+    labelled = len(find_classes(recordings)) > 0 or (background, max_delay) != (None, None)
+    settings |= for_labels if labelled else {}
+    kind = "FrameClassifier" if labelled else "SignalEncoder"
+    model = fit_model(recordings, kind, settings, across=True)
     save_model(model, output)
     data = {"model": str(output), "kind": model.kind, "classes": model.class_labels}
     what = f"a classifier of {', '.join(model.class_labels)}"
     lines = [f"Wrote {output}: {what if labelled else 'an encoder, since nothing is labelled'}."]
+    if labelled:
+        data["delay"] = model.delay
+        lines.append(printing.delay_text(model))
     result = "None was asked for."
     if labelled and hold_out:
         try:
@@ -123,14 +138,17 @@ def fit(
             lines.append(result.caveat)
     if page:
         lines.append(_write_report(page, model, recordings, result))
-    printing.show(as_json, data | {"report": page and str(page)}, "\n".join(filter(None, lines)))
+    data["report"] = page and str(page)
+    printing.show_learned(as_json, settings["method"], data, "\n".join(filter(None, lines)))
 
 
 @command("evaluate recordings/ --method paper")
 def evaluate(
     source: Source,
+    workers: Workers,
     training: Training,
     background: Background = None,
+    max_delay: MaxDelay = None,
     folds: Annotated[int, Option(min=2, max=1000, help="At most this many folds.")] = 5,
     report: Annotated[
         Path | None,
@@ -144,7 +162,7 @@ def evaluate(
     from doae.learning.fit import fit_model
     from doae.workflows.search import score_fairly
 
-    settings = training.settings() | {"background": background}
+    settings = training.settings() | label_settings(background, max_delay)
     inputs = source.inputs(training.settings_path)
     page = None if no_report else report_path(report, None, inputs, "evaluation.html")
     recordings = source.read()
@@ -154,17 +172,19 @@ def evaluate(
         model = fit_model(recordings, "FrameClassifier", settings)
         paragraphs.append(_write_report(page, model, recordings, result))
     data = printing.evaluation_data(result) | {"report": page and str(page)}
-    printing.show(as_json, data, *paragraphs)
+    printing.show_learned(as_json, settings["method"], data, *paragraphs)
 
 
 @command("search recordings/ --method paper -o settings.json")
 def search(
     source: Source,
+    workers: Workers,
     training: Training,
     output: Annotated[
         Path, Option("--output", "-o", help="The file for --settings. A rerun goes on from it.")
     ] = Path("settings.json"),
     background: Background = None,
+    max_delay: MaxDelay = None,
     trials: Annotated[int, Option(min=1, max=1000, help="How many settings to try.")] = 20,
     folds: Annotated[int, Option(min=2, max=1000, help="Validation folds for each.")] = 3,
     as_json: AsJson = False,
@@ -175,9 +195,10 @@ def search(
     from doae.cli import printing
     from doae.workflows.search import run_search
 
-    settings = training.settings() | {"background": background}
+    settings = training.settings() | label_settings(background, max_delay)
     found = run_search(source.read(output, training.settings_path), settings, trials, folds, output)
-    printing.show(as_json, asdict(found), *printing.search_text(found, output))
+    paragraphs = printing.search_text(found, output)
+    printing.show_learned(as_json, settings["method"], asdict(found), *paragraphs)
 
 
 @command("reproduce paper -o paper.html")

@@ -2,12 +2,13 @@
 
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
 from platformdirs import user_cache_path
 
-from doae.cli import learn, apply  # noqa: F401  # isort: skip
+from doae.cli import learn, apply, deploy  # noqa: F401  # isort: skip
 from doae.cli.app import app
 from doae.cli.terminal import plain
 from doae.errors import DoaeError
@@ -15,17 +16,30 @@ from doae.errors import DoaeError
 
 class WarningPrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(plain(f"Warning: {record.getMessage()}"), file=sys.stderr)
+        _say(f"Warning: {record.getMessage()}")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     logging.getLogger("doae").handlers = [WarningPrinter()]
     _cache_compiled_code()
+    # JAX would otherwise claim most of a GPU for each process.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # As an exception, being told to stop clears up half-written files.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(arguments, prog_name="doae")
     except DoaeError as error:
-        print(plain(f"Error: {error}"), file=sys.stderr)
+        _say(f"Error: {error}")
         sys.exit(2)
+    except (OSError, MemoryError) as error:
+        _say(f"Error: {str(error) or 'The memory is full'}. Files written earlier are unchanged.")
+        sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _say(text: str) -> None:
+    print(plain(text), file=sys.stderr)
 
 
 def _cache_compiled_code() -> None:

@@ -28,6 +28,16 @@ ReportPath = Annotated[
     Path | None, Option("--report", metavar="PAGE", help="Write the report here instead.")
 ]
 NoReport = Annotated[bool, Option("--no-report", help="Write no report.")]
+MinConfidence = Annotated[
+    float | None, Option(min=0, max=1, help="Call frames below this unknown; 0 labels every frame.")
+]
+MaxDelay = Annotated[
+    str | None,
+    Option(
+        metavar="SECONDS",
+        help="How far a label may look ahead, 0 to inf; else the median labelled stretch.",
+    ),
+]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 
 
@@ -73,6 +83,17 @@ class Training:
             given[name.strip().replace("-", "_")] = value
         make_recipe(method, given)  # Refuse a mistake before the data is read.
         return given | {"method": method, "random_state": self.seed}
+
+
+def label_settings(background: str | None, max_delay: str | None) -> dict[str, Any]:
+    """The settings that only a classifier has."""
+    from doae.formats.stamps import duration
+    from doae.learning.delay import checked_delay
+
+    seconds = max_delay and (
+        float("inf") if max_delay == "inf" else duration(max_delay, "--max-delay")
+    )
+    return {"background": background, "max_delay": checked_delay(seconds)}
 
 
 def open_model(path: Path, *kinds: str) -> "Model":

@@ -10,6 +10,7 @@ from doae.cli.terminal import plain
 from doae.progress import clear_progress
 
 if TYPE_CHECKING:
+    from doae.network.model import Model
     from doae.workflows.evaluate import Evaluation
     from doae.workflows.search import Search
 
@@ -17,6 +18,14 @@ if TYPE_CHECKING:
 def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
     clear_progress()
     print(json.dumps(data, indent=2) if as_json else plain("\n\n".join(filter(None, paragraphs))))
+
+
+def show_learned(as_json: bool, method: str, data: dict[str, Any], *paragraphs: str) -> None:
+    """The result of a command that learns, and the device that it chose."""
+    from doae.learning.device import device_of
+
+    device = device_of(method)
+    show(as_json, data | {"device": device}, *paragraphs, f"Device: {device}")
 
 
 def table_text(table: pd.DataFrame) -> str:
@@ -44,6 +53,11 @@ def evaluation_data(result: "Evaluation") -> dict[str, Any]:
         "groups": result.groups.to_dict("index"),
         "caveat": result.caveat,
     }
+
+
+def delay_text(model: "Model") -> str:
+    length = f"{round(model.delay, 3):g} {'s' if model.intake.rate else 'frames'}"
+    return f"A label looks up to {length} ahead, which is its delay in a stream."
 
 
 def scores_text(result: "Evaluation") -> str:

@@ -26,6 +26,14 @@ def _labels(text: str, *names: str, metavar: str | None = None) -> Any:
     return Option(*names, help=text, metavar=metavar, rich_help_panel="Labels")
 
 
+TimeColumn = Annotated[str | None, _reading("The name of the time column.")]
+TimeUnit = Annotated[str | None, _reading("Its unit: ns, us, ms, s, min, h or days.")]
+DayFirst = Annotated[
+    bool | None, _reading("How to read dates like 01/02/2024.", "--day-first/--month-first")
+]
+Rename = Annotated[list[str] | None, _reading("Rename a channel.", metavar="OLD=NEW")]
+
+
 @dataclass
 class Source:
     data: Annotated[Path, Argument(metavar="DATA", help="A recording, or a folder of them.")]
@@ -39,11 +47,9 @@ class Source:
         str | None, _reading("Keep frames from this date or second on.", "--from", metavar="WHEN")
     ] = None
     end: Annotated[str | None, _reading("Keep frames before this.", "--to", metavar="WHEN")] = None
-    time_column: Annotated[str | None, _reading("The name of the time column.")] = None
-    time_unit: Annotated[str | None, _reading("Its unit: ns, us, ms, s, min, h or days.")] = None
-    day_first: Annotated[
-        bool | None, _reading("How to read dates like 01/02/2024.", "--day-first/--month-first")
-    ] = None
+    time_column: TimeColumn = None
+    time_unit: TimeUnit = None
+    day_first: DayFirst = None
     subject_column: Annotated[str | None, _reading("The name of the subject column.")] = None
     subject_pattern: Annotated[
         str | None, _reading("A regular expression that finds the subject in a file's path.")
@@ -56,7 +62,7 @@ class Source:
         str | None, _reading("Join the files in whose paths this expression finds the same.")
     ] = None
     channels: Annotated[str | None, _reading("Keep only these, separated by commas.")] = None
-    rename: Annotated[list[str] | None, _reading("Rename a channel.", metavar="OLD=NEW")] = None
+    rename: Rename = None
     labels: Annotated[Path | None, _labels("A file or folder of annotations.")] = None
     label_column: Annotated[str | None, _labels("The name of the label column.")] = None
     labels_from_folders: Annotated[
@@ -95,10 +101,10 @@ class Source:
     def options(self) -> "Options":
         from doae.formats.options import Options
 
-        merged = _pairs("--merge-labels", self.merge_labels)
+        merged = pairs("--merge-labels", self.merge_labels)
         options = vars(self) | {
             "channels": _names(self.channels or ""),
-            "rename": _pairs("--rename", self.rename),
+            "rename": pairs("--rename", self.rename),
             "merge_labels": {old: new for olds, new in merged.items() for old in _names(olds)},
             "ignore_labels": [name for names in self.ignore_labels or () for name in _names(names)],
         }
@@ -113,11 +119,11 @@ def _names(text: str) -> list[str]:
     return [name for _, names in split_rows(text, text, ",") for name in names]
 
 
-def _pairs(option: str, texts: list[str] | None) -> dict[str, str]:
-    pairs = {}
+def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    found = {}
     for text in texts or ():
         old, _, new = map(str.strip, text.rpartition("="))
         if not old or not new:
             raise DoaeError(f'{option} is "{text}". Give OLD=NEW.')
-        pairs[old] = new
-    return pairs
+        found[old] = new
+    return found

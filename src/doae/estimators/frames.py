@@ -1,5 +1,6 @@
 """Estimators that give something for every frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,7 +18,9 @@ from doae.learning.settings import Number
 from doae.network.alarms import FALSE_ALARMS, Alarms
 from doae.network.scale_check import check_scale, check_states
 from doae.network.stages import Scale
-from doae.recordings.labels import class_numbers, find_classes, with_background
+from doae.network.stream import Stream
+from doae.recordings.excerpts import excerpts
+from doae.recordings.labels import class_numbers, find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 
 
@@ -34,6 +37,8 @@ class FrameClassifier(RecordingEstimator):
         "default", "paper", or another of those in docs/family.md.
     background : optional
         The class of unlabelled frames in recordings that have some labels.
+    max_delay : float, optional
+        The seconds that a label may look ahead; by default, the median labelled stretch.
     random_state : int, optional
 
     >>> time = np.arange(400)
@@ -45,6 +50,12 @@ class FrameClassifier(RecordingEstimator):
     """
 
     background: Any = None
+    max_delay: float | None = None
+
+    @property
+    def delay_(self) -> float:
+        """The seconds that must follow a frame before it is labelled; frames, without a rate."""
+        return self.fitted().delay
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.model_ = fit_model(as_recordings(X, y), "FrameClassifier", self.get_params())
@@ -56,17 +67,28 @@ class FrameClassifier(RecordingEstimator):
 
     def predict(self, X: Any) -> list[np.ndarray]:
         """The likeliest class of every frame."""
-        return [self.classes_[rows.argmax(axis=1)] for rows in self.predict_proba(X)]
+        model, classes = self.fitted(), self.classes_
+        return [classes[x] for x in model.likeliest(check_scale(model, as_recordings(X)))]
+
+    def stream(self, channels: Sequence[Any] | None = None, rate: float | None = None) -> Stream:
+        """An object that is fed frames, and gives the labels of `predict` after `delay_` seconds.
+
+        `channels` names the columns of the arrays that will be fed, and `rate` is theirs. Both
+        are by default the model's.
+        """
+        return Stream(self.fitted(), channels, rate)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Accuracy over the labelled frames."""
         recordings = with_background(as_recordings(X, y), self.background)
         classes = find_classes(recordings)
-        truth = np.concatenate([class_numbers(recording, classes) for recording in recordings])
         if not len(classes):
             raise DoaeError("No frame has a label to score against. Give labels or y.")
-        guesses = np.concatenate(self.predict(recordings)).astype(object)
-        return float(np.mean(guesses[truth >= 0] == classes[truth[truth >= 0]]))
+        model, right = self.fitted(), 0
+        guesses = model.likeliest(check_scale(model, recordings))
+        for recording, guess in zip(recordings, guesses, strict=True):
+            right += np.count_nonzero(class_numbers(recording, model.classes) == guess)
+        return right / sum(label_counts(recording).total() for recording in recordings)
 
 
 class SignalEncoder(RecordingEstimator):
@@ -107,7 +129,7 @@ class SignalEncoder(RecordingEstimator):
         """For each frame, how far its oddest channel is from what the others lead one to expect."""
         model, recordings = self.fitted(), as_recordings(X)
         check_states(model, recordings)
-        return [model.across.scores(model.intake, recording).score for recording in recordings]
+        return [x.score.astype(float) for x in model.across.scores(model.intake, recordings)]
 
     def alarms(self, X: Any, false_alarms: float = FALSE_ALARMS) -> list[pd.DataFrame]:
         """For each recording: file, time, score, alarm, and the channel to blame.
@@ -116,7 +138,8 @@ class SignalEncoder(RecordingEstimator):
         """
         model, recordings = self.fitted(), as_recordings(X)
         check_states(model, recordings)
-        return [Alarms.of(model, r, false_alarms).frames() for r in recordings]
+        found = Alarms.of(model, recordings, false_alarms)
+        return [pd.concat(map(pd.DataFrame, x.frames()), ignore_index=True) for x in found]
 
     def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
         """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""
@@ -131,7 +154,7 @@ class SignalEncoder(RecordingEstimator):
 
     def score(self, X: Any, y: Any = None) -> float:
         """How much the code keeps: R² of reading the signals and their step sizes from it."""
-        model, recordings = self.fitted(), as_recordings(X)
+        model, recordings = self.fitted(), list(excerpts(as_recordings(X), 0).values())
         codes, targets = [], []
         for recording, code in zip(recordings, model.encode(recordings), strict=True):
             for segment in model.intake.segments(recording):

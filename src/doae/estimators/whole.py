@@ -11,7 +11,7 @@ from doae.estimators.base import RecordingEstimator
 from doae.formats.objects import as_recordings
 from doae.learning.fit import fit_model
 from doae.learning.whole import fit_whole_head
-from doae.recordings.labels import class_numbers, find_classes
+from doae.recordings.labels import class_runs, find_classes
 from doae.recordings.recording import Recording
 
 
@@ -69,7 +69,7 @@ def _labelled(
     """The recordings that have a label, and its position in `classes`."""
     labelled, numbers = [], []
     for recording in recordings:
-        found = np.setdiff1d(class_numbers(recording, classes), [-1])
+        found = np.setdiff1d(class_runs(recording, classes).values, [-1])
         if len(found) > 1:
             raise recording.error("it has several labels. To label frames, use FrameClassifier.")
         labelled += [recording] * len(found)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,13 @@ KINDS = "a NumPy file of numbers or text"
 VALUES, LABELS = ("x", "values", "data", "signals"), ("y", "labels", "label")
 
 
-def read_npy(path: Path, options: Options) -> list[Recording]:
+def open_npy(path: Path) -> np.ndarray:
     with parsing(path, KINDS):
-        array = np.load(path, mmap_mode="r")
-    return _recordings(path, {"x": array}, options)
+        return np.load(path, mmap_mode="r")
+
+
+def read_npy(path: Path, options: Options, rows: Any = ...) -> list[Recording]:
+    return _recordings(path, {"x": open_npy(path)[rows]}, options)
 
 
 def read_npz(path: Path, options: Options) -> list[Recording]:

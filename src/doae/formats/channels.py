@@ -1,6 +1,7 @@
 """Renaming and choosing the channels of what was read."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from doae.formats.options import Options
 from doae.recordings.intake import STATE, channel_key, select_channels
@@ -18,12 +19,10 @@ def choose_channels(
     if options.channels:
         return [select_channels(recording, options.channels) for recording in recordings]
     # In motion capture, a joint that never bends is still part of the skeleton.
-    live = {
-        name
-        for r in recordings
-        for name, column in zip(r.channels, r.values.T, strict=True)
-        if r.motion.angles or STATE in name or column[0] or column.any()
-    }
+    live = {x for r in recordings for x in r.channels if r.motion.angles or STATE in x}
+    for recording in (r for r in recordings if not live.issuperset(r.channels)):
+        count, _, squares = recording.totals()
+        live.update(compress(recording.channels, (count < len(recording)) | (squares > 0)))
     return [_without_zeros(recording, live) for recording in recordings]
 
 

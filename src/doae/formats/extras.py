@@ -3,21 +3,15 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from doae import extras
 from doae.errors import DoaeError
 
 
 def require(module: str, extra: str, path: Path) -> Any:
-    try:
-        return import_module(module)
-    except ImportError as cause:
-        raise DoaeError(
-            f"{path}: reading it needs the library {module}. In doae's folder, run "
-            f"`pip install '.[{extra}]'`, or give uv the option `--extra {extra}`."
-        ) from cause
+    return extras.require(module, extra, f"{path}: reading it")
 
 
 @contextmanager

@@ -3,41 +3,25 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
+from operator import call
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
-from doae.formats.amc import read_amc
 from doae.formats.annotations.attach import LabelFile, attach_labels
-from doae.formats.arrays import read_npy, read_npz
-from doae.formats.bvh import read_bvh
-from doae.formats.c3d import read_c3d
 from doae.formats.channels import choose_channels
-from doae.formats.edf import EDF_SUFFIXES, read_edf
 from doae.formats.options import Options
 from doae.formats.period import within_period
+from doae.formats.readers import READERS, left_in_file, read_files
 from doae.formats.sensors import join_files
-from doae.formats.sheets import SPREADSHEETS, read_parquet, read_spreadsheet
-from doae.formats.tabular import read_csv
-from doae.formats.ts import read_ts
-from doae.progress import track
+from doae.parallel import on_workers
 from doae.recordings.recording import Recording
+from doae.recordings.stored import Stored
 
 LABELS = "labels.csv"
-READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
-    **dict.fromkeys((".csv", ".tsv", ".txt"), read_csv),
-    **dict.fromkeys(SPREADSHEETS, read_spreadsheet),
-    **dict.fromkeys((".parquet", ".pq"), read_parquet),
-    ".npy": read_npy,
-    ".npz": read_npz,
-    ".ts": read_ts,
-    ".bvh": read_bvh,
-    ".amc": read_amc,
-    ".c3d": read_c3d,
-    **dict.fromkeys(EDF_SUFFIXES, read_edf),
-}
 
 log = logging.getLogger("doae")
 
@@ -136,19 +120,16 @@ def _read_files(
     files: Sequence[Path], root: Path, options: Options
 ) -> tuple[list[Recording], dict[Path, NotARecording]]:
     recordings, refusals = [], {}
-    for file in track(files, "Reading"):
-        try:
-            found = READERS.get(file.suffix.lower(), read_csv)(file, options)
-        except NotARecording as refusal:
-            refusals[file] = refusal
+    for file, found in zip(files, read_files(files, options), strict=True):
+        if isinstance(found, NotARecording):
+            refusals[file] = found
             continue
         for recording in found:
-            part = str(recording.name).removeprefix(str(file))
-            recording.name = file.relative_to(root).as_posix() + part
+            recording.name = f"{file.relative_to(root).as_posix()}{recording.name}"
             if options.subject_pattern:
                 recording.subject = _found_in_name(recording, options.subject_pattern)
             if options.labels_from_folders:
-                recording = recording.replace(labels=file.absolute().parent.name.strip())
+                recording.labels = file.absolute().parent.name.strip()
             recordings.append(recording)
     return recordings, refusals
 
@@ -161,7 +142,13 @@ def _joined(sensors: Sequence[Recording], root: Path, options: Options) -> list[
         if options.join_pattern:
             name = _found_in_name(sensor, options.join_pattern)
         groups[root.resolve().name if name == "." else name].append(sensor)
-    return [join_files(group, name, options.rate) for name, group in groups.items()]
+    joins = [partial(_join, group, name, options.rate) for name, group in groups.items()]
+    is_stored = isinstance(sensors[0].frames, Stored)
+    return [x for [x] in on_workers(left_in_file if is_stored else call, joins, "Joining")]
+
+
+def _join(sensors: Sequence[Recording], name: str, rate: float | None) -> list[Recording]:
+    return [join_files([sensor.loaded() for sensor in sensors], name, rate)]
 
 
 def _found_in_name(recording: Recording, pattern: str) -> str:
@@ -175,6 +162,9 @@ def _found_in_name(recording: Recording, pattern: str) -> str:
 
 
 def _check_columns(path: Path, recordings: Sequence[Recording], options: Options) -> None:
-    for column, field in ((options.label_column, "labels"), (options.subject_column, "subject")):
-        if column and all(getattr(recording, field) is None for recording in recordings):
+    for column, field in (
+        (options.label_column, "has_labels"),
+        (options.subject_column, "subject"),
+    ):
+        if column and not any(getattr(recording, field) for recording in recordings):
             raise DoaeError(f'{path}: no file has a column "{column}". Check its spelling.')

@@ -33,6 +33,14 @@ def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
     return (tags[0], values[0]) if tags and len(values) == 1 and len(names) > 2 else None
 
 
+def is_units_row(cells: Sequence[str]) -> bool:
+    return _mostly_units(cells) and not any(map(NUMBER.fullmatch, cells))
+
+
+def _mostly_units(cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+
+
 def find_layout(source: object, rows: list[Row]) -> Layout:
     """`rows` are a file's first, with their line numbers. The last of them show what data is."""
     for at, (_, cells) in enumerate(rows[:-1][:50]):
@@ -68,9 +76,8 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
         cells = rows[at][1]
         if best is None and re.match(f"{DATE}|{TIME_OF_DAY}", cells[0]) and not words[at]:
             continue  # A row of a sparse table, with no number yet.
-        is_unit = [bool(UNIT.fullmatch(cell)) for cell in cells]
         below_names = at > 0 and len(rows[at - 1][1]) >= max(len(cells), max(numeric) + 1)
-        if best is None and below_names and 2 * sum(is_unit) > len(cells) and not numbers[at]:
+        if best is None and below_names and _mostly_units(cells) and not numbers[at]:
             units = cells
         elif cells[0].startswith(("%", "//")) or len(cells) <= max(numeric):
             break

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.formats.header import MISSING
+from doae.formats.numbers import numbers_of
 from doae.formats.options import Options
 from doae.formats.pace import find_pace
 from doae.formats.sensors import align
 from doae.formats.stamps import duration
-from doae.formats.states import SWITCH_WORDS, as_channels, has_states
+from doae.formats.states import as_channels, has_states
 from doae.recordings.clock import DAY, Clock
 from doae.recordings.recording import Recording, check_size
 from doae.recordings.resample import is_switch, resample
@@ -75,11 +75,10 @@ def long_tags(names: pd.Series, cells: pd.Series, times: np.ndarray, notes: list
     order = np.argsort(times, kind="stable")
     names, cells, times = names.iloc[order], cells.iloc[order], times[order]
     text = cells.astype("str").str.strip().str.lower()
-    plain = text.replace(SWITCH_WORDS).str.replace("−", "-")
-    if cells.attrs.get("decimal") == ",":
-        plain = plain.str.replace(",", ".")
-    numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)
-    words = (numbers.isna() & text.notna() & ~text.isin(MISSING)).to_numpy()
+    numbers, words = numbers_of(cells, cells.attrs.get("decimal", "."))
+    # Each tag may come from its own instrument, with its own decimal mark.
+    numbers[words], words[words] = numbers_of(cells[words], ".")
+    numbers = pd.Series(numbers, cells.index)
     tags, trimmed = [], names.astype("str").str.normalize("NFKC").str.strip()
     groups = trimmed.groupby(trimmed.str.lower()).indices
     check_size("The log", 1, len(groups))

@@ -24,8 +24,7 @@ def find_pace(seconds: np.ndarray) -> Pace:
     steps = np.diff(seconds)
     if not steps.any():
         return Pace(None, np.array([], dtype=int), [])
-    # Stamps often come in bursts, so the usual step is taken from among the longer ones.
-    gaps = steps > GAP_STEPS * _quantile(steps[steps > 0], 0.6)
+    gaps = steps > GAP_STEPS * usual_step(steps)
     steps, notes = steps[~gaps], []
     if not steps.all():
         notes.append("stamps repeat, so frames are taken to be evenly spaced between them")
@@ -33,6 +32,11 @@ def find_pace(seconds: np.ndarray) -> Pace:
         notes.append(f"{lost.sum():.0f} lost frames leave short gaps, which are bridged")
         steps = steps[lost == 0]
     return Pace(float(f"{1 / steps.mean():.6g}"), np.flatnonzero(gaps) + 1, notes)
+
+
+def usual_step(steps: np.ndarray) -> float:
+    """Stamps often come in bursts, so it is taken from among the longer ones."""
+    return _quantile(steps[steps > 0], 0.6)
 
 
 def _lost_frames(steps: np.ndarray) -> np.ndarray:
@@ -50,4 +54,5 @@ def _lost_frames(steps: np.ndarray) -> np.ndarray:
 
 def _quantile(steps: np.ndarray, share: float) -> float:
     sample = np.random.default_rng(0).choice(steps, SAMPLE) if len(steps) > SAMPLE else steps
-    return float(np.quantile(sample, share, method="lower"))
+    rank = int(share * (len(sample) - 1))
+    return float(np.partition(sample, rank)[rank])

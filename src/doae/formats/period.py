@@ -27,10 +27,10 @@ def within_period(recordings: Sequence[Recording], options: Options) -> list[Rec
                 (options.end, "--to", np.inf),
             )
         )
-        first, stop = np.searchsorted(recording.times, np.array([start, end]) - 1e-6)
+        first, stop = recording.frames_at(np.array([start, end]) - 1e-6)
         kept += [_without_absent_states(recording.cut(first, stop))] if stop > first else []
     if not kept:
-        first, last = recordings[0].stamps(recordings[0].times[[0, -1]])
+        first, last = recordings[0].stamps(np.array(recordings[0].extent))
         raise DoaeError(
             f"No frame lies between --from and --to. {recordings[0].name} runs from {first} to "
             f"{last}; give times within that."
@@ -40,17 +40,15 @@ def within_period(recordings: Sequence[Recording], options: Options) -> list[Rec
 
 def _without_absent_states(recording: Recording) -> Recording:
     """A state that only comes at other times must not pass for one that training has seen."""
-    columns = zip(recording.channels, recording.values.T, strict=True)
-    kept = [
-        name
-        for name, column in columns
-        if STATE not in name or not np.all(column[~np.isnan(column)] == 0) or np.isnan(column).all()
-    ]
+    if not any(STATE in name for name in recording.channels):
+        return recording
+    columns = zip(recording.channels, *recording.totals()[:2], strict=True)
+    kept = [name for name, count, total in columns if STATE not in name or total or not count]
     return recording if len(kept) == len(recording.channels) else select_channels(recording, kept)
 
 
 def _time_of(text: str, option: str, recording: Recording, options: Options) -> float:
-    clock, first, text = recording.calendar, recording.times[0], text.strip()
+    clock, first, text = recording.calendar, recording.extent[0], text.strip()
     if not re.match(f"{DATE}|{TIME_OF_DAY}", text):
         seconds = duration(text, option)
         return seconds + first * (first > EPOCH > seconds)
@@ -66,8 +64,8 @@ def _time_of(text: str, option: str, recording: Recording, options: Options) -> 
         return given.zero - clock.zero
     shown = given.shown(np.zeros(1))
     if not given.dated:
-        if np.ptp(recording.times) > DAY:
+        if np.ptp(recording.extent) > DAY:
             raise recording.error(f"it lasts for more than a day. Give {option} a date too.")
-        middle = clock.zero + recording.times[[0, -1]].mean() + clock.offset(np.array(first))
+        middle = clock.zero + np.mean(recording.extent) + clock.offset(np.array(first))
         shown += DAY * np.round((middle - shown) / DAY)
     return float(clock.time_of(shown)[0])

@@ -24,7 +24,7 @@ def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> tu
     """The text, and the number of cells filled, given the file's recordings and their values."""
     is_text, lines = partial(holds_names, options), read_text(path).split("\n")
     plan, table = plan_file(path, is_text), read_table(path, is_text)
-    for number in range(plan.body[0][0], len(lines) + 1):
+    for number in range(plan.first_line, len(lines) + 1):
         if lines[number - 1].count('"') % 2:
             raise line_error(path, number, "a quote is not closed on its line. Close or remove it.")
 

@@ -14,6 +14,7 @@ from doae.formats.table import parse_table
 from doae.formats.tabular import split_table
 from doae.recordings.recording import Recording, check_size
 
+PARQUET = (".parquet", ".pq")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -56,13 +57,18 @@ def read_parquet(path: Path, options: Options) -> list[Recording]:
 
 
 def from_frame(table: pd.DataFrame, source: str, options: Options) -> list[Recording]:
-    """For tables whose cells have types. Labels become text, as in every other file."""
+    """For tables whose cells have types."""
+    table = as_read(table, options)
+    return [recording.replace(lines=None) for recording in split_table(table, source, options)]
+
+
+def as_read(table: pd.DataFrame, options: Options, first_row: int = 1) -> pd.DataFrame:
+    """Labels become text, as in every other file, and rows are numbered."""
     table = with_index(table).rename(columns=str)
     for name in table.columns:
         if holds_names(options, name):
             table[name] = table[name].astype("str")
-    table.index = pd.RangeIndex(1, len(table) + 1)
-    return [recording.replace(lines=None) for recording in split_table(table, source, options)]
+    return table.set_axis(pd.RangeIndex(first_row, first_row + len(table)))
 
 
 def with_index(table: pd.DataFrame) -> pd.DataFrame:

@@ -78,11 +78,8 @@ def read_stamps(
     if column.dtype.kind in "fiu":
         numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
         name = str(column.name)
-        count = per_second(f"{unit} {name}") or _guess_unit(source, name, numbers, rate, notes)
-        stamps = Stamps(numbers / count)
-        if count == 1 / DAY and _is_serial(numbers[0]):
-            seconds = ((numbers - SERIAL_1970) * DAY).round(3)
-            stamps = Stamps(seconds - seconds[0], Clock(seconds[0]))
+        count = per_second(f"{unit} {name}") or guess_unit(source, name, numbers, rate, notes)
+        stamps = from_numbers(numbers, count)
     else:
         stamps = from_dates(column, day_first, notes)
         if stamps.clock and not stamps.clock.dated:
@@ -112,6 +109,14 @@ def require_times(source: object, column: pd.Series, seconds: np.ndarray) -> Non
             f'{cell} in the column "{column.name}" is not a time like the others. '
             "Correct or remove the row.",
         )
+
+
+def from_numbers(numbers: np.ndarray, count: float) -> Stamps:
+    """`count` of them make a second."""
+    if count == 1 / DAY and _is_serial(numbers[0]):
+        seconds = ((numbers - SERIAL_1970) * DAY).round(3)
+        return Stamps(seconds - seconds[0], Clock(seconds[0]))
+    return Stamps(numbers / count)
 
 
 def from_dates(column: pd.Series, day_first: bool | None, notes: list[str]) -> Stamps:
@@ -164,7 +169,7 @@ def sexagesimal(text: pd.Series) -> np.ndarray:
     return np.select([half == "am", half == "pm"], [of_day, of_day + DAY / 2], total)
 
 
-def _guess_unit(
+def guess_unit(
     source: str, name: str, numbers: np.ndarray, rate: float | None, notes: list[str]
 ) -> float:
     steps = np.diff(numbers)

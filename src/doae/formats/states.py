@@ -1,6 +1,7 @@
 """Text states, such as a machine's mode, as channels of zeros and ones."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -33,5 +34,10 @@ def as_channels(column: pd.Series) -> dict[str, np.ndarray]:
     }
 
 
+def spelled(cell: str) -> str:
+    return normalize("NFKC", cell).strip().lower()
+
+
 def _spelled(column: pd.Series) -> pd.Series:
-    return column.astype("str").str.normalize("NFKC").str.strip().str.lower().replace("", None)
+    spellings = {cell: spelled(str(cell)) or None for cell in column.dropna().unique()}
+    return column.map(spellings).astype("str")

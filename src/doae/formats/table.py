@@ -6,16 +6,18 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
 from doae.errors import DoaeError
 from doae.formats.header import MISSING, NUMBER, Row, find_layout, long_columns
+from doae.formats.numbers import numbers_of
 from doae.formats.states import SWITCH_WORDS
-from doae.formats.text import distinct, find_delimiter, line_error, read_text, split_rows
+from doae.formats.text import as_text, distinct, find_delimiter, line_error, read_text, split_rows
 from doae.recordings.recording import MAX_CHANNELS
 
 HEAD_LINES, HEAD_BYTES = 300, 2**18
@@ -25,11 +27,6 @@ DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(e[-+−]?\d+)?", re.I)
 ALMOST_NUMBER = re.compile(
     r"(?!\d+\.\d+\.(\d\d?|\d{4})\b)[-+(]?\d[\d\s.,']*[-)%]?|-?\d+[.,]\d+ ?\D{1,5}"
 )
-# Thousands separators are clear where a decimal mark follows.
-GROUPED = {
-    mark: r"-?\d{1,3}([" + other + " '\u00a0\u202f" + rf"]\d\d\d)+[{mark}]\d+"
-    for mark, other in (".,", ",.")
-}
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 
@@ -44,6 +41,10 @@ class Plan(NamedTuple):
     decimal: str
     is_spaced: bool
     """Whether spaces part the cells, or stand before quotes."""
+    first_line: int
+    """The line of the first row to parse."""
+    skipped: int
+    """The lines before it, in what is parsed."""
 
 
 def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
@@ -52,12 +53,24 @@ def read_table(path: Path, is_text: Callable[[str], bool]) -> pd.DataFrame:
     Columns of numbers are numeric, unless `is_text` says otherwise of their name. A row of
     units, if there is one, is in `attrs["units"]`.
     """
+    return _read(path, None, plan_file(path, is_text))
+
+
+def read_lines(path: Path, data: bytes, line: int, is_text: Callable[[str], bool]) -> pd.DataFrame:
+    """Like `read_table`, for only `data`, which begins at that line of the file."""
     plan = plan_file(path, is_text)
+    first = max(plan.first_line, line)
+    return _read(path, data, plan._replace(first_line=first, skipped=first - line))
+
+
+def _read(path: Path, data: bytes | None, plan: Plan) -> pd.DataFrame:
     # Arrow is several times as quick, but takes only regular rows and cannot say where one is not.
     if not plan.is_spaced:
         with suppress(pa.ArrowInvalid):
-            return _finished(path, _parse_regular(path, plan), plan)
-    return _finished(path, _parse(path, read_text(path), plan), plan)
+            table = _parse_regular(path if data is None else pa.BufferReader(data), plan)
+            return _finished(path, table, plan)
+    text = read_text(path) if data is None else as_text(path, data)
+    return _finished(path, _parse(path, text, plan), plan)
 
 
 def plan_file(path: Path, is_text: Callable[[str], bool]) -> Plan:
@@ -86,10 +99,12 @@ def _plan(source: object, text: str, delimiter: str, is_text: Callable[[str], bo
     long = long_columns(names) or ()
     texts = [is_text(name) or name in long for name in names]
     is_spaced = delimiter == " " or f'{delimiter} "' in text
-    return Plan(names, units, texts, body, delimiter, decimal, is_spaced)
+    return Plan(
+        names, units, texts, body, delimiter, decimal, is_spaced, body[0][0], body[0][0] - 1
+    )
 
 
-def _parse_regular(path: Path, plan: Plan) -> pd.DataFrame:
+def _parse_regular(file: Any, plan: Plan) -> pd.DataFrame:
     types = {}
     for at, is_text in enumerate(plan.is_text):
         cell = next((c for _, row in plan.body for c in row[at : at + 1] if c), "0")
@@ -97,8 +112,8 @@ def _parse_regular(path: Path, plan: Plan) -> pd.DataFrame:
         kind = pa.float64() if NUMBER.fullmatch(cell) or cell.lower() in MISSING else kind
         types[f"f{at}"] = pa.string() if is_text else kind
     table = csv.read_csv(
-        path,
-        csv.ReadOptions(skip_rows=plan.body[0][0] - 1, autogenerate_column_names=True),
+        file,
+        csv.ReadOptions(skip_rows=plan.skipped, autogenerate_column_names=True),
         csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
         csv.ConvertOptions(
             column_types=types,
@@ -112,14 +127,13 @@ def _parse_regular(path: Path, plan: Plan) -> pd.DataFrame:
 
 
 def _parse(source: object, text: str, plan: Plan) -> pd.DataFrame:
-    first, width = plan.body[0][0], len(plan.names)
+    width = len(plan.names)
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             return pd.read_csv(
-                io.StringIO("\n" * (first - 1) + text.split("\n", first - 1)[-1]),
+                io.StringIO(text.split("\n", plan.skipped)[-1]),
                 sep=plan.delimiter,
                 decimal=plan.decimal,
-                skiprows=first - 1,
                 names=range(width + 1),  # The spare column catches rows that are too long.
                 index_col=False,
                 dtype={at: str for at, is_text in enumerate(plan.is_text) if is_text},
@@ -130,14 +144,17 @@ def _parse(source: object, text: str, plan: Plan) -> pd.DataFrame:
                 low_memory=False,
             )
     except (pd.errors.ParserError, pd.errors.ParserWarning) as cause:
+        problem = re.sub(
+            r"(?<=line )\d+", lambda x: str(int(x[0]) + plan.first_line - 1), str(cause)
+        )
         raise DoaeError(
-            f"{source}: {str(cause).strip()} Give every row the header's {width} columns."
+            f"{source}: {problem.strip()} Give every row the header's {width} columns."
         ) from cause
 
 
 def _finished(source: object, table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     width = len(plan.names)
-    table.index += plan.body[0][0]
+    table.index += plan.first_line
     if table.shape[1] != width:
         extra = table.iloc[:, width:].replace(r"^\s*$", None, regex=True).first_valid_index()
         if extra is not None:
@@ -173,25 +190,18 @@ def _decimal_mark(source: object, body: list[Row], delimiter: str) -> str:
 
 def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
     """The column as numbers if most of it is; a stray word among them is an error."""
+    numbers, stray = numbers_of(column, decimal)
+    if not stray.any():
+        return pd.Series(numbers, column.index)
     cells = column.astype(str).str.strip().str.lower()
-    present = cells.notna() & ~cells.isin(MISSING)
-    plain = cells.replace(SWITCH_WORDS).str.replace("−", "-")
-    grouped = plain.str.fullmatch(GROUPED[decimal])
-    plain = plain.mask(grouped, plain[grouped].str.replace(f"[^-\\d{decimal}]", "", regex=True))
-    if decimal == ",":
-        plain = plain.str.replace(".", "?").str.replace(",", ".")
-    numbers = pd.Series(pd.to_numeric(plain, errors="coerce"), dtype=float)
-    stray = present & numbers.isna()
     # "off" among other words is one more state.
-    words = stray | cells.isin(list(SWITCH_WORDS) if stray.any() else [])
+    words, present = stray | cells.isin(list(SWITCH_WORDS)), stray | ~np.isnan(numbers)
     if 2 * words.sum() > present.sum() and cells[stray].str.fullmatch(ALMOST_NUMBER).mean() < 0.5:
         return column
-    if stray.any():
-        line = int(column.index[stray][0])
-        raise line_error(
-            source,
-            line,
-            f'"{column[line]}" in the column "{column.name}" is not a number like 1234{decimal}5. '
-            "Correct it, or leave the cell empty if the value is missing.",
-        )
-    return numbers
+    line = int(column.index[stray][0])
+    raise line_error(
+        source,
+        line,
+        f'"{column[line]}" in the column "{column.name}" is not a number like 1234{decimal}5. '
+        "Correct it, or leave the cell empty if the value is missing.",
+    )

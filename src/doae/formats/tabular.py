@@ -28,6 +28,7 @@ from doae.formats.text import line_error
 from doae.formats.time_columns import stamp_column
 from doae.recordings.recording import Recording
 
+DELIMITED = (".csv", ".tsv", ".txt")
 MAX_PARTS = 100_000
 
 
@@ -35,11 +36,16 @@ def read_csv(path: Path, options: Options) -> list[Recording]:
     return split_table(read_table(path, partial(holds_names, options)), str(path), options)
 
 
+def key_columns(table: pd.DataFrame, source: str, options: Options) -> tuple[str | None, ...]:
+    """The subject and the split column."""
+    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
+    return subject, require_column(table, source, options.split_column)
+
+
 def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Recording]:
     """A recording for each subject in the table, and for each value of the split column."""
     table = table.rename(columns=str)
-    split = require_column(table, source, options.split_column)
-    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
+    subject, split = key_columns(table, source, options)
     # A name may stand only on its first row.
     keys = [_tidy(table[name]).ffill().bfill() for name in dict.fromkeys([subject, split]) if name]
     keys = [_one_spelling(key) for key in keys if key.notna().any()]

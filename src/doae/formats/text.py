@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from clevercsv import Detector
 
 from doae.errors import DoaeError
@@ -25,15 +25,31 @@ def read_text(path: Path, limit: int = -1) -> str:
             data = file.read(limit)
     except OSError as cause:
         raise DoaeError(f"{path}: {cause.strerror}. Check the path and its rights.") from cause
-    if len(data) == limit:
-        data = data[: max(data.rfind(b"\n"), data.rfind(b"\r"))]
-        data = data.removesuffix(b"\0" * (len(data) % 2))  # Half a character of UTF-16.
+    return as_text(path, _whole_lines(data) if len(data) == limit else data)
+
+
+def as_text(source: object, data: bytes) -> str:
+    match = _best_match(data)
+    if match is None or "\0" in str(match):
+        raise DoaeError(f"{source} is not text. Save it as CSV in UTF-8.")
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(start: bytes) -> str:
+    """That of text which begins with these bytes."""
+    match = _best_match(_whole_lines(start))
+    return "utf_8" if match is None or match.encoding == "ascii" else match.encoding
+
+
+def _best_match(data: bytes) -> CharsetMatch | None:
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1)
     # Bytes that are valid UTF-8 are that, however unusual the characters.
-    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-    if match is None or "\0" in str(match):
-        raise DoaeError(f"{path} is not text. Save it as CSV in UTF-8.")
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
+
+
+def _whole_lines(data: bytes) -> bytes:
+    data = data[: max(data.rfind(b"\n"), data.rfind(b"\r"))]
+    return data.removesuffix(b"\0" * (len(data) % 2))  # Half a character of UTF-16.
 
 
 def find_delimiter(text: str, choices: Sequence[str] = DELIMITERS) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from doae.learning.delay import Ahead
 from doae.learning.survey import POOL_BLOCKS
 from doae.learning.time_scale import ENERGY_FLOOR
 from doae.learning.windows import WindowSampler
@@ -27,6 +28,7 @@ def fit_bank(
     share: np.ndarray,
     memory: np.ndarray,
     block: int,
+    ahead: Ahead,
     learn_filters: bool,
     rng: np.random.Generator,
 ) -> tuple[list[Stage], np.ndarray]:
@@ -39,6 +41,8 @@ def fit_bank(
     level_signals[:, :UNITS] = _allot(share, LEVEL_GROUPS * UNITS).reshape(-1, UNITS)
     signals = np.vstack([signals, level_signals])
     lags = np.vstack([lags, np.zeros_like(level_signals)])
+    # A group that would look too far ahead is moved into the past.
+    lags += np.maximum(-ahead.bank - lags.min(axis=1, keepdims=True), 0)
     windows = WindowSampler(segments, N_WINDOWS, rng).windows(signals, lags)
 
     if learn_filters:
@@ -52,13 +56,13 @@ def fit_bank(
     responses = weights @ windows
     size = np.maximum(np.abs(responses).mean(axis=-1, keepdims=True), 1e-3)
     low, high = _ramps(responses / size)
-    bank = Bank(signals, lags, weights / size, low, high, block)
+    bank = Bank(signals, lags, weights / size, low, high, block, min(ahead.bank, int(lags.max())))
 
     alpha = np.min(np.where(weights != 0, share[signals][:, None], 1), axis=-1)
     energy_alpha = alpha.copy()
     energy_alpha[SHAPE_GROUPS:] = 0  # The size of a level says nothing that its thresholds do not.
-    stages = [bank, Pool.mean(POOL_BLOCKS, 2 * low.size), Log(low.size, ENERGY_FLOOR)]
-    return stages, np.append(energy_alpha, alpha)
+    pool = Pool.mean(POOL_BLOCKS // 2 + 1 + ahead.pool, 2 * low.size, ahead.pool)
+    return [bank, pool, Log(low.size, ENERGY_FLOOR)], np.append(energy_alpha, alpha)
 
 
 def fit_code(features: Sequence[np.ndarray], alpha: np.ndarray, rng: np.random.Generator) -> Dense:
@@ -78,11 +82,21 @@ def fit_code(features: Sequence[np.ndarray], alpha: np.ndarray, rng: np.random.G
     return Dense(weights, -mean @ weights)
 
 
-def context() -> Pool:
-    """The code now, its change from before to after, and its longer mean."""
-    change = np.concatenate([-np.ones(9), np.zeros(7), np.ones(9)])
-    kernels = np.full(9, 1 / 9), 0.4 * change / 9, np.full(33, 0.5 / 33)
-    return Pool(tuple(kernel.astype(np.float32) for kernel in kernels), (CODE_SIZE, 32, 64))
+def context(ahead: int) -> Pool:
+    """The code now, its change from before to after, and its longer mean.
+
+    Each is cut short `ahead` blocks on. "Now" then also reaches less far back, so as not to lag.
+    """
+
+    def mean(length: int) -> np.ndarray:
+        return np.full(length, 1 / length)
+
+    on = min(ahead, 12)
+    after = max(on - 3, 3)
+    change = np.concatenate([-mean(9), np.zeros(4 + on - after), mean(after)])
+    now = mean(min(ahead + 1, 4) + 1 + min(ahead, 4))
+    kernels = now, 0.4 * change, 0.5 * mean(17 + min(ahead, 16))
+    return Pool(tuple(x.astype(np.float32) for x in kernels), (CODE_SIZE, 32, 64), ahead)
 
 
 def _leading_components(

@@ -9,13 +9,12 @@ from scipy.linalg import eigh
 from scipy.ndimage import maximum_filter1d
 
 from doae.network.cross_channel import CrossChannel
-from doae.network.model import Model
 from doae.network.regimes import Regimes, windows
-from doae.network.run import in_parallel
 from doae.network.watch import N_TRAITS, POOL_FRAMES, RATES, Watch, traits
+from doae.parallel import in_threads
 from doae.progress import working
-from doae.recordings.chunks import sample_pieces
-from doae.recordings.recording import Recording
+from doae.recordings.chunks import Piece, sample_pieces
+from doae.recordings.labels import UNLABELLED
 from doae.recordings.resample import interpolated
 
 MAX_VALUES, MAX_FRAMES, PIECE_FRAMES = 2**22, 2**17, 512
@@ -27,13 +26,11 @@ WINDOW_VALUES, WINDOW_FRAMES = 230, (3, 33)
 MAX_REGIMES, REGIME_ROWS, MAX_ROWS, CODE_SIZE = 32, 50, 2**15, 48
 
 
-def with_cross_channel(model: Model, recordings: Sequence[Recording]) -> Model:
-    rng, width = (
-        np.random.default_rng(model.settings.get("random_state")),
-        len(model.intake.signals),
-    )
+def fit_cross_channel(pieces: Sequence[Piece], rng: np.random.Generator) -> CrossChannel:
+    width = pieces[0].values.shape[1]
     with working("Learning how the signals go together"):
-        pieces = model.intake.pieces(recordings, np.array([]))
+        # Here the classes take no turns: what is usual must stay usual.
+        pieces = [x._replace(labels=np.full_like(x.labels, UNLABELLED)) for x in pieces]
         budget = min(max(MAX_VALUES // width, 16 * width), MAX_FRAMES)
         segments = [x.values for x in sample_pieces(pieces, budget, PIECE_FRAMES, rng)]
         mean, deviation = _robust_scale(np.concatenate(segments).astype(np.float64))
@@ -43,7 +40,7 @@ def with_cross_channel(model: Model, recordings: Sequence[Recording]) -> Model:
             [x.clip(-WILD, WILD) for x in segments], columns.clip(-WILD, WILD), rng
         )
         watch = _fit_watch(columns[:, _sound_frames(columns)])
-    return replace(model, cross_channel=CrossChannel(mean, deviation, regimes, watch))
+    return CrossChannel(mean, deviation, regimes, watch)
 
 
 def _robust_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -166,7 +163,7 @@ def _fit_regimes(
     with warnings.catch_warnings(action="ignore"):  # Steady data has fewer clusters than that.
         clusters = KMeans(count, max_iter=20, random_state=int(rng.integers(2**31)))
         numbers = clusters.fit(keys[:: 1 + len(keys) // 4096]).predict(keys)
-    parts = in_parallel(_factors, [rows[numbers == number] for number in np.unique(numbers)])
+    parts = in_threads(_factors, [rows[numbers == number] for number in np.unique(numbers)])
     centred = rows - rows.mean(axis=0)
     means, loadings, noise = (np.array(x, np.float32) for x in zip(*parts, strict=True))
     return Regimes(length, means, loadings, noise, centred.T @ centred / len(rows))

@@ -8,17 +8,19 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.learning.bank import context, fit_bank, fit_code
-from doae.learning.cross_channel import with_cross_channel
+from doae.learning.cross_channel import fit_cross_channel
+from doae.learning.delay import UNLIMITED, Ahead, allowed_delay, checked_delay, share_delay
 from doae.learning.head import HeadLearner
 from doae.learning.methods import BankRecipe, StackRecipe, make_recipe
 from doae.learning.scaling import fit_scale
 from doae.learning.survey import Survey, longest_memory, survey_signals
-from doae.learning.time_scale import choose_block
+from doae.learning.time_scale import choose_time_scale
 from doae.network.generators import Continuation
 from doae.network.model import Model
-from doae.network.run import advance
+from doae.network.run import advance, run
 from doae.progress import working
 from doae.recordings.chunks import Piece, sample_pieces
+from doae.recordings.excerpts import excerpts
 from doae.recordings.intake import Intake
 from doae.recordings.labels import find_classes, with_background
 from doae.recordings.recording import Recording
@@ -28,21 +30,27 @@ MAX_BLOCKS, MAX_VALUES, MAX_STACK_FRAMES = 2**16, 2**26, 2**18
 PIECE_BLOCKS = 256
 
 
-def fit_model(recordings: Sequence[Recording], kind: str, settings: Mapping[str, Any]) -> Model:
+def fit_model(
+    recordings: Sequence[Recording], kind: str, settings: Mapping[str, Any], across: bool = False
+) -> Model:
     """Fit what the estimator class `kind` needs; `settings` are its parameters.
 
-    Only a "FrameClassifier" gets a head here.
+    Only a "FrameClassifier" gets a head here. With `across`, any model can fill gaps and score.
     """
     options = dict(settings)
-    rng = make_rng(options.pop("random_state", None))
+    rng = make_rng(seed := options.pop("random_state", None))
     recordings = with_background(recordings, options.pop("background", None))
+    max_delay = checked_delay(options.pop("max_delay", None))
     recipe = make_recipe(options.pop("method", "default"), options)
     classes = np.array([]) if kind == "SignalEncoder" else require_classes(recordings)
+    recordings = list(excerpts(recordings, seed).values())
     intake = Intake.of(recordings)
     pieces = intake.pieces(recordings, classes)
+    wanted = across or kind == "SignalEncoder"
     with working("Surveying the signals"):
         scale = fit_scale(pieces)
-        block = choose_block(pieces, scale, rng)
+        cross_channel = fit_cross_channel(pieces, make_rng(seed)) if wanted else None
+        block, stretch = choose_time_scale(pieces, scale, rng)
         budget = min(MAX_BLOCKS * block, max(MAX_VALUES // len(scale.gain), 2**11 * block))
         if isinstance(recipe, StackRecipe):
             budget = MAX_STACK_FRAMES
@@ -60,11 +68,12 @@ def fit_model(recordings: Sequence[Recording], kind: str, settings: Mapping[str,
         },
         ranking=survey.ranking,
         class_labels=tuple(classes.tolist()),
+        cross_channel=cross_channel,
     )
-    if kind == "SignalEncoder":
-        model = with_cross_channel(model, recordings)
     if isinstance(recipe, BankRecipe):
-        return _with_bank(model, recipe, scaled, survey, block, rng)
+        usual = stretch if kind == "FrameClassifier" else None
+        ahead = share_delay(allowed_delay(max_delay, usual, intake, recordings), block)
+        return _with_bank(model, recipe, scaled, survey, block, ahead, rng)
     return _with_stack(model, recipe, scaled, [~np.isnan(piece.values) for piece in pieces], rng)
 
 
@@ -97,6 +106,7 @@ def _with_bank(
     pieces: Sequence[Piece],
     survey: Survey,
     block: int,
+    ahead: Ahead,
     rng: np.random.Generator,
 ) -> Model:
     share = survey.share if recipe.learn_alpha else np.ones(len(survey.share))
@@ -105,10 +115,10 @@ def _with_bank(
         memory = np.full(len(share), longest_memory(pieces, block))
     with working("Learning features"):
         segments = [piece.values for piece in pieces]
-        bank, alpha = fit_bank(segments, share, memory, block, recipe.learn_filters, rng)
+        bank, alpha = fit_bank(segments, share, memory, block, ahead, recipe.learn_filters, rng)
         pieces = advance(bank, pieces)
         code = fit_code([piece.values for piece in pieces], alpha, rng)
-    upper = [code] if model.kind == "RecordingClassifier" else [code, context()]
+    upper = [code] if model.kind == "RecordingClassifier" else [code, context(ahead.context)]
     model = replace(
         model,
         encoder=(*model.encoder, *bank, *upper),
@@ -119,9 +129,11 @@ def _with_bank(
         return model
     n_classes = len(model.class_labels)
     with working("Learning the classes"):
-        head, threshold = HeadLearner(advance(upper, pieces), n_classes, rng).fit(
-            recipe.self_training
-        )
+        pieces, hindsight = advance([code], pieces), None
+        if recipe.self_training:
+            hindsight = np.concatenate(run([context(UNLIMITED)], [x.values for x in pieces]))
+        learner = HeadLearner(advance(upper[1:], pieces), n_classes, rng)
+        head, threshold = learner.fit(hindsight, ahead.smooth)
     return replace(model, head=head, min_confidence=threshold)
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from doae.network.decision import Head, Smooth, posterior, squared_distances
-from doae.network.run import in_parallel
+from doae.parallel import in_threads
 from doae.progress import track
 from doae.recordings.chunks import Piece
-from doae.recordings.labels import find_runs
+from doae.recordings.runs import find_runs
 from doae.recordings.splits import split
 
 RIDGE, SEED_RIDGE = 7e-4, 5e-3
@@ -38,19 +38,28 @@ class HeadLearner:
         self.boundaries = np.cumsum([len(piece.labels) for piece in pieces])[:-1].tolist()
         self.lottery = rng.random(len(self.labels))
 
-    def fit(self, self_training: bool) -> tuple[tuple[Head, Smooth], float]:
-        """The two stages, and the confidence below which a frame is best called unknown."""
+    def fit(self, hindsight: np.ndarray | None, ahead: int) -> tuple[tuple[Head, Smooth], float]:
+        """The two stages, and the confidence below which a frame is best called unknown.
+
+        `ahead` limits the smoother. Self-training, if wanted, is not limited: it guesses from
+        `hindsight`, which has a row for each row of the pieces.
+        """
         targets, weights = self.labels, self._weights(self.labels)
         runs = np.sum(find_runs(targets, self.boundaries).values >= 0) / self.n_classes
         trust = runs / (runs + EVEN_RUNS)
         # With plenty of labels, guesses add nothing.
-        if self_training and trust < 0.8 and np.any(targets < 0):
-            targets, weights = self._self_train(trust)
-        smooth = self._smoother(self._transitions(targets))
+        if hindsight is not None and trust < 0.8 and np.any(targets < 0):
+            targets, weights = self._self_train(hindsight, trust)
+        # With little to come, a change must be believed on fewer rows.
+        evidence, smooth = (
+            max(EVIDENCE, 4 / (2 + ahead)),
+            self._smoother(self._transitions(targets)),
+        )
+        smooth = replace(smooth, ahead=min(ahead, LAG), evidence=evidence)
         smooth, threshold = self._calibrated(smooth, targets, weights)
         return (self._head(targets, weights), smooth), threshold
 
-    def _self_train(self, trust: float) -> tuple[np.ndarray, np.ndarray]:
+    def _self_train(self, rows: np.ndarray, trust: float) -> tuple[np.ndarray, np.ndarray]:
         """Guess every row's class from its neighbours in time, refit, and repeat."""
         known = self.labels >= 0
         targets = self.labels
@@ -58,12 +67,12 @@ class HeadLearner:
         identity = np.eye(self.n_classes, dtype=np.float32)
         transitions = identity + (1 - identity * self.n_classes) / (self.n_classes - 1) / FIRST_STAY
         for number in track(range(ROUNDS), "Learning from unlabelled frames"):
-            matrix, bias, _ = self._ridge(targets, weights, RIDGE if number else SEED_RIDGE)
+            matrix, bias, _ = self._ridge(rows, targets, weights, RIDGE if number else SEED_RIDGE)
             smooth = self._smoother(transitions)
-            likelihoods = smooth.likelihoods(self.rows @ matrix + bias)
+            likelihoods = smooth.likelihoods(rows @ matrix + bias)
             likelihoods[known] = identity[self.labels[known]] + FLOOR
-            beliefs = in_parallel(
-                lambda part, smooth=smooth: posterior(part, smooth.transitions, smooth.lag),
+            beliefs = in_threads(
+                lambda part, smooth=smooth: posterior(part, smooth.transitions, smooth.reach),
                 np.split(likelihoods, self.boundaries),
             )
             targets = np.where(known, self.labels, np.concatenate(beliefs).argmax(axis=1))
@@ -83,12 +92,12 @@ class HeadLearner:
         return weights / weights.sum()
 
     def _ridge(
-        self, targets: np.ndarray, weights: np.ndarray, penalty: float
+        self, rows: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Weighted least squares onto one-hot classes: matrix, bias, and the rows' covariance."""
         used = np.flatnonzero(weights)
         share = (weights[used] / weights.sum()).astype(np.float32)
-        rows, wanted = self.rows[used], np.eye(self.n_classes, dtype=np.float32)[targets[used]]
+        rows, wanted = rows[used], np.eye(self.n_classes, dtype=np.float32)[targets[used]]
         mean, prior = share @ rows, share @ wanted
         rows = (rows - mean) * np.sqrt(share)[:, None]
         covariance = (rows.T @ rows).astype(np.float64)
@@ -97,7 +106,7 @@ class HeadLearner:
         return matrix, prior - mean @ matrix, covariance
 
     def _head(self, targets: np.ndarray, weights: np.ndarray) -> Head:
-        matrix, bias, covariance = self._ridge(targets, weights, RIDGE)
+        matrix, bias, covariance = self._ridge(self.rows, targets, weights, RIDGE)
         used = np.flatnonzero(weights)
         members = (targets[used] == np.arange(self.n_classes)[:, None]) * weights[used]
         prior = members.sum(axis=1) / weights.sum()
@@ -142,7 +151,7 @@ class HeadLearner:
             if len(seen) > 1:
                 outputs[test] = self._head(targets, weights * train)(self.rows[test])
                 scored |= test & np.isin(self.labels, seen)
-        parts = in_parallel(smooth.beliefs, np.split(outputs, self.boundaries))
+        parts = in_threads(smooth.beliefs, np.split(outputs, self.boundaries))
         chosen = np.flatnonzero(scored)[:: 1 + scored.sum() // 4000]
         belief, support = (
             np.concatenate(x)[chosen].astype(float) for x in zip(*parts, strict=True)

@@ -208,7 +208,7 @@ def make_recipe(method: str, settings: Mapping[str, Any], for_table: bool = Fals
 
 def only_settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """An estimator's parameters, less those that every method has."""
-    general = ("method", "random_state", "background")
+    general = ("method", "random_state", "background", "max_delay")
     return {name: value for name, value in parameters.items() if name not in general}
 
 

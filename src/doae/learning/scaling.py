@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.network.run import CHUNK_FRAMES, in_parallel
+from doae.network.run import CHUNK_FRAMES
 from doae.network.stages import Scale
+from doae.parallel import in_threads
 from doae.recordings.chunks import Piece, chunks
 
 HOLD_FRAMES = 64
@@ -47,7 +48,7 @@ def _inverse(sizes: np.ndarray) -> np.ndarray:
 def _mean_and_deviation(segments: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The deviation is zero for a column that varies only by rounding."""
     parts = [s[own] for s in segments for own, _ in chunks(len(s), CHUNK_FRAMES)]
-    counts, means, squares = np.stack(in_parallel(_moments, parts), axis=1)
+    counts, means, squares = np.stack(in_threads(_moments, parts), axis=1)
     total = np.maximum(counts.sum(axis=0), 1)
     mean = (counts * means).sum(axis=0) / total
     deviation = np.sqrt((squares + counts * (means - mean) ** 2).sum(axis=0) / total)

@@ -12,7 +12,7 @@ from doae.learning.windows import WindowSampler
 from doae.network.run import advance
 from doae.network.stages import SCALED_LIMIT, Bank, Pool
 from doae.recordings.chunks import Piece
-from doae.recordings.labels import find_runs
+from doae.recordings.runs import find_runs
 
 POOL_BLOCKS = 5
 N_TRAITS = 3  # A signal's level, its fast energy and its slower energy.

@@ -1,13 +1,16 @@
-"""Choosing the block: the number of frames from which every other length follows."""
+"""Choosing the block, the number of frames from which every other length follows."""
 
 from collections.abc import Sequence
+from itertools import chain
+from statistics import median_low
+from typing import NamedTuple
 
 import numpy as np
 
 from doae.network.run import run
 from doae.network.stages import Scale
 from doae.recordings.chunks import Piece, sample_pieces
-from doae.recordings.labels import find_runs
+from doae.recordings.runs import find_runs
 
 SAMPLE_VALUES, SAMPLE_PIECE = 2**21, 2**14
 MAX_BLOCK = 1024
@@ -18,7 +21,13 @@ ENERGY_FLOOR = 0.01
 NEARLY = 0.96
 
 
-def choose_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator) -> int:
+class TimeScale(NamedTuple):
+    block: int
+    stretch: int | None
+    """The frames in the median labelled run, if anything is labelled."""
+
+
+def choose_time_scale(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator) -> TimeScale:
     """A block between what the data suggests and a tenth of the briefest class's usual run."""
     budget = max(SAMPLE_VALUES // len(scale.gain), 4 * SAMPLE_PIECE)
     sample = sample_pieces(pieces, budget, SAMPLE_PIECE, rng)
@@ -31,7 +40,8 @@ def choose_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator
         block = steady / 2
     sizes = [len(piece.values) for piece in pieces]
     block = min(block, steady, max(sizes) / 12, max(sum(sizes) / ENOUGH_BLOCKS, 16))
-    return int(np.clip(round(block), 1, MAX_BLOCK))
+    stretch = int(median_low(chain(*lengths.values()))) if lengths else None
+    return TimeScale(int(np.clip(round(block), 1, MAX_BLOCK)), stretch)
 
 
 def steadiest_length(segments: Sequence[np.ndarray]) -> int:

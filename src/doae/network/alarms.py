@@ -1,16 +1,19 @@
 """From anomaly scores to alarms, blame and episodes."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
 from doae.network.model import Model
+from doae.network.walk import WINDOW_FRAMES
 from doae.network.watch import POOL_FRAMES, RATES
+from doae.recordings.chunks import chunks
 from doae.recordings.intake import state_of
-from doae.recordings.labels import find_runs
 from doae.recordings.recording import Recording
+from doae.recordings.runs import find_runs
 
 FALSE_ALARMS = 0.002
 
@@ -23,14 +26,17 @@ class Alarms(NamedTuple):
     threshold: float
 
     @classmethod
-    def of(cls, model: Model, recording: Recording, false_alarms: float) -> "Alarms":
+    def of(
+        cls, model: Model, recordings: Sequence[Recording], false_alarms: float
+    ) -> list["Alarms"]:
         if not RATES[0] <= false_alarms <= RATES[-1]:
             raise DoaeError(
                 f"The false-alarm rate is {false_alarms}. Give a share from {RATES[0]:g} to "
                 f"{RATES[-1]:g}, such as 0.01 for one frame in a hundred."
             )
-        scores = model.across.scores(model.intake, recording)
-        return cls(model, recording, *scores, model.across.watch.threshold(false_alarms))
+        found = zip(recordings, model.across.scores(model.intake, recordings), strict=True)
+        threshold = model.across.watch.threshold(false_alarms)
+        return [cls(model, recording, *scores, threshold) for recording, scores in found]
 
     @property
     def names(self) -> np.ndarray:
@@ -41,17 +47,17 @@ class Alarms(NamedTuple):
         rate = self.recording.rate or 1
         return model_frames * rate / (self.model.intake.rate or rate)
 
-    def frames(self) -> pd.DataFrame:
-        alarm, recording = self.score > self.threshold, self.recording
-        return pd.DataFrame(
-            {
-                "file": recording.name,
-                "time": recording.stamps(recording.times),
-                "score": self.score.round(3),
+    def frames(self) -> Iterator[dict[str, Any]]:
+        """The columns of a table with a row for each frame, in parts."""
+        for own, _ in chunks(len(self.score), WINDOW_FRAMES):
+            alarm, part = self.score[own] > self.threshold, self.recording.cut(own.start, own.stop)
+            yield {
+                "file": part.name,
+                "time": part.stamps(part.times),
+                "score": self.score[own].astype(float).round(3),
                 "alarm": alarm.astype(int),
-                "blame": np.where(alarm, self.names[self.signal], ""),
+                "blame": np.where(alarm, self.names[self.signal[own]], ""),
             }
-        )
 
     def episodes(self) -> pd.DataFrame:
         """Alarms that are less than a window apart, as frames `first` to `stop`.

@@ -1,5 +1,6 @@
 """The part of a model that knows what each signal should have been, given the others."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ import numpy as np
 
 from doae.network.filling import fill
 from doae.network.regimes import Regimes
-from doae.network.run import run
 from doae.network.stages import Reach
+from doae.network.walk import Output, walk
 from doae.network.watch import Watch
 from doae.recordings.intake import Intake, channel_columns
 from doae.recordings.recording import Recording
@@ -42,13 +43,11 @@ class CrossChannel:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """As a stage: each frame's highest score, and its signal."""
         scores = self.watch(self.scaled(rows))
-        return np.column_stack([scores.max(axis=1), scores.argmax(axis=1)])
+        return np.stack([scores.max(axis=1), scores.argmax(axis=1)], axis=1, dtype=np.float32)
 
-    def scores(self, intake: Intake, recording: Recording) -> Scores:
-        segments = intake.segments(recording)
-        outputs = run([self], [segment.values for segment in segments])
-        rows = np.concatenate([x[s.rows] for x, s in zip(outputs, segments, strict=True)])
-        return Scores(rows[:, 0], rows[:, 1].astype(int))
+    def scores(self, intake: Intake, recordings: Sequence[Recording]) -> list[Scores]:
+        found = (np.vstack(list(x)).T for x in walk(intake, [self], recordings, Output.by_frame))
+        return [Scores(score.copy(), signal.astype(np.int16)) for score, signal in found]
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """Each of a segment's signals, as reconstructed from the others."""
@@ -56,6 +55,7 @@ class CrossChannel:
 
     def impute(self, intake: Intake, recording: Recording) -> np.ndarray:
         """The recording's values, with those missing from the model's channels filled."""
+        recording = recording.loaded()
         whole = intake.completed(recording)
         columns = channel_columns(whole, intake.channels)
         values, times = whole.values.copy(), recording.times

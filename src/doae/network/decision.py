@@ -36,7 +36,7 @@ class Head:
 
 @dataclass(frozen=True)
 class Smooth:
-    """A hidden Markov smoother over `lag` rows each way, then calibration.
+    """A hidden Markov smoother over `lag` rows back and `ahead` rows on, then calibration.
 
     The posterior is sharpened or flattened by exp(slope · support + offset). That leaves the
     likeliest class as it is, but gives low confidence to what resembles no class.
@@ -52,10 +52,12 @@ class Smooth:
     """Keeps any one row from ruling a class out."""
     slope: float = 0.0
     offset: float = 0.0
+    ahead: int | None = None
+    """None for as many as `lag`."""
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.lag, self.lag)
+        return Reach(self.lag, self.lag if self.ahead is None else self.ahead)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return self.calibrate(*self.beliefs(rows))
@@ -66,7 +68,7 @@ class Smooth:
     def beliefs(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The uncalibrated posterior, and the support that it expects."""
         scores, support = np.hsplit(rows, 2)
-        belief = posterior(self.likelihoods(scores), self.transitions, self.lag)
+        belief = posterior(self.likelihoods(scores), self.transitions, self.reach)
         return belief, np.sum(belief * support, axis=1, keepdims=True)
 
     def calibrate(self, belief: np.ndarray, support: np.ndarray) -> np.ndarray:
@@ -74,17 +76,18 @@ class Smooth:
         return softmax(power * np.log(belief + self.floor))
 
 
-def posterior(likelihoods: np.ndarray, transitions: np.ndarray, lag: int) -> np.ndarray:
-    """Each row's class probabilities, given only the rows within `lag` of it.
+def posterior(likelihoods: np.ndarray, transitions: np.ndarray, reach: Reach) -> np.ndarray:
+    """Each row's class probabilities, given only the rows within `reach` of it.
 
     Every row runs its own forward and backward pass, from no knowledge, all in step.
     """
     seen = np.ascontiguousarray(likelihoods.T)
     past, future = np.ones_like(seen), np.ones_like(seen)
-    for shift in range(min(lag, len(likelihoods) - 1), 0, -1):
+    for shift in range(min(reach.back, len(likelihoods) - 1), 0, -1):
         earlier = past[:, shift:] * seen[:, :-shift]
-        later = future[:, :-shift] * seen[:, shift:]
         past[:, shift:] = transitions.T @ (earlier / earlier.sum(axis=0))
+    for shift in range(min(reach.ahead, len(likelihoods) - 1), 0, -1):
+        later = future[:, :-shift] * seen[:, shift:]
         future[:, :-shift] = transitions @ (later / later.sum(axis=0))
     joint = past * seen * future
     return (joint / joint.sum(axis=0)).T

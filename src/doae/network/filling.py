@@ -5,10 +5,10 @@ from scipy.linalg import solveh_banded
 from scipy.ndimage import uniform_filter1d
 
 from doae.network.regimes import Regimes, windows
-from doae.network.run import in_parallel
+from doae.parallel import in_threads
 from doae.recordings.chunks import Chunk, chunks
-from doae.recordings.labels import find_runs
 from doae.recordings.resample import interpolated
+from doae.recordings.runs import find_runs
 
 BLOCK_FRAMES, MARGIN_FRAMES, LONG_GAP = 1200, 300, 300
 # The training data counts for this many of a block's own windows.
@@ -34,24 +34,20 @@ def fill(regimes: Regimes, rows: np.ndarray) -> np.ndarray:
     def guess_long(block: Chunk) -> None:
         lost = np.asarray(long[block.seen].any(axis=0))
         if lost.any() and not lost.all():
-            guesses[block.own, lost] = _own(regimes.guess(rough[block.seen], lost), block)
+            guesses[block.own, lost] = regimes.guess(rough[block.seen], lost)[block.inner]
 
-    in_parallel(guess_long, blocks)
+    in_threads(guess_long, blocks)
     for signal in np.flatnonzero(long.any(axis=0)):
         anchored = _anchored(rows[:, signal], guesses[:, signal])
         rough[:, signal] = np.where(long[:, signal], anchored, rough[:, signal])
 
     def fill_short(block: Chunk) -> np.ndarray:
         short = missing[block.seen] & ~long[block.seen]
-        if not _own(short, block).any():
+        if not short[block.inner].any():
             return rough[block.own]
-        return _own(_bridged(regimes, rough[block.seen], short), block)
+        return _bridged(regimes, rough[block.seen], short)[block.inner]
 
-    return np.concatenate(in_parallel(fill_short, blocks))
-
-
-def _own(rows: np.ndarray, block: Chunk) -> np.ndarray:
-    return rows[block.own.start - block.seen.start : block.own.stop - block.seen.start]
+    return np.concatenate(in_threads(fill_short, blocks))
 
 
 def _long_runs(missing: np.ndarray) -> np.ndarray:

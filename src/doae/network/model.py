@@ -1,7 +1,8 @@
 """A fitted model: how to prepare a recording, and the stages to run on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 from doae.errors import DoaeError
 from doae.network.cross_channel import CrossChannel
 from doae.network.generators import Continuation, Generator
-from doae.network.run import run, total_reach
+from doae.network.run import delay_frames
 from doae.network.stages import Scale, Stage
-from doae.recordings.intake import Intake, Segment
+from doae.network.walk import Output, Result, walk
+from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
 
 SUMMARY_COSINES = 4  # Part of the file format.
@@ -88,6 +90,11 @@ class Model:
         return table[["focus", "memory", "relevance", "verdict"]]
 
     @property
+    def delay(self) -> float:
+        """The most seconds that a frame waits for its output."""
+        return delay_frames(self.encoder + self.head) / (self.intake.rate or 1)
+
+    @property
     def across(self) -> CrossChannel:
         """What fills gaps and scores anomalies."""
         if self.cross_channel is None:
@@ -96,35 +103,49 @@ class Model:
             )
         return self.cross_channel
 
+    def walk(
+        self, recordings: Sequence[Recording], finish: Callable[[Output], Result]
+    ) -> Iterator[Iterator[Result]]:
+        """For each recording, what `finish` makes of the probabilities in each of its windows."""
+        stages = self.encoder + self.head
+        return walk(self.intake, stages, recordings, finish, len(self.class_labels))
+
+    def walk_codes(
+        self, recordings: Sequence[Recording], finish: Callable[[Output], Result]
+    ) -> Iterator[Iterator[Result]]:
+        """Likewise for the codes, which are the first `n_components` columns."""
+        return walk(self.intake, self.encoder, recordings, finish, 4 * self.n_components)
+
     def encode(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
-        return self._by_frame(self.encoder, recordings, self.n_components)
+        return _whole(
+            self.walk_codes(recordings, partial(Output.by_frame, width=self.n_components))
+        )
 
     def probabilities(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
-        return self._by_frame(self.encoder + self.head, recordings, len(self.class_labels))
+        return _whole(self.walk(recordings, Output.by_frame))
+
+    def likeliest(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
+        """Each frame's position in `classes`."""
+        return _whole(self.walk(recordings, _likeliest))
 
     def summaries(self, recordings: Sequence[Recording]) -> np.ndarray:
         """A row for each recording: its mean code, and the slowest ways in which that changes."""
         rows = []
-        for codes in self._outputs(self.encoder, recordings):
-            code = np.concatenate([output for _, output in codes])
+        for parts in self.walk_codes(recordings, _own_rows):
+            code = np.concatenate(list(parts))
             phase = np.pi * (np.arange(len(code)) + 0.5) / len(code)
             cosines = np.cos(np.arange(SUMMARY_COSINES)[:, None] * phase)
             rows.append((cosines @ code).ravel() / len(code))
         return np.array(rows, dtype=np.float32)
 
-    def _by_frame(
-        self, stages: Sequence[Stage], recordings: Sequence[Recording], width: int
-    ) -> list[np.ndarray]:
-        """The stages' output for every frame of each recording, at the recording's own rate."""
-        stride = total_reach(stages).stride
-        return [
-            np.concatenate([output[segment.rows // stride, :width] for segment, output in outputs])
-            for outputs in self._outputs(stages, recordings)
-        ]
 
-    def _outputs(
-        self, stages: Sequence[Stage], recordings: Sequence[Recording]
-    ) -> list[list[tuple[Segment, np.ndarray]]]:
-        prepared = [self.intake.segments(recording) for recording in recordings]
-        outputs = iter(run(stages, [s.values for segments in prepared for s in segments]))
-        return [[(segment, next(outputs)) for segment in segments] for segments in prepared]
+def _whole(recordings: Iterator[Iterator[np.ndarray]]) -> list[np.ndarray]:
+    return [x[0] if len(x) == 1 else np.concatenate(x) for x in map(list, recordings)]
+
+
+def _likeliest(output: Output) -> np.ndarray:
+    return output.rows.argmax(axis=1).astype(np.int16)[output.of_frame]
+
+
+def _own_rows(output: Output) -> np.ndarray:
+    return output.rows[output.of_frame[0] : output.of_frame[-1] + 1]

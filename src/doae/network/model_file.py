@@ -20,7 +20,8 @@ from doae.network.regimes import Regimes
 from doae.network.watch import Watch
 from doae.recordings.intake import Intake
 
-FORMAT_VERSION = 1
+# Version 2 added `ahead` to some stages. Its default is what version 1 meant.
+FORMAT_VERSION = 2
 RECORDS = {
     "Model": Model,
     "TableModel": TableModel,

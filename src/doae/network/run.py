@@ -1,21 +1,14 @@
 """Running a list of stages over segments of any length."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from doae.network.stages import Reach, Stage, through
+from doae.parallel import in_threads
 from doae.recordings.chunks import Chunk, Piece, chunks
 
 CHUNK_FRAMES, CHUNK_ROWS = 2**14, 2**10
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 def total_reach(stages: Sequence[Stage]) -> Reach:
@@ -28,10 +21,23 @@ def total_reach(stages: Sequence[Stage]) -> Reach:
     return Reach(back + -back % stride, ahead + -ahead % stride, stride)
 
 
+def delay_frames(stages: Sequence[Stage]) -> int:
+    """The most frames that must follow one before its output is known."""
+    ahead, stride = 0, 1
+    for stage in stages:
+        ahead += stage.reach.ahead * stride
+        stride *= stage.reach.stride
+    return ahead + stride - 1
+
+
+def chunk_frames(stride: int) -> int:
+    return stride * max(CHUNK_ROWS, CHUNK_FRAMES // stride)
+
+
 def run(stages: Sequence[Stage], segments: Sequence[np.ndarray]) -> list[np.ndarray]:
     """The last stage's rows for each segment, computed in chunks on every core."""
     back, ahead, stride = total_reach(stages)
-    size = stride * max(CHUNK_ROWS, CHUNK_FRAMES // stride)
+    size = chunk_frames(stride)
 
     def run_chunk(task: tuple[np.ndarray, Chunk]) -> np.ndarray:
         segment, (own, seen) = task
@@ -39,7 +45,7 @@ def run(stages: Sequence[Stage], segments: Sequence[np.ndarray]) -> list[np.ndar
         return rows[(own.start - seen.start) // stride : -((seen.start - own.stop) // stride)]
 
     plans = [[(s, chunk) for chunk in chunks(len(s), size, back, ahead)] for s in segments]
-    results = in_parallel(run_chunk, [task for plan in plans for task in plan])[::-1]
+    results = in_threads(run_chunk, [task for plan in plans for task in plan])[::-1]
     return [np.concatenate([results.pop() for _ in plan]) for plan in plans]
 
 
@@ -48,18 +54,3 @@ def advance(stages: Sequence[Stage], pieces: Sequence[Piece]) -> list[Piece]:
     stride = total_reach(stages).stride
     outputs = run(stages, [piece.values for piece in pieces])
     return [piece.in_blocks(rows, stride) for piece, rows in zip(pieces, outputs, strict=True)]
-
-
-def in_parallel(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    """Map over threads, each with one BLAS thread, since the products here are small."""
-    with _blas().limit(limits=1):
-        if len(tasks) < 2:
-            return [work(task) for task in tasks]
-        # More threads than this mostly wait for the interpreter lock.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            return list(pool.map(work, tasks))
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")

@@ -7,10 +7,11 @@ import numpy as np
 
 from doae.network.model import Model
 from doae.network.stages import Scale
-from doae.recordings.intake import STATE, channel_key, state_of
+from doae.network.walk import WINDOW_FRAMES
+from doae.recordings.chunks import chunks
+from doae.recordings.intake import STATE, channel_key, name_columns, state_of
 from doae.recordings.recording import Recording
 
-FRAMES = 4096
 # Below the 9.8 between g and m/s², and above what more or less vigour usually brings.
 FAR = 6.0
 FAR_DEVIATIONS = 10.0
@@ -33,16 +34,11 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     if not kept:
         return recordings
     names, mean, gain = np.array(intake.signals)[kept], scale.mean[kept], scale.gain[kept]
-    columns = [intake.channels.index(name) for name in names]
-    ratios, shifts, spreads = np.zeros((3, len(recordings), len(kept)))
-    for at, recording in enumerate(recordings):
-        values = intake.values(recording)[:: 1 + len(recording) // FRAMES, columns]
-        sample = np.ma.masked_invalid(values.astype(np.float64))
-        ratios[at] = (np.ma.mean(sample**2, axis=0) ** 0.5 / np.hypot(mean, 1 / gain)).filled(
-            np.nan
-        )
-        shifts[at] = (abs(sample.mean(axis=0) - mean) * gain).filled(0)
-        spreads[at] = (sample.std(axis=0) * gain).filled(0)
+    counts, sums, squares = np.stack([_totals(r, names.tolist()) for r in recordings], axis=1)
+    levels, powers = (x / np.where(counts > 0, counts, np.nan) for x in (sums, squares))
+    ratios = powers**0.5 / np.hypot(mean, 1 / gain)
+    shifts = np.nan_to_num(abs(levels - mean) * gain)
+    spreads = np.nan_to_num(np.maximum(powers - levels**2, 0) ** 0.5 * gain)
     small = np.fmax.reduce(ratios) < 1 / FAR
     at_rest = not small.all() and np.median(spreads.max(axis=0)[~small]) < LIVELY
     # Among many channels one is always quiet, unless it is mostly a steady level.
@@ -67,13 +63,27 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
 def check_states(model: Model, recordings: Sequence[Recording]) -> None:
     known = {channel_key(x) for name in model.intake.channels for x in (name, state_of(name))}
     for recording in recordings:
-        for name, column in zip(recording.channels, recording.values.T, strict=True):
+        for at, name in enumerate(recording.channels):
             new = STATE in name and channel_key(name) not in known
-            if new and channel_key(state_of(name)) in known and (column == 1).any():
-                [when] = recording.stamps(recording.times[column == 1][:1])
+            if new and channel_key(state_of(name)) in known and (when := _first(recording, at)):
                 log.warning(
                     '%s: the state "%s", first at %s, was not seen in training.',
                     recording.name or "Recording",
                     name,
                     when,
                 )
+
+
+def _totals(recording: Recording, names: list[str]) -> np.ndarray:
+    """Those of the named channels, some of which may be silent."""
+    silent = np.outer([len(recording), 0, 0], np.ones(len(recording.silent)))
+    columns = name_columns(recording.name, recording.channels + recording.silent, names)
+    return np.hstack([recording.totals(), silent])[:, columns]
+
+
+def _first(recording: Recording, state: int) -> str | None:
+    for own, _ in chunks(len(recording), WINDOW_FRAMES):
+        part = recording.cut(own.start, own.stop).loaded()
+        if (active := part.values[:, state] == 1).any():
+            return str(part.stamps(part.times[active][:1])[0])
+    return None

@@ -21,7 +21,10 @@ TILE_FRAMES, TILE_SIZE = 8192, 16384
 
 
 class Reach(NamedTuple):
-    """How many input rows a stage looks back and ahead, and how many make one output row."""
+    """How many input rows a stage looks back and ahead, and how many make one output row.
+
+    `ahead` counts from the last of those rows, so it is negative if they are not all needed.
+    """
 
     back: int = 0
     ahead: int = 0
@@ -58,6 +61,21 @@ def through(stages: Iterable[Stage], rows: np.ndarray) -> np.ndarray:
     for stage in stages:
         rows = stage(rows)
     return rows
+
+
+def mirrored(n_rows: int, before: int, after: int, known: int, repeat_end: bool) -> np.ndarray:
+    """The positions of rows, continued at both ends as in a mirror.
+
+    The start mirrors only the first `known` rows, so that it looks no further ahead than those.
+
+    >>> mirrored(4, before=3, after=1, known=2, repeat_end=False)
+    array([1, 0, 1, 0, 1, 2, 3, 2])
+    """
+    places = np.arange(-before, n_rows + after)
+    size = np.where(places < 0, min(known, n_rows), n_rows)
+    period = np.maximum(2 * (size - 1 + repeat_end), 1)
+    places %= period
+    return np.minimum(places, period - repeat_end - places)
 
 
 @dataclass(frozen=True)
@@ -143,17 +161,20 @@ class Bank:
     low: np.ndarray  # (groups, units)
     high: np.ndarray  # (groups, units)
     block: int
+    ahead: int | None = None
+    """The frames past a block's end that it may see; None for as many as it looks back."""
 
     @property
     def reach(self) -> Reach:
         span = int(np.abs(self.lags).max())
-        return Reach(span + self.block, span, self.block)
+        return Reach(span + self.block, span if self.ahead is None else self.ahead, self.block)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        span, block = self.reach.ahead, self.block
-        n_blocks = -(-len(rows) // block)
-        after = span + n_blocks * block - len(rows)
-        padded = np.pad(np.ascontiguousarray(rows.T), ((0, 0), (span, after)), "reflect")
+        back, ahead, block = self.reach
+        span, n_blocks = back - block, -(-len(rows) // block)
+        after = ahead + n_blocks * block - len(rows)
+        places = mirrored(len(rows), span, after, ahead + block, repeat_end=False)
+        padded = np.ascontiguousarray(rows.take(places, axis=0).T)
         means = np.empty((2, *self.low.shape, n_blocks), dtype=np.float32)
         averager = np.full(block, 1 / block, dtype=np.float32)
         for blocks, _ in chunks(n_blocks, max(TILE_FRAMES // block, 1)):
@@ -176,28 +197,35 @@ class Bank:
 class Pool:
     """Weighted sums over neighbouring rows, side by side.
 
-    Kernel i is centred on the row, and applies to the first `widths[i]` columns.
+    Kernel i applies to the first `widths[i]` columns. It is centred on the row, or else ends
+    `ahead` rows after it.
     """
 
     kernels: tuple[np.ndarray, ...]
     widths: tuple[int, ...]
+    ahead: int | None = None
 
     @classmethod
-    def mean(cls, length: int, width: int) -> "Pool":
-        return cls((np.full(length, 1 / length, dtype=np.float32),), (width,))
+    def mean(cls, length: int, width: int, ahead: int | None = None) -> "Pool":
+        return cls((np.full(length, 1 / length, dtype=np.float32),), (width,), ahead)
 
     @property
     def reach(self) -> Reach:
-        span = max(len(kernel) for kernel in self.kernels) // 2
-        return Reach(span, span)
+        longest = max(len(kernel) for kernel in self.kernels)
+        ahead = longest // 2 if self.ahead is None else min(longest // 2, self.ahead)
+        return Reach(longest - 1 - ahead, ahead)
+
+    def skipped(self, kernel: np.ndarray) -> int:
+        """How many of the rows that the stage looks back on come before this kernel."""
+        return self.reach.back + min(len(kernel) // 2, self.reach.ahead) + 1 - len(kernel)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        span = self.reach.back
-        padded = np.pad(rows, ((span, span), (0, 0)), "symmetric")
+        back, ahead, _ = self.reach
+        padded = rows.take(mirrored(len(rows), back, ahead, ahead + 1, repeat_end=True), axis=0)
         sums = []
         for kernel, width in zip(self.kernels, self.widths, strict=True):
             windows = sliding_window_view(padded[:, :width], len(kernel), axis=0)
-            sums.append(windows[span - len(kernel) // 2 :][: len(rows)] @ kernel)
+            sums.append(windows[self.skipped(kernel) :][: len(rows)] @ kernel)
         return np.hstack(sums)
 
 

@@ -1,6 +1,6 @@
 """The one way that long stretches of frames are cut up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,11 @@ class Chunk(NamedTuple):
     seen: slice
     """Those frames with their context."""
 
+    @property
+    def inner(self) -> slice:
+        """Where its own frames lie among those seen."""
+        return slice(self.own.start - self.seen.start, self.own.stop - self.seen.start)
+
 
 def chunks(n_frames: int, size: int, look_back: int = 0, look_ahead: int = 0) -> Iterator[Chunk]:
     """Cover `n_frames` with chunks of `size`.
@@ -49,19 +54,23 @@ def chunks(n_frames: int, size: int, look_back: int = 0, look_ahead: int = 0) ->
 def sample_pieces(
     pieces: Sequence[Piece], budget: int, size: int, rng: np.random.Generator
 ) -> list[Piece]:
-    """At most about `budget` frames, in pieces of `size` unless everything fits.
-
-    Classes take turns, with unlabelled time as one of them, so rare events are kept.
-    """
+    """At most about `budget` frames, in pieces of `size` unless everything fits."""
     if sum(len(piece.values) for piece in pieces) <= budget:
         return list(pieces)
     parts = [piece.cut(chunk.own) for piece in pieces for chunk in chunks(len(piece.values), size)]
-    turns = np.zeros(len(parts))
-    drawn: dict[int, int] = {}
-    for index in rng.permutation(len(parts)):
-        present = np.unique(parts[index].labels).tolist()
-        turns[index] = min(drawn.get(label, 0) for label in present)
-        drawn |= {label: drawn.get(label, 0) + 1 for label in present}
-    order = np.argsort(turns + rng.random(len(parts)))
+    order = taking_turns([np.unique(part.labels).tolist() for part in parts], rng)
     totals = np.cumsum([len(parts[index].values) for index in order])
     return [parts[index] for index in np.sort(order[: np.searchsorted(totals, budget) + 1])]
+
+
+def taking_turns(present: Sequence[Collection[Hashable]], rng: np.random.Generator) -> np.ndarray:
+    """A random order of parts, given the labels present in each.
+
+    Classes take turns, with unlabelled time as one of them, so rare events come early.
+    """
+    turns = np.zeros(len(present))
+    drawn: dict[Hashable, int] = {}
+    for index in rng.permutation(len(present)):
+        turns[index] = min(drawn.get(label, 0) for label in present[index])
+        drawn |= {label: drawn.get(label, 0) + 1 for label in present[index]}
+    return np.argsort(turns + rng.random(len(present)))

@@ -49,4 +49,9 @@ class Clock(NamedTuple):
         return (text if self.dated else text.str[len("1970-01-01T") :]).to_numpy()
 
 
+def stamps(clock: Clock | None, times: np.ndarray) -> np.ndarray:
+    """`times` as outputs give them: by the clock if there is one, or else in seconds."""
+    return clock.text(times) if clock else times.round(6)
+
+
 UNIX = Clock(0, offsets=((0, 0),))

@@ -5,16 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
+from doae.errors import DoaeError
 from doae.recordings.chunks import Piece
 from doae.recordings.labels import class_numbers
 from doae.recordings.recording import Motion, Recording, check_size
-from doae.recordings.resample import even_grid, hold_last, nearest, resample, spread
+from doae.recordings.resample import RATE_TOLERANCE, hold_last, nearest, resample, spread
 
 MOTION_RATE = 30.0
 MAX_UPSAMPLING = 100
@@ -31,6 +33,15 @@ class Segment(NamedTuple):
     """For each frame of the stretch, its row of `values`."""
     frames: np.ndarray
     """For each row of `values`, its frame of the recording."""
+
+
+class Grid(NamedTuple):
+    """Where a model's rows lie in a segment of which only a part is at hand."""
+
+    origin: float | None
+    """The time of the segment's first frame; None if frames are rows as they are."""
+    stride: int
+    """A part's rows start at a multiple of this."""
 
 
 @dataclass(frozen=True)
@@ -95,25 +106,37 @@ class Intake:
         whole = self.completed(recording)
         return whole.values[:, channel_columns(whole, self.channels)]
 
-    def segments(self, recording: Recording) -> list[Segment]:
-        values = self.values(recording)
-        if self.rate and recording.rate and self.rate > MAX_UPSAMPLING * recording.rate:
-            raise recording.error(
-                f"its rate is {recording.rate:g} Hz, and the model's is {self.rate:g} Hz. "
-                "Check the unit of its time column."
+    def check_rate(self, source: object, rate: float | None) -> None:
+        if self.rate and rate and self.rate > MAX_UPSAMPLING * rate:
+            raise DoaeError(
+                f"{source or 'Recording'}: its rate is {rate:g} Hz, and the model's is "
+                f"{self.rate:g} Hz. Check the unit of its time column."
             )
-        times, segments = recording.times, []
+
+    def segments(self, recording: Recording, grid: Grid | None = None) -> list[Segment]:
+        recording = recording.loaded()
+        self.check_rate(recording.name, recording.rate)
+        values, times, segments = self.values(recording), recording.times, []
         for span in recording.segments:
-            part = self._unwrapped(values[span])
+            part, _ = self.unwrapped(values[span])
             rows = frames = np.arange(len(part))
             if self.rate and recording.rate:
                 own = spread(times[span])
                 check_size(recording.name, (own[-1] - own[0]) * self.rate, len(self.channels))
-                if (grid := even_grid(own, self.rate)) is not None:
-                    part = resample(part, own, grid)
-                    rows, frames = nearest(grid, own), nearest(own, grid)
-            segments.append(Segment(self._with_speed(part), rows, frames + span.start))
+                origin, stride = grid or Grid(self.origin(own[0], own[-1], len(own)), 1)
+                if origin is not None:
+                    first, last = (own[[0, -1]] - origin) * self.rate
+                    first = stride * np.ceil(first / stride)
+                    moments = origin + np.arange(first, round(last) + 1) / self.rate
+                    part = resample(part, own, moments)
+                    rows, frames = nearest(moments, own), nearest(own, moments)
+            segments.append(Segment(self.with_speed(part), rows, frames + span.start))
         return segments
+
+    def origin(self, first: float, last: float, n_frames: int) -> float | None:
+        """The `Grid.origin` of a segment whose frames run between these times."""
+        steps = (last - first) * (self.rate or 1)
+        return None if abs(steps - (n_frames - 1)) <= max(0.5, RATE_TOLERANCE * steps) else first
 
     def pieces(self, recordings: Sequence[Recording], classes: np.ndarray) -> list[Piece]:
         """Every segment of `recordings`, with its labels as positions in `classes`."""
@@ -124,18 +147,21 @@ class Intake:
             for segment in self.segments(recording)
         ]
 
-    def _unwrapped(self, values: np.ndarray) -> np.ndarray:
+    def unwrapped(self, values: np.ndarray, before: Any = None) -> tuple[np.ndarray, Any]:
+        """The values with no jumps in their angles, and `before` for the frames that follow."""
         if not self.angle_centres:
-            return values
+            return values, None
         columns = [self.channels.index(name) for name in self.angle_centres]
         angles = values[:, columns]
-        from_centre = np.vstack([list(self.angle_centres.values()), angles])
-        unwrapped = np.unwrap(hold_last(from_centre, len(from_centre)), period=360, axis=0)[1:]
+        going_on = np.vstack(
+            [list(self.angle_centres.values()) if before is None else before, angles]
+        )
+        unwrapped = np.unwrap(hold_last(going_on, len(going_on)), period=360, axis=0)[1:]
         values = values.copy()
         values[:, columns] = np.where(np.isnan(angles), np.nan, unwrapped)
-        return values
+        return values, unwrapped[-1]
 
-    def _with_speed(self, values: np.ndarray) -> np.ndarray:
+    def with_speed(self, values: np.ndarray) -> np.ndarray:
         if not self.ground:
             return values
         columns = [self.channels.index(name) for name in self.ground]
@@ -159,6 +185,7 @@ def state_of(channel: str) -> str:
     return channel.partition(STATE)[0]
 
 
+@lru_cache(4096)
 def channel_key(name: str) -> str:
     """What is left of a name without case and separators."""
     return re.sub(r"[\s_]|(?<=\w)[-.](?=[^\W\d])", "", normalize("NFKC", name).casefold())
@@ -177,21 +204,28 @@ def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     columns = sorted(set(channel_columns(recording, list(dict.fromkeys(wanted)))))
     kept = [recording.channels[column] for column in columns]
     motion = Motion(tuple(x for x in angles if x in kept), ground * (set(ground) <= set(kept)))
-    return recording.replace(values=recording.values[:, columns], channels=kept, motion=motion)
+    return recording.replace(values=recording.frames.take(columns, 1), channels=kept, motion=motion)
 
 
 def channel_columns(recording: Recording, names: Sequence[str]) -> list[int]:
-    """Where `names` are in the recording, whatever their order, case or separators."""
-    positions = {channel_key(name): at for at, name in enumerate(recording.channels)}
-    positions |= {name: at for at, name in enumerate(recording.channels)}
+    return name_columns(recording.name, recording.channels, names)
+
+
+def name_columns(source: object, present: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Where `names` are among those `present`, whatever their order, case or separators."""
+    exact = {name: at for at, name in enumerate(present)}
+    if all(name in exact for name in names):
+        return [exact[name] for name in names]
+    positions = {channel_key(name): at for at, name in enumerate(present)} | exact
     found = [positions.get(name, positions.get(channel_key(name), -1)) for name in names]
     for name, at in zip(names, found, strict=True):
-        if at < 0 or (found.count(at) > 1 and recording.channels[at] != name):
-            others = [other for other in recording.channels if other not in names]
+        if at < 0 or (found.count(at) > 1 and present[at] != name):
+            others = [other for other in present if other not in names]
             similar = get_close_matches(name, others, n=1, cutoff=0)
             remedy = f'If it is "{similar[0]}", use --rename' if similar else "Add it"
-            raise recording.error(
-                f'the channel "{name}" is missing. {remedy}; every recording needs the '
-                "channels of training, and an empty column stands for a dead sensor."
+            raise DoaeError(
+                f'{source or "Recording"}: the channel "{name}" is missing. {remedy}; every '
+                "recording needs the channels of training, and an empty column stands for a dead "
+                "sensor."
             )
     return found

@@ -1,36 +1,19 @@
-"""Labels as class numbers and as runs."""
+"""Labels as classes and their numbers."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
 from doae.recordings.recording import Recording
+from doae.recordings.runs import Runs
 
 UNLABELLED = -1
 UNKNOWN = "unknown"
 MAX_CLASSES = 1000
-
-
-class Runs(NamedTuple):
-    """Unbroken stretches of one value."""
-
-    starts: np.ndarray
-    stops: np.ndarray
-    values: np.ndarray
-
-
-def find_runs(values: np.ndarray, boundaries: Sequence[int] = ()) -> Runs:
-    """Split where the value changes, and at `boundaries`.
-
-    >>> find_runs(np.array([7, 7, 2])).stops
-    array([2, 3])
-    """
-    changes = np.flatnonzero(values[1:] != values[:-1]) + 1
-    starts = np.union1d(changes, [0, *boundaries])
-    return Runs(starts, np.append(starts[1:], len(values)), values[starts])
 
 
 def find_classes(recordings: Sequence[Recording]) -> np.ndarray:
@@ -38,8 +21,7 @@ def find_classes(recordings: Sequence[Recording]) -> np.ndarray:
     found = {
         label.item() if isinstance(label, np.generic) else label
         for recording in recordings
-        if recording.labels is not None
-        for label in pd.unique(recording.labels)
+        for label in set(recording.runs.values)
     } - {None}
     check_classes(len(found))
     if all(isinstance(label, str) for label in found):
@@ -57,31 +39,48 @@ def check_classes(count: int) -> None:
         )
 
 
+def class_runs(recording: Recording, classes: np.ndarray) -> Runs:
+    """The runs of its labels, as positions in `classes` or UNLABELLED."""
+    runs, positions = recording.runs, {label: at for at, label in enumerate(classes.tolist())}
+    numbers = [positions.get(label, UNLABELLED) for label in runs.values]
+    return runs._replace(values=np.array(numbers, dtype=np.int16))
+
+
 def class_numbers(recording: Recording, classes: np.ndarray) -> np.ndarray:
     """Each frame's position in `classes`, or UNLABELLED."""
-    if recording.labels is None:
-        return np.full(len(recording), UNLABELLED, dtype=np.int16)
-    numbers = pd.Index(classes, dtype=object).get_indexer(pd.Index(recording.labels, dtype=object))
-    return numbers.astype(np.int16)
+    return class_runs(recording, classes).expanded()
+
+
+def label_counts(recording: Recording) -> Counter[Any]:
+    """Frames by label."""
+    counts, runs = Counter(), recording.runs
+    for label, length in zip(runs.values, runs.lengths.tolist(), strict=True):
+        counts[label] += length
+    del counts[None]
+    return counts
+
+
+def relabelled(recording: Recording, change: Callable[[Any], Any]) -> Recording:
+    """With each label changed, and None too."""
+    runs = recording.runs
+    changed = np.array([change(label) for label in runs.values], dtype=object)
+    return recording.replace(labels=runs._replace(values=changed))
 
 
 def with_background(recordings: Sequence[Recording], name: Any) -> list[Recording]:
     """Give `name` to the unlabelled frames of every recording that has some labels."""
-    if name is None:
-        return list(recordings)
-    result = []
-    for recording in recordings:
-        blank = pd.isna(np.atleast_1d(np.asarray(recording.labels)))
-        if not blank.all():
-            labels = np.where(blank, np.array(name, dtype=object), np.asarray(recording.labels))
-            recording = recording.replace(labels=labels)
-        result.append(recording)
-    return result
+    return [
+        relabelled(recording, lambda label: name if label is None else label)
+        if name is not None and label_counts(recording)
+        else recording
+        for recording in recordings
+    ]
 
 
 def looks_like_events(recordings: Sequence[Recording]) -> bool:
     """Whether annotated recordings are mostly unlabelled, between several short stretches."""
-    marks = [~pd.isna(r.labels) for r in recordings if r.labels is not None]
-    marks = [mark for mark in marks if mark.any()]
-    stretches = sum(find_runs(mark).values.sum() for mark in marks)
-    return bool(marks) and stretches >= 2 * len(marks) and np.concatenate(marks).mean() < 0.3
+    marks = [r.runs._replace(values=pd.notna(r.runs.values)).merged() for r in recordings]
+    marks = [mark for mark in marks if mark.values.any()]
+    stretches = sum(mark.values.sum() for mark in marks)
+    labelled = sum(mark.lengths[mark.values].sum() for mark in marks)
+    return stretches >= 2 * len(marks) and labelled < 0.3 * sum(mark.stops[-1] for mark in marks)

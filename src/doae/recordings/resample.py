@@ -4,6 +4,18 @@ import numpy as np
 
 # Clocks of one nominal rate disagree by about this much.
 RATE_TOLERANCE = 0.01
+# The filter reaches this many frames of the lower rate each way.
+FILTER_ROWS = 4
+RESAMPLING_ROWS = FILTER_ROWS + 2
+
+
+def is_other_rate(rate: float | None, wanted: float | None) -> bool:
+    return bool(rate and wanted and abs(rate / wanted - 1) > RATE_TOLERANCE)
+
+
+def filter_reach(factor: float) -> int:
+    """The frames each way that are filtered together before `factor` of them become one."""
+    return round(FILTER_ROWS * factor) if factor > 1 + RATE_TOLERANCE else 0
 
 
 def hold_last(values: np.ndarray, limit: int) -> np.ndarray:
@@ -55,30 +67,29 @@ def spread(times: np.ndarray) -> np.ndarray:
     )
 
 
-def even_grid(times: np.ndarray, rate: float) -> np.ndarray | None:
-    """Times at `rate` that span `times`, or None if the frames are at that rate already."""
-    steps = (times[-1] - times[0]) * rate
-    if abs(steps - (len(times) - 1)) <= max(0.5, RATE_TOLERANCE * steps):
-        return None
-    return times[0] + np.arange(round(steps) + 1) / rate
-
-
-def resample(values: np.ndarray, times: np.ndarray, grid: np.ndarray) -> np.ndarray:
+def resample(
+    values: np.ndarray,
+    times: np.ndarray,
+    grid: np.ndarray,
+    factor: float | None = None,
+    switches: np.ndarray | None = None,
+) -> np.ndarray:
     """Values at the times of `grid`, filtered first where that is the slower rate.
 
-    A switch is neither filtered nor interpolated.
+    A switch is neither filtered nor interpolated. Where `values` are only a part, `factor` and
+    `switches` say how many frames make a step of the grid, and which columns are switches.
     """
     missing = np.isnan(values)
     columns = interpolated(values).T
-    factor = (len(times) - 1) * (grid[1] - grid[0] if len(grid) > 1 else 0) / (np.ptp(times) or 1)
-    if factor > 1 + RATE_TOLERANCE:
-        reach = min(round(4 * factor), len(times))
+    step = grid[1] - grid[0] if len(grid) > 1 else 0
+    factor = factor or float((len(times) - 1) * step / (np.ptp(times) or 1))
+    if reach := min(filter_reach(factor), len(times)):
         taps = np.sinc(np.arange(-reach, reach + 1) / factor) * np.hamming(2 * reach + 1)
         # An odd reflection keeps the slope at the ends.
         padded = np.pad(columns, ((0, 0), (reach, reach)), "reflect", reflect_type="odd")
         columns = [np.convolve(column, taps / taps.sum(), "valid") for column in padded]
     result = np.stack([np.interp(grid, times, column) for column in columns], axis=1)
     result[missing[nearest(times, grid)]] = np.nan
-    for at in (at for at, column in enumerate(values.T) if is_switch(column)):
+    for at in np.flatnonzero(list(map(is_switch, values.T)) if switches is None else switches):
         result[:, at] = values[np.searchsorted(times, grid + 1e-6, "right").clip(1) - 1, at]
     return result.astype(values.dtype)

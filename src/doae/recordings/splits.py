@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from doae.recordings.chunks import Piece
-from doae.recordings.labels import find_runs
+from doae.recordings.labels import UNLABELLED
+from doae.recordings.runs import find_runs
 
 # The share of a held-out block's length that is left out of training on each side of it.
 MARGIN = 0.1
@@ -45,7 +46,7 @@ def split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Sp
     A unit is passed over when most classes occur in only one of its members, since holding
     that member out would leave nothing to learn the class from.
     """
-    present = [set(np.unique(piece.labels[piece.labels >= 0]).tolist()) for piece in pieces]
+    present = [set(find_runs(piece.labels).values.tolist()) - {UNLABELLED} for piece in pieces]
     whole = [Span(index, slice(0, len(piece.labels))) for index, piece in enumerate(pieces)]
     for unit, groups in {
         "subject": [piece.subject for piece in pieces],
@@ -81,12 +82,21 @@ def _deal(
 def _time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
     folds = [Fold([], []) for _ in range(n_folds)]
     for index, piece in enumerate(pieces):
-        labelled = np.flatnonzero(piece.labels >= 0)
+        runs = find_runs(piece.labels)
+        lengths = runs.lengths * (runs.values >= 0)
+        counts, total = np.cumsum(lengths), lengths.sum()
+        if not total:
+            for fold in folds:
+                fold.train.append(Span(index, slice(0, len(piece.labels))))
+            continue
         # Several blocks a fold, or a fold could hold all of a class that comes only once.
-        n_blocks = n_folds * min(BLOCKS_PER_FOLD, len(np.unique(piece.labels[labelled])))
-        starts = [block[0] for block in np.array_split(labelled, n_blocks or 1)[1:] if len(block)]
-        blocks = list(pairwise([0, *starts, len(piece.labels)])) if len(labelled) else []
-        margin = int(MARGIN * len(labelled) / max(n_blocks, 1))
+        n_blocks = n_folds * min(BLOCKS_PER_FOLD, len(np.unique(runs.values[lengths > 0])))
+        firsts = np.cumsum(total // n_blocks + (np.arange(n_blocks) < total % n_blocks))
+        firsts = firsts[firsts < total]  # Counted in labelled frames.
+        within = np.searchsorted(counts, firsts, "right")
+        starts = runs.stops[within] - (counts[within] - firsts)
+        blocks = list(pairwise([0, *starts, len(piece.labels)]))
+        margin = int(MARGIN * total / n_blocks)
         for number, fold in enumerate(folds):
             usable = np.ones(len(piece.labels), dtype=bool)
             for start, stop in blocks[(number + index) % n_folds :: n_folds]:

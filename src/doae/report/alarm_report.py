@@ -72,17 +72,15 @@ def _draw_episode(
 ) -> None:
     model, recording = alarms.model, alarms.recording
     span = recording.segments[np.searchsorted(recording.boundaries, first, "right")]
-    context = max(
-        round(alarms.own_frames(CONTEXT_FRAMES)),
-        (stop - first) // 2,
-    )
-    part = recording.cut(max(first - context, span.start), min(stop + context, span.stop))
+    context = max(round(alarms.own_frames(CONTEXT_FRAMES)), (stop - first) // 2)
+    part = recording.cut(max(first - context, span.start), min(stop + context, span.stop)).loaded()
     [segment] = model.intake.segments(part)
     expected = model.across.expected(segment.values)
+    alarm_times = recording.times_at(np.array([first, stop - 1])) + np.array([0, recording.period])
     for ax, signal in zip(axes, signals, strict=True):
         shown = _extremes(segment.values[:, signal])
         shares = _shares(part, part.times[segment.frames[shown]])
-        ends = _shares(part, recording.times[[first, stop - 1]] + [0, recording.period])
+        ends = _shares(part, alarm_times)
         ax.axvspan(*ends, color=COLOURS[1], alpha=0.2, linewidth=0, label="alarm")
         ax.plot(
             shares, segment.values[shown, signal], color="black", linewidth=0.9, label="measured"

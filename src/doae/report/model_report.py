@@ -1,6 +1,7 @@
 """The page that `fit` and `evaluate` write."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,15 @@ from doae.formats.objects import as_recordings
 from doae.learning.methods import METHODS, make_recipe, only_settings
 from doae.network.model import Model
 from doae.network.run import total_reach
-from doae.recordings.labels import find_classes, with_background
+from doae.recordings.labels import find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.report import plots
 from doae.report.page import Block, Key, Picture, Section, Table, new_figure, page_style, write_page
 from doae.report.quality import quality_blocks
 from doae.report.timelines import COLUMNS, timeline, title_of, traces
 from doae.workflows.doubts import doubtful_labels
-from doae.workflows.evaluate import Evaluation, Guess
+from doae.workflows.evaluate import Evaluation, Guess, fill_guesses
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
-from doae.workflows.tables import in_batches
 
 # These keep the page within a few megabytes.
 MOST_TIMELINES, MOST_TRACES, MOST_COLUMNS = 1000, 60, 200_000
@@ -50,7 +50,7 @@ def write_model_report(
     """`result` is the held-out score, or why there is none."""
     recordings = with_background(recordings, model.settings.get("background"))
     stretches = sample_stretches(model, recordings, None, 0)
-    advice: list[Block] = _suggestions(model, recordings, stretches)
+    advice: list[Block] = _suggestions(model, stretches)
     if model.class_labels:
         held_out = result.guesses if isinstance(result, Evaluation) else {}
         guesses = _guesses(model, recordings, held_out)
@@ -64,7 +64,7 @@ def write_model_report(
         Section("", [_overview(model, recordings)]),
         Section("How good is it on data that it has not seen?", quality),
         Section("What happened when?", course),
-        Section("Which signals matter?", _signals(model, recordings)),
+        Section("Which signals matter?", _signals(model, list(stretches.recordings.values()))),
         Section("What should I label next, and which labels look wrong?", advice),
         Section("Features, training and settings", _workings(model, recordings, stretches)),
     ]
@@ -74,7 +74,7 @@ def write_model_report(
 def trace_blocks(recordings: Sequence[Recording]) -> list[Block]:
     """Labels over signals, the labelled recordings first."""
     classes = find_classes(recordings)
-    order = sorted(range(len(recordings)), key=lambda at: recordings[at].labels is None)
+    order = sorted(range(len(recordings)), key=lambda at: not recordings[at].has_labels)
     strips = [
         traces(recordings[at], classes, title_of(recordings[at], at)) for at in order[:MOST_TRACES]
     ]
@@ -87,7 +87,7 @@ def _left_out(count: int) -> list[Block]:
 
 def _overview(model: Model, recordings: Sequence[Recording]) -> str:
     frames = sum(map(len, recordings))
-    labelled = sum(pd.notna(r.labels).sum() for r in recordings if r.labels is not None)
+    labelled = sum(label_counts(recording).total() for recording in recordings)
     seconds = sum(len(recording) * recording.period for recording in recordings)
     length = f"{seconds / 3600:.1f} hours" if seconds >= 7200 else f"{seconds / 60:.1f} minutes"
     facts = {
@@ -103,16 +103,17 @@ def _overview(model: Model, recordings: Sequence[Recording]) -> str:
 
 def _guesses(model: Model, recordings: Sequence[Recording], held_out: Any) -> list[Guess]:
     """Held-out guesses where there are any, and the model's own elsewhere."""
-    guesses = dict(held_out)
-    rest = [
-        at for at in range(len(recordings)) if at not in guesses or guesses[at].numbers.min() < 0
-    ]
-    batches = in_batches(model.probabilities, [recordings[at] for at in rest]) if rest else ()
-    for at, (_, rows) in zip(rest, batches, strict=True):
-        own = Guess.of(rows)
-        held = guesses.get(at, own)
-        guesses[at] = Guess(*(np.where(held.numbers < 0, *x) for x in zip(own, held, strict=True)))
-    return [guesses[at] for at in range(len(recordings))]
+    guesses, rest = [], []
+    for at, recording in enumerate(recordings):
+        guess = held_out.get(at) or Guess.none(len(recording))
+        if guess.numbers.min() < 0:
+            rest.append(at)
+            guess = deepcopy(guess) if at in held_out else guess
+        guesses.append(guess)
+    fill_guesses(
+        model, [recordings[at] for at in rest], [guesses[at] for at in rest], model.classes
+    )
+    return guesses
 
 
 def _timelines(
@@ -152,10 +153,8 @@ def _signals(model: Model, recordings: Sequence[Recording]) -> list[Block]:
     ]
 
 
-def _suggestions(
-    model: Model, recordings: Sequence[Recording], stretches: Stretches
-) -> list[Block]:
-    table = pick_stretches(model, recordings, stretches, LISTED)
+def _suggestions(model: Model, stretches: Stretches) -> list[Block]:
+    table = pick_stretches(model, stretches, LISTED)
     if table.empty:
         return ["No unlabelled stretch is left to suggest."]
     caption = (
@@ -167,14 +166,12 @@ def _suggestions(
 def _doubts(
     classes: np.ndarray, recordings: Sequence[Recording], guesses: Sequence[Guess]
 ) -> list[Block]:
-    table = doubtful_labels(recordings, guesses, classes)
+    table, count = doubtful_labels(recordings, guesses, classes, 2 * LISTED)
     caveat = "A model tends to agree with labels that it was trained on; doae evaluate tests all."
     if table.empty:
         return [f"No labelled run looks like another class. {caveat}"]
-    caption = (
-        f"Check these labels: runs that look like another class ({len(table)} in all). {caveat}"
-    )
-    return [Table(caption, table.head(2 * LISTED).set_index("file"))]
+    caption = f"Check these labels: runs that look like another class ({count} in all). {caveat}"
+    return [Table(caption, table.set_index("file"))]
 
 
 def _workings(model: Model, recordings: Sequence[Recording], stretches: Stretches) -> list[Block]:

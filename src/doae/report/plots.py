@@ -16,11 +16,12 @@ from doae.learning.survey import alpha_by_lag
 from doae.network.model import Model, Phase
 from doae.network.run import run
 from doae.recordings.chunks import sample_pieces
+from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 from doae.report.palette import COLOURS, colour, marker, swatch_style
 from doae.report.timelines import Strip, timeline, title_of, traces
-from doae.workflows.evaluate import Evaluation, Guess
+from doae.workflows.evaluate import Evaluation, guess_frames
 from doae.workflows.suggest import Stretches, sample_stretches
 
 # Past this many, names along an axis could not be read.
@@ -48,7 +49,7 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
 
 def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) -> Axes:
     """A `FrameClassifier`'s labels and confidence, below the given labels."""
-    guess, classes = Guess.of(estimator.predict_proba(recording)[0]), estimator.classes_
+    [guess], classes = guess_frames(estimator.fitted(), [recording]), estimator.classes_
     return _draw_strip(timeline(recording, classes, guess, title_of(recording, 0)), classes, ax)
 
 
@@ -60,7 +61,9 @@ def plot_labels(recording: Recording, ax: Axes | None = None) -> Axes:
 
 def plot_alpha(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """α by signal and lag, up to each signal's memory."""
-    return draw_model_alpha(estimator.fitted(), as_recordings(X), _axes(ax))
+    return draw_model_alpha(
+        estimator.fitted(), list(excerpts(as_recordings(X), 0).values()), _axes(ax)
+    )
 
 
 def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:

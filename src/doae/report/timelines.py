@@ -7,34 +7,18 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
+from doae.network.walk import WINDOW_FRAMES
+from doae.recordings.chunks import chunks
 from doae.recordings.clock import DAY
-from doae.recordings.labels import class_numbers
+from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
-from doae.recordings.resample import nearest
 from doae.report.palette import BAND, BLANK, COLOURS, band
 from doae.workflows.evaluate import Guess
 
 COLUMNS = 900
 TRACE_ROWS, MAX_TRACES = 36, 6
-ROUND_SECONDS = [
-    1,
-    2,
-    5,
-    10,
-    15,
-    30,
-    60,
-    120,
-    300,
-    600,
-    900,
-    1800,
-    3600,
-    7200,
-    10_800,
-    21_600,
-    43_200,
-]
+ROUND_SECONDS = [x * unit for unit in (1, 60) for x in (1, 2, 5, 10, 15, 30)]
+ROUND_SECONDS += [3600 * hours for hours in (1, 2, 3, 6, 12)]
 WHITE, INK = 1.0, 0.15
 
 
@@ -72,11 +56,8 @@ def traces(recording: Recording, classes: np.ndarray, title: str) -> Strip:
     rows = [("label", np.where(present[:, None], _labels(recording, classes, frames), WHITE))]
     tint = 1 - 0.3 * (1 - rows[0][1][0])
     count = min(MAX_TRACES, len(recording.channels))
-    for channel in np.linspace(0, len(recording.channels) - 1, count).round().astype(int):
-        values = recording.values[:, channel]
-        following = values[np.append(frames[1:], frames[-1])]
-        low = np.fmin(np.fmin.reduceat(values, frames), following)
-        high = np.fmax(np.fmax.reduceat(values, frames), following)
+    channels = np.linspace(0, len(recording.channels) - 1, count).round().astype(int)
+    for channel, low, high in zip(channels, *_ranges(recording, channels, frames), strict=True):
         least, most = np.fmin.reduce(low), np.fmax.reduce(high)
         top, bottom = ((most - x) / (most - least or 1) * (TRACE_ROWS - 1) for x in (high, low))
         row = np.arange(TRACE_ROWS)[:, None]
@@ -103,23 +84,37 @@ def title_of(recording: Recording, number: int, *remarks: Any) -> str:
 
 def _sampled(recording: Recording, columns: int) -> tuple[np.ndarray, np.ndarray]:
     """For each column of pixels, the frame at its left edge, and whether it has any."""
-    times = recording.times
-    edges = np.linspace(times[0], times[-1] + recording.period, columns + 1)
-    frames = nearest(times, edges[:-1] - recording.period / 2)
-    starts, ends = np.array([times[[x.start, x.stop - 1]] for x in recording.segments]).T
-    segment = np.searchsorted(starts, edges[1:]).clip(1) - 1
-    return frames, edges[:-1] < ends[segment] + recording.period
+    ends = recording.ends
+    times = recording.times_at(ends)
+    edges = np.linspace(times[0, 0], times[-1, 1] + recording.period, columns + 1)
+    # Within a segment, frames are even enough for a picture.
+    frames = np.interp(edges[:-1] - recording.period / 2, times.ravel(), ends.ravel())
+    segment = np.searchsorted(times[:, 0], edges[1:]).clip(1) - 1
+    return np.ceil(frames - 0.5).astype(int), edges[:-1] < times[segment, 1] + recording.period
+
+
+def _ranges(recording: Recording, channels: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """(2, channels, columns): the least and the most from each of `frames` to the next."""
+    ranges = np.full((2, len(frames), len(channels)), np.nan)
+    lasts = np.append(frames[1:], len(recording) - 1)
+    for own, _ in chunks(len(recording), WINDOW_FRAMES):
+        values = recording.cut(own.start, own.stop).values[:, channels]
+        columns = slice(np.searchsorted(lasts, own.start), np.searchsorted(frames, own.stop))
+        starts, ends = ((x[columns] - own.start).clip(0, len(values) - 1) for x in (frames, lasts))
+        for found, extreme in zip(ranges[:, columns], (np.fmin, np.fmax), strict=True):
+            extreme(found, extreme(extreme.reduceat(values, starts), values[ends]), out=found)
+    return ranges.mT
 
 
 def _labels(recording: Recording, classes: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """A label that is narrower than a column still shows, where the column has no other."""
-    numbers = class_numbers(recording, classes)
-    anywhere = np.maximum.reduceat(numbers, frames)
-    return band(np.where(numbers[frames] >= 0, numbers[frames], anywhere))
+    _, stops, numbers = class_runs(recording, classes)
+    runs = np.searchsorted(stops, frames, "right")
+    return band(np.where(numbers[runs] >= 0, numbers[runs], np.maximum.reduceat(numbers, runs)))
 
 
 def ticks(recording: Recording) -> list[tuple[float, str]]:
-    first, span = recording.times[0], recording.duration
+    first, span = recording.extent[0], recording.duration
     clock = recording.calendar
     if clock is None:
         times = np.array(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(first, first + span))

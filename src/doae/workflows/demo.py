@@ -18,7 +18,7 @@ from doae.learning.fit import fit_model, make_rng
 from doae.network.model import Model
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
-from doae.workflows.evaluate import Evaluation, Guess, summarise
+from doae.workflows.evaluate import Evaluation, guess_frames, summarise
 
 CREDIT = (
     "Data: CMU Graphics Lab Motion Capture Database, mocap.cs.cmu.edu, funded by NSF EIA-0196217."
@@ -65,9 +65,11 @@ def split_trials(trials: Sequence[Recording], seed: int) -> tuple[list[Recording
     return train, [trials[number] for number in sorted(held_out)]
 
 
-def run_demo(trials: Sequence[Recording], settings: Mapping[str, Any]) -> Demo:
+def run_demo(
+    trials: Sequence[Recording], settings: Mapping[str, Any], across: bool = False
+) -> Demo:
     train, test = split_trials(trials, settings["random_state"])
-    model = fit_model(train, "FrameClassifier", settings)
-    guesses = [Guess.of(rows) for rows in model.probabilities(test)]
+    model = fit_model(train, "FrameClassifier", settings, across)
+    guesses = guess_frames(model, test)
     result = summarise("recording", model.classes, [(test, [x.numbers for x in guesses])])
     return Demo(model, train, test, replace(result, guesses=dict(enumerate(guesses))))

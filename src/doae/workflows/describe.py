@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from doae.recordings.labels import label_counts
 from doae.recordings.recording import Recording
 
 
 def describe(recordings: Sequence[Recording], remarks: Sequence[str]) -> dict[str, Any]:
     """Plain data: the recordings, frames by label, files by channel and by note, and remarks."""
-    labels = [Counter([] if r.labels is None else r.labels.tolist()) for r in recordings]
-    for counts in labels:
-        del counts[None]
+    labels = [label_counts(recording) for recording in recordings]
     return {
         "recordings": [
             {
@@ -22,10 +21,10 @@ def describe(recordings: Sequence[Recording], remarks: Sequence[str]) -> dict[st
                 "frames": len(recording),
                 "channels": len(recording.channels),
                 "rate": recording.rate,
-                "start": recording.stamps(recording.times[:1]).tolist()[0],
+                "start": recording.stamps(np.array(recording.extent[:1])).tolist()[0],
                 "seconds": recording.duration,
                 "gaps": len(recording.boundaries),
-                "missing": int(np.isnan(recording.values).sum()),
+                "missing": int(np.sum(len(recording) - recording.totals()[0])),
                 "labelled": counts.total(),
             }
             for recording, counts in zip(recordings, labels, strict=True)

@@ -19,7 +19,7 @@ def ranked_episodes(found: Sequence[Alarms]) -> pd.DataFrame:
         ends = (table[name].to_numpy(dtype=int) for name in ("first", "stop"))
         blame = [" + ".join(dict.fromkeys(alarms.names[signals])) for signals in table.signals]
         times = interval_columns(alarms.recording, *ends)
-        tables.append(table.assign(file=alarms.recording.name, **times, blame=blame, number=number))
+        tables.append(table.assign(**times, blame=blame, number=number))
     table = pd.concat(tables).sort_values("severity", ascending=False, ignore_index=True)
     table[["score", "severity"]] = table[["score", "severity"]].astype(np.float64).round(3)
     return table[[*COLUMNS, "number", "first", "stop", "signals"]]

@@ -1,8 +1,9 @@
 """Cross-validation that keeps related frames on one side."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,13 @@ import pandas as pd
 from doae.errors import DoaeError
 from doae.formats.objects import as_recordings
 from doae.learning.fit import fit_model, make_rng, require_classes
-from doae.progress import track
+from doae.network.model import Model
+from doae.network.walk import Output
+from doae.parallel import on_workers
 from doae.recordings.chunks import Piece
-from doae.recordings.labels import class_numbers, find_classes, find_runs, with_background
+from doae.recordings.labels import class_numbers, find_classes, with_background
 from doae.recordings.recording import Recording
+from doae.recordings.runs import find_runs
 from doae.recordings.splits import Fold, Span, split
 
 # `fit` scores the first of this many folds, and `search` leaves that one out.
@@ -32,8 +36,36 @@ class Guess(NamedTuple):
     confidence: np.ndarray
 
     @classmethod
-    def of(cls, probabilities: np.ndarray) -> "Guess":
-        return cls(probabilities.argmax(axis=1).astype(np.int16), probabilities.max(axis=1))
+    def none(cls, n_frames: int) -> "Guess":
+        return cls(np.full(n_frames, -1, np.int16), np.zeros(n_frames, np.float16))
+
+    def cut(self, frames: slice) -> "Guess":
+        """A view."""
+        return Guess(self.numbers[frames], self.confidence[frames])
+
+
+def fill_guesses(
+    model: Model, recordings: Sequence[Recording], guesses: Sequence[Guess], classes: np.ndarray
+) -> None:
+    """Put the model's guesses, as positions in `classes`, wherever there are none."""
+    positions = np.searchsorted(classes, model.classes).astype(np.int16)
+    for guess, parts in zip(guesses, model.walk(recordings, _guess), strict=True):
+        for start, (numbers, confidence) in parts:
+            own = guess.cut(slice(start, start + len(numbers)))
+            np.copyto(own.confidence, confidence, where=own.numbers < 0)
+            np.copyto(own.numbers, positions[numbers], where=own.numbers < 0)
+
+
+def guess_frames(model: Model, recordings: Sequence[Recording]) -> list[Guess]:
+    guesses = [Guess.none(len(recording)) for recording in recordings]
+    fill_guesses(model, recordings, guesses, model.classes)
+    return guesses
+
+
+def _guess(output: Output) -> tuple[int, Guess]:
+    numbers, confidence = output.rows.argmax(axis=1), output.rows.max(axis=1)
+    frames = output.of_frame
+    return output.start, Guess(numbers.astype("i2")[frames], confidence.astype("f2")[frames])
 
 
 @dataclass(frozen=True)
@@ -87,8 +119,11 @@ class Partitions(NamedTuple):
     unit: str
     classes: np.ndarray
     folds: list[Fold]
-    pairs: Iterator[tuple[list[Recording], list[Recording]]]
-    """The training and the test recordings of each fold."""
+    recordings: Sequence[Recording]
+    """With any background labelled."""
+
+    def cut(self, spans: Sequence[Span]) -> list[Recording]:
+        return [self.recordings[at].cut(rows.start, rows.stop) for at, rows in spans]
 
 
 def evaluate(estimator: Any, X: Any, y: Any = None, *, folds: int = 5) -> Evaluation:
@@ -104,17 +139,13 @@ def partitions(
     recordings = with_background(recordings, settings.get("background"))
     classes = require_classes(recordings)
     pieces = [
-        Piece(recording.values, class_numbers(recording, classes), recording.subject, number)
+        Piece(np.empty(0), class_numbers(recording, classes), recording.subject, number)
         for number, recording in enumerate(recordings)
     ]
     unit, parts = split(pieces, folds, make_rng(settings.get("random_state")))
     if not parts:
         raise DoaeError(TOO_FEW)
-
-    def cut(spans: list[Span]) -> list[Recording]:
-        return [recordings[index].cut(rows.start, rows.stop) for index, rows in spans]
-
-    return Partitions(unit, classes, parts, ((cut(x.train), cut(x.test)) for x in parts))
+    return Partitions(unit, classes, parts, recordings)
 
 
 def cross_validate(
@@ -123,26 +154,33 @@ def cross_validate(
     folds: int,
     first_only: bool = False,
 ) -> Evaluation:
-    unit, classes, parts, pairs = partitions(recordings, settings, folds)
+    parts = partitions(recordings, settings, folds)
+    chosen, classes = parts.folds[: 1 if first_only else None], parts.classes
+    trains = [parts.cut(fold.train) for fold in chosen]
+    models = list(
+        on_workers(partial(_fit_fold, settings), trains, f"Holding out each {parts.unit}")
+    )
     results, guesses = [], {}
-    for part in track(parts[: 1 if first_only else None], f"Holding out each {unit}"):
-        train, test = next(pairs)
-        seen = find_classes(train)
-        if not len(seen):
+    for fold, train, model in zip(chosen, trains, models, strict=True):
+        if not len(seen := find_classes(train)):
             continue
-        if len(seen) > 1:
-            rows = fit_model(train, "FrameClassifier", settings).probabilities(test)
-        else:
-            rows = [np.ones((len(recording), 1)) for recording in test]
-        for (at, frames), found in zip(part.test, map(Guess.of, rows), strict=True):
-            size = len(recordings[at])
-            guess = guesses.setdefault(at, Guess(np.full(size, -1, np.int16), np.zeros(size, "f4")))
-            guess.numbers[frames] = np.searchsorted(classes, seen)[found.numbers]
-            guess.confidence[frames] = found.confidence
-        results.append((test, [guesses[at].numbers[frames] for at, frames in part.test]))
+        for at, _ in fold.test:
+            guesses[at] = guesses.get(at) or Guess.none(len(recordings[at]))
+        test, own = parts.cut(fold.test), [guesses[at].cut(frames) for at, frames in fold.test]
+        if model:
+            fill_guesses(model, test, own, classes)
+        for guess in () if model else own:
+            guess.numbers[:], guess.confidence[:] = np.searchsorted(classes, seen), 1
+        results.append((test, [guess.numbers for guess in own]))
     if not results:
         raise DoaeError(TOO_FEW)
-    return replace(summarise(unit, classes, results, settings.get("background")), guesses=guesses)
+    result = summarise(parts.unit, classes, results, settings.get("background"))
+    return replace(result, guesses=guesses)
+
+
+def _fit_fold(settings: Mapping[str, Any], train: Sequence[Recording]) -> Model | None:
+    """None if there are no two classes to tell apart."""
+    return fit_model(train, "FrameClassifier", settings) if len(find_classes(train)) > 1 else None
 
 
 def summarise(
@@ -154,15 +192,16 @@ def summarise(
     """Score each fold's recordings against their predicted class numbers."""
     confusions = np.zeros((len(folds), len(classes), len(classes)), dtype=int)
     events = np.zeros((len(classes), 3), dtype=int)
-    pairs = defaultdict(list)
+    groups = defaultdict(list)
     several = len({recording.subject for recordings, _ in folds for recording in recordings}) > 1
     for confusion, fold in zip(confusions, folds, strict=True):
         for recording, guess in zip(*fold, strict=True):
             truth = class_numbers(recording, classes)
-            pair = np.stack([truth, guess])[:, truth >= 0]
-            np.add.at(confusion, tuple(pair), 1)
+            _, pairs = _pairs(truth, guess)
+            pairs = pairs[:, pairs[0] >= 0]
+            np.add.at(confusion, tuple(pairs[:2]), pairs[2])
             subject = recording.subject if several or unit == "subject" else None
-            pairs[subject or recording.name or "all"].append(pair)
+            groups[subject or recording.name or "all"].append(pairs)
             events += count_events(truth, guess, len(classes), recording.boundaries)
     table = pd.DataFrame(events, classes, ["found", "missed", "invented"])
     return Evaluation(
@@ -170,19 +209,27 @@ def summarise(
         fold_accuracies=tuple(map(_accuracy, confusions)),
         confusion=pd.DataFrame(confusions.sum(axis=0), classes, classes),
         events=table.loc[table.index != background],
-        groups=_by_group({name: np.hstack(found) for name, found in pairs.items()}),
+        groups=_by_group({name: np.hstack(found) for name, found in groups.items()}),
     )
 
 
-def _by_group(pairs: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """From (2, frames) given and predicted classes. A group's macro-F1 is over its own classes."""
+def _pairs(
+    truth: np.ndarray, guess: np.ndarray, boundaries: Sequence[int] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """Runs in which neither changes: their starts, and (3, runs) truth, guess and length."""
+    starts = np.union1d(find_runs(truth, boundaries).starts, find_runs(guess).starts)
+    return starts, np.stack([truth[starts], guess[starts], np.diff(starts, append=len(truth))])
+
+
+def _by_group(groups: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """From each one's `_pairs`. A group's macro-F1 is over its own classes."""
     rows = {}
-    for name, pair in sorted(pairs.items()):
-        if pair.size:
-            confusion = np.zeros((pair.max() + 1,) * 2, dtype=int)
-            np.add.at(confusion, tuple(pair), 1)
+    for name, pairs in sorted(groups.items()):
+        if pairs.size:
+            confusion = np.zeros((pairs[:2].max() + 1,) * 2, dtype=int)
+            np.add.at(confusion, tuple(pairs[:2]), pairs[2])
             macro_f1 = _f1(confusion)[confusion.any(axis=1)].mean()
-            rows[name] = pair.shape[1], _accuracy(confusion), macro_f1
+            rows[name] = confusion.sum(), _accuracy(confusion), macro_f1
     return pd.DataFrame.from_dict(rows, "index", columns=["frames", "accuracy", "macro_f1"])
 
 
@@ -206,9 +253,10 @@ def count_events(
     >>> count_events(np.array([0, 0, 0, 1]), np.array([0, 1, 0, 0]), 2).tolist()
     [[1, 0, 0], [0, 1, 1]]
     """
-    right = (truth == guess).astype(int)
-    starts, stops, given = find_runs(truth, boundaries)
-    found = 2 * np.add.reduceat(right, starts) >= stops - starts
+    starts, (truth, guess, lengths) = _pairs(truth, guess, boundaries)
+    right, boundaries = lengths * (truth == guess), np.searchsorted(starts, boundaries).tolist()
+    starts, _, given = find_runs(truth, boundaries)
+    found = 2 * np.add.reduceat(right, starts) >= np.add.reduceat(lengths, starts)
     starts, _, predicted = find_runs(guess, boundaries)
     invented = np.logical_or.reduceat(truth >= 0, starts) & (np.add.reduceat(right, starts) == 0)
     kinds = given[found], given[~found & (given >= 0)], predicted[invented]

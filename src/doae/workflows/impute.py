@@ -45,7 +45,7 @@ def write_imputed(
         check_output(target, inputs)
     count = 0
     for name in track(list(files), "Filling"):
-        fillings = [(r, across.impute(model.intake, r)) for r in files[name]]
+        fillings = [(r, across.impute(model.intake, r)) for r in map(Recording.loaded, files[name])]
         if files[name][0].lines is None:
             count += sum(int(np.isnan(r.values).sum() - np.isnan(new).sum()) for r, new in fillings)
             write_csv([_table(*x, len(fillings) > 1) for x in fillings], targets[name])

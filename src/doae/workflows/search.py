@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,9 @@ from doae.files import replacing
 from doae.formats.objects import as_recordings
 from doae.learning.methods import METHODS, StackRecipe, make_recipe, only_settings
 from doae.learning.settings import Number
-from doae.progress import track
+from doae.network.walk import WINDOW_FRAMES
+from doae.parallel import on_workers
+from doae.recordings.chunks import chunks
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
 from doae.workflows.evaluate import HOLD_OUT_FOLDS, Evaluation, cross_validate, partitions
@@ -114,12 +117,9 @@ def run_search(
             raise DoaeError(f"{path} holds a search of other data or options. Name a new file.")
         state = earlier
     wanted = candidates(fixed, Number(1, MAX_TRIALS).checked("trials", trials))
-    searchable, _ = next(partitions(recordings, fixed, HOLD_OUT_FOLDS).pairs)
-    for changes in track(wanted[len(state.trials) :], "Searching"):
-        try:
-            score = cross_validate(searchable, fixed | changes, folds).macro_f1
-        except Unsuitable:
-            score = None
+    parts, wanted = partitions(recordings, fixed, HOLD_OUT_FOLDS), wanted[len(state.trials) :]
+    trial = partial(_trial, parts.cut(parts.folds[0].train), fixed, folds)
+    for changes, score in zip(wanted, on_workers(trial, wanted, "Searching"), strict=True):
         state.trials.append({"settings": changes, "macro_f1": score})
         best = max(state.trials, key=lambda trial: trial["macro_f1"] or 0)
         state.settings = {"method": fixed["method"]} | only_settings(fixed) | best["settings"]
@@ -170,13 +170,24 @@ def candidates(fixed: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
 
 
 def checksums(recordings: Sequence[Recording]) -> list[str]:
-    classes = find_classes(recordings)
-    return [
-        hashlib.sha256(
-            r.values.tobytes() + class_numbers(r, classes).tobytes() + str(r.subject).encode()
-        ).hexdigest()[:16]
-        for r in recordings
-    ]
+    return list(on_workers(partial(_checksum, find_classes(recordings)), recordings, "Checking"))
+
+
+def _checksum(classes: np.ndarray, recording: Recording) -> str:
+    digest = hashlib.sha256()
+    for own, _ in chunks(len(recording), WINDOW_FRAMES):
+        digest.update(recording.cut(own.start, own.stop).values.tobytes())
+    digest.update(class_numbers(recording, classes).tobytes() + str(recording.subject).encode())
+    return digest.hexdigest()[:16]
+
+
+def _trial(
+    recordings: Sequence[Recording], fixed: dict[str, Any], folds: int, changes: dict[str, Any]
+) -> float | None:
+    try:
+        return cross_validate(recordings, fixed | changes, folds).macro_f1
+    except Unsuitable:
+        return None
 
 
 def _rounded(value: Any) -> Any:

@@ -12,6 +12,8 @@ from doae.learning.fit import make_rng
 from doae.network.decision import squared_distances
 from doae.network.model import Model
 from doae.network.run import advance, total_reach
+from doae.network.stages import Reach
+from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 from doae.workflows.tables import interval_columns
@@ -23,12 +25,24 @@ MAX_CANDIDATES, DIMENSIONS = 4000, 64
 class Stretches(NamedTuple):
     """A sample of overlapping stretches of one length."""
 
+    recordings: dict[int, Recording]
+    """What they were drawn from, by position."""
     seconds: float
     places: np.ndarray
     """For each: its recording, its segment, its middle frame there, and its length in frames."""
     codes: np.ndarray
     labels: np.ndarray
     """A class that occurs in each, as a position among the recordings' classes; or negative."""
+
+
+class Columns(NamedTuple):
+    """A stage that keeps the first columns."""
+
+    width: int
+    reach: Reach = Reach()
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return rows[:, : self.width].copy()
 
 
 def suggest(
@@ -39,15 +53,13 @@ def suggest(
     `estimator` is a fitted `SignalEncoder` or `FrameClassifier`. The columns are those of
     labels.csv: file (a recording's name, or else its position), start, end, and a blank label.
     """
-    model, recordings = estimator.fitted(), as_recordings(X)
-    stretches = sample_stretches(model, recordings, seconds, random_state)
-    return pick_stretches(model, recordings, stretches, count)
+    model = estimator.fitted()
+    stretches = sample_stretches(model, as_recordings(X), seconds, random_state)
+    return pick_stretches(model, stretches, count)
 
 
-def pick_stretches(
-    model: Model, recordings: Sequence[Recording], stretches: Stretches, count: int
-) -> pd.DataFrame:
-    (seconds, places, codes, labels), rate, rows = stretches, model.intake.rate or 1, []
+def pick_stretches(model: Model, stretches: Stretches, count: int) -> pd.DataFrame:
+    (recordings, seconds, places, codes, labels), rate, rows = stretches, model.intake.rate or 1, []
     for choice in _cover(places, codes, labels >= 0, count):
         number, segment, middle, _ = places[choice]
         recording = recordings[int(number)]
@@ -67,8 +79,10 @@ def sample_stretches(
     rate, stride = model.intake.rate or 1, total_reach(model.encoder).stride
     seconds = seconds or max(STRETCH_BLOCKS * stride, STRETCH_FRAMES) / rate
     length = seconds * rate / stride
-    pieces = advance(model.encoder, model.intake.pieces(recordings, find_classes(recordings)))
-    spans = [(n, *span) for n, r in enumerate(recordings) for span in enumerate(r.segments)]
+    rng, sample = make_rng(seed), excerpts(recordings, seed)
+    pieces = model.intake.pieces(list(sample.values()), find_classes(recordings))
+    pieces = advance([*model.encoder, Columns(DIMENSIONS)], pieces)
+    spans = [(n, *span) for n, r in sample.items() for span in enumerate(r.segments)]
     stretches, codes, labels = [], [], []
     for piece, (number, segment, span) in zip(pieces, spans, strict=True):
         size = int(np.clip(np.ceil(length), 1, len(piece.values)))
@@ -76,13 +90,13 @@ def sample_stretches(
         for start in range(0, len(piece.values) - size + 1, max(size // 4, 1)):
             middle = (start + size / 2) * frames_a_row
             stretches.append((number, segment, middle, (size + 1) * frames_a_row))
-            codes.append(piece.values[start : start + size, :DIMENSIONS].mean(axis=0))
+            codes.append(piece.values[start : start + size].mean(axis=0))
             own = piece.labels[start + size // 2]
             near = piece.labels[max(start - 1, 0) : start + size + 1]
             labels.append(own if own >= 0 else near.max())
-    marks, order = np.array(labels) >= 0, make_rng(seed).permutation(len(codes))
+    marks, order = np.array(labels) >= 0, rng.permutation(len(codes))
     kept = np.concatenate([order[marks[order] == mark][:MAX_CANDIDATES] for mark in (0, 1)])
-    return Stretches(seconds, *(np.array(x)[kept] for x in (stretches, codes, labels)))
+    return Stretches(sample, seconds, *(np.array(x)[kept] for x in (stretches, codes, labels)))
 
 
 def _cover(stretches: np.ndarray, codes: np.ndarray, labelled: np.ndarray, count: int) -> list[int]:

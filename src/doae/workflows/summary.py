@@ -6,32 +6,29 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from doae.network.model import Model
 from doae.recordings.clock import Clock
-from doae.recordings.labels import find_runs
+from doae.recordings.labels import UNKNOWN
 from doae.recordings.recording import Recording
-from doae.workflows.tables import Labeller, check_period, in_batches, interval_times
+from doae.workflows.tables import Labeller, check_period, find_bouts
 
 MISSING = "(missing)"
 COLUMNS = ["subject", "start", "end", "label", "seconds", "bouts"]
 
 
 def summary_tables(
-    labeller: Labeller, recordings: Sequence[Recording], period: float
+    model: Model, labeller: Labeller, recordings: Sequence[Recording], period: float
 ) -> Iterator[pd.DataFrame]:
     """With dates, periods follow the clock. Without, they count from each recording's start."""
-    bouts, clocks = defaultdict(list), defaultdict(list)
-    names = np.append(MISSING, labeller.names)
-    for recording, rows in in_batches(labeller.model.probabilities, recordings):
+    for recording in recordings:
         check_period(recording, period)
-        numbers = labeller.numbers(rows) % len(labeller.names) + 1
-        numbers[np.isnan(labeller.model.intake.values(recording)).all(axis=1)] = 0
-        starts, stops, numbers = find_runs(numbers, recording.boundaries)
+    bouts, clocks = defaultdict(list), defaultdict(list)
+    names = np.array([*model.class_labels, MISSING, UNKNOWN], dtype=object)
+    for recording, found, times in find_bouts(model, labeller, recordings, mark_empty=True):
         clock = recording.calendar
-        start, end = interval_times(recording, starts, stops) + (
-            clock.zero if clock else -recording.times[0]
-        )
+        start, end = times + (clock.zero if clock else -recording.extent[0])
         key = recording.subject or recording.name, clock and clock.dated
-        bouts[key].append(pd.DataFrame({"start": start, "end": end, "label": names[numbers]}))
+        bouts[key].append(pd.DataFrame({"start": start, "end": end, "label": names[found.numbers]}))
         clocks[key].append(clock)
     for (subject, dated), tables in bouts.items():
         # By the calendar, the time between a subject's recordings is missing too.

@@ -1,78 +1,103 @@
 """A model's outputs as the tables that the command line writes."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from doae.formats.output import Columns, Csv, as_csv
 from doae.network.model import Model
-from doae.progress import track
-from doae.recordings.labels import UNKNOWN, find_runs
+from doae.network.walk import Output
+from doae.recordings.intake import Intake
+from doae.recordings.labels import UNKNOWN
 from doae.recordings.recording import Recording
+from doae.recordings.runs import find_runs
 
-BATCH_FRAMES = 2**18
+UNSURE, NO_VALUES = -1, -2
+
+
+class Bouts(NamedTuple):
+    """Runs of one label."""
+
+    starts: np.ndarray
+    """In frames."""
+    times: np.ndarray
+    """(bouts, 2): those of the first and last frames."""
+    numbers: np.ndarray
+    confidence: np.ndarray
+    """Summed over the frames."""
 
 
 class Labeller(NamedTuple):
-    """Each method makes the table of one recording from its probabilities."""
-
-    model: Model
+    class_labels: tuple[Any, ...]
     min_confidence: float
 
-    def tables(
-        self,
-        recordings: Sequence[Recording],
-        table: Callable[[Recording, np.ndarray], pd.DataFrame],
-    ) -> Iterator[pd.DataFrame]:
-        return (table(*pair) for pair in in_batches(self.model.probabilities, recordings))
-
-    def frames(self, recording: Recording, rows: np.ndarray) -> pd.DataFrame:
-        times = {"time": recording.stamps(recording.times)}
-        return self._table(recording, times, self.numbers(rows), rows.max(axis=1))
-
-    def segments(self, recording: Recording, rows: np.ndarray) -> pd.DataFrame:
-        """A row for each run of one label."""
-        starts, stops, numbers = find_runs(self.numbers(rows), recording.boundaries)
-        confidence = np.add.reduceat(rows.max(axis=1), starts, dtype=float) / (stops - starts)
-        return self._table(
-            recording, interval_columns(recording, starts, stops), numbers, confidence
-        )
-
-    def epochs(self, recording: Recording, rows: np.ndarray, seconds: float) -> pd.DataFrame:
-        """A row for each epoch that has frames, with the class of highest mean probability."""
-        check_period(recording, seconds)
-        first = recording.times[0]
-        starts, stops, epochs = find_runs(
-            (recording.times - first + 0.05 * recording.period) // seconds
-        )
-        means = np.add.reduceat(rows, starts, dtype=float) / (stops - starts)[:, None]
-        times = _stamped(recording, first + seconds * np.stack([epochs, epochs + 1]))
-        # An epoch that holds a change of class is mixed, not unknown.
-        sure = np.add.reduceat(self.numbers(rows) >= 0, starts) >= (stops - starts) / 2
-        numbers = np.where(sure, means.argmax(axis=1), -1)
-        return self._table(recording, times, numbers, means.max(axis=1))
+    @classmethod
+    def of(cls, model: Model, min_confidence: float | None = None) -> "Labeller":
+        least = model.min_confidence if min_confidence is None else min_confidence
+        return cls(model.class_labels, least)
 
     def numbers(self, rows: np.ndarray) -> np.ndarray:
-        """Positions in `names`."""
-        return np.where(rows.max(axis=1) < self.min_confidence, -1, rows.argmax(axis=1))
+        """Positions among the classes, or UNSURE."""
+        return np.where(rows.max(axis=1) < self.min_confidence, UNSURE, rows.argmax(axis=1))
 
-    @property
-    def names(self) -> np.ndarray:
-        return np.array([*self.model.class_labels, UNKNOWN], dtype=object)
-
-    def _table(
-        self, recording: Recording, times: dict, numbers: np.ndarray, confidence: np.ndarray
-    ) -> pd.DataFrame:
-        labels = {"label": self.names[numbers], "confidence": confidence.astype(float).round(4)}
-        return pd.DataFrame({"file": recording.name, **times, **labels})
+    def columns(self, numbers: np.ndarray, confidence: np.ndarray) -> dict[str, np.ndarray]:
+        names = np.array([*self.class_labels, UNKNOWN], dtype=object)
+        return {"label": names[numbers], "confidence": confidence.astype(float).round(4)}
 
 
-def code_tables(model: Model, recordings: Sequence[Recording]) -> Iterator[pd.DataFrame]:
-    for recording, codes in in_batches(model.encode, recordings):
-        columns = {f"z{at}": code.astype(np.float64).round(6) for at, code in enumerate(codes.T)}
-        times = recording.stamps(recording.times)
-        yield pd.DataFrame({"file": recording.name, "time": times, **columns})
+def frame_tables(
+    model: Model, labeller: Labeller, recordings: Sequence[Recording]
+) -> Iterator[Csv]:
+    return chain.from_iterable(model.walk(recordings, partial(_frame_lines, labeller)))
+
+
+def code_tables(model: Model, recordings: Sequence[Recording]) -> Iterator[Csv]:
+    return chain.from_iterable(
+        model.walk_codes(recordings, partial(_code_lines, model.n_components))
+    )
+
+
+def segment_tables(
+    model: Model, labeller: Labeller, recordings: Sequence[Recording]
+) -> Iterator[Columns]:
+    """A row for each run of one label."""
+    for recording, bouts, times in find_bouts(model, labeller, recordings):
+        confidence = bouts.confidence / np.diff(bouts.starts, append=len(recording))
+        yield _stamped(recording, times) | labeller.columns(bouts.numbers, confidence)
+
+
+def epoch_tables(
+    model: Model, labeller: Labeller, recordings: Sequence[Recording], seconds: float
+) -> Iterator[Columns]:
+    """A row for each epoch that has frames, with the class of highest mean probability."""
+    for recording in recordings:
+        check_period(recording, seconds)
+    firsts = np.array([recording.extent[0] for recording in recordings])
+    found = model.walk(recordings, partial(_epoch_sums, labeller, firsts, seconds))
+    for recording, first, parts in zip(recordings, firsts, found, strict=True):
+        epochs, sums = map(np.concatenate, zip(*parts, strict=True))
+        starts, _, epochs = find_runs(epochs)
+        sums = np.add.reduceat(sums, starts)
+        means, sure = sums[:, :-2] / sums[:, -1:], sums[:, -2] / sums[:, -1]
+        # An epoch that holds a change of class is mixed, not unknown.
+        numbers = np.where(sure >= 0.5, means.argmax(axis=1), UNSURE)
+        times = _stamped(recording, first + seconds * np.stack([epochs, epochs + 1]))
+        yield times | labeller.columns(numbers, means.max(axis=1))
+
+
+def find_bouts(
+    model: Model, labeller: Labeller, recordings: Sequence[Recording], mark_empty: bool = False
+) -> Iterator[tuple[Recording, Bouts, np.ndarray]]:
+    """Each recording, its bouts, and the (2, bouts) seconds at which they start and end."""
+    found = model.walk(recordings, partial(_bouts, labeller, model.intake if mark_empty else None))
+    for recording, parts in zip(recordings, found, strict=True):
+        bouts = _joined(parts, recording.boundaries)
+        stops = np.append(bouts.starts[1:], len(recording))
+        first, last = bouts.times.T
+        yield recording, bouts, np.stack([first, _ends(recording, stops, last, np.roll(first, -1))])
 
 
 def check_period(recording: Recording, seconds: float) -> None:
@@ -83,28 +108,64 @@ def check_period(recording: Recording, seconds: float) -> None:
         )
 
 
-def interval_times(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    """(2, ranges) seconds. A range ends where the next frame begins, or else a period on."""
-    times = recording.times
-    last = np.isin(stops, [*recording.boundaries, len(recording)])
-    ends = np.where(last, times[stops - 1] + recording.period, times[stops - last])
-    return np.stack([times[starts], ends])
+def interval_columns(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> dict[str, Any]:
+    """The file, start and end of ranges of frames."""
+    frames = np.stack([starts, stops - 1, np.minimum(stops, len(recording) - 1)])
+    first, last, following = recording.times_at(frames)
+    return _stamped(recording, np.stack([first, _ends(recording, stops, last, following)]))
 
 
-def interval_columns(
-    recording: Recording, starts: np.ndarray, stops: np.ndarray
-) -> dict[str, np.ndarray]:
-    return _stamped(recording, interval_times(recording, starts, stops))
+def _ends(
+    recording: Recording, stops: np.ndarray, last: np.ndarray, following: np.ndarray
+) -> np.ndarray:
+    """A range ends where the next frame begins, or else a period on."""
+    is_final = np.isin(stops, [*recording.boundaries, len(recording)])
+    return np.where(is_final, last + recording.period, following)
 
 
-def in_batches(
-    compute: Callable[[Sequence[Recording]], list[np.ndarray]], recordings: Sequence[Recording]
-) -> Iterator[tuple[Recording, np.ndarray]]:
-    """Enough recordings at once to keep every core busy, but not all their outputs in memory."""
-    starts, stops, _ = find_runs(np.cumsum([len(r) for r in recordings]) // BATCH_FRAMES)
-    for start, stop in track(list(zip(starts, stops, strict=True)), "Running the model"):
-        yield from zip(recordings[start:stop], compute(recordings[start:stop]), strict=True)
+def _stamped(recording: Recording, times: np.ndarray) -> dict[str, Any]:
+    start, end = recording.stamps(times.ravel()).reshape(2, -1)
+    return {"file": recording.name, "start": start, "end": end}
 
 
-def _stamped(recording: Recording, times: np.ndarray) -> dict[str, np.ndarray]:
-    return dict(zip(("start", "end"), recording.stamps(times.ravel()).reshape(2, -1), strict=True))
+def _lines(output: Output, shared: Columns) -> Csv:
+    times = output.recording.stamps(output.recording.times)
+    return as_csv({"file": output.recording.name, "time": times}, shared, output.of_frame)
+
+
+def _frame_lines(labeller: Labeller, output: Output) -> Csv:
+    return _lines(output, labeller.columns(labeller.numbers(output.rows), output.rows.max(axis=1)))
+
+
+def _code_lines(width: int, output: Output) -> Csv:
+    codes = output.rows[:, :width].T.astype(np.float64, order="C").round(6)
+    return _lines(output, {f"z{at}": code for at, code in enumerate(codes)})
+
+
+def _bouts(labeller: Labeller, intake: Intake | None, output: Output) -> Bouts:
+    recording, numbers = output.recording, labeller.numbers(output.rows)[output.of_frame]
+    if intake:
+        numbers[np.isnan(intake.values(recording)).all(axis=1)] = NO_VALUES
+    starts, stops, numbers = find_runs(numbers, recording.boundaries)
+    confidence = np.add.reduceat(output.rows.max(axis=1)[output.of_frame], starts, dtype=float)
+    times = recording.times_at(np.column_stack([starts, stops - 1]))
+    return Bouts(starts + output.start, times, numbers, confidence)
+
+
+def _joined(parts: Iterable[Bouts], boundaries: Sequence[int]) -> Bouts:
+    """A bout may go on from one window into the next."""
+    starts, times, numbers, confidence = map(np.concatenate, zip(*parts, strict=True))
+    firsts, stops, _ = find_runs(numbers, np.searchsorted(starts, boundaries).tolist())
+    times = np.column_stack([times[firsts, 0], times[stops - 1, 1]])
+    return Bouts(starts[firsts], times, numbers[firsts], np.add.reduceat(confidence, firsts))
+
+
+def _epoch_sums(
+    labeller: Labeller, firsts: np.ndarray, seconds: float, output: Output
+) -> tuple[np.ndarray, np.ndarray]:
+    """Epochs, and over each the sums of the probabilities, the sure frames and all frames."""
+    recording, rows = output.recording, output.rows
+    elapsed = recording.times - firsts[output.number] + 0.05 * recording.period
+    starts, _, epochs = find_runs(elapsed // seconds)
+    terms = np.column_stack([rows, labeller.numbers(rows) >= 0, np.ones(len(rows))])
+    return epochs, np.add.reduceat(terms[output.of_frame], starts)

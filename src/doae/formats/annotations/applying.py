@@ -7,6 +7,7 @@ import numpy as np
 
 from doae.formats.annotations.entry import Entry, place, within
 from doae.recordings.recording import Recording
+from doae.recordings.runs import Runs
 
 FREE, CONTESTED = -1, -2
 HOW = {
@@ -26,33 +27,32 @@ def apply_entries(
 
     Intervals override a whole recording's label, and both override a label column.
     """
-    labels = np.full(len(recording), None) if recording.labels is None else recording.labels.copy()
     whole = [entry for entry in entries if not entry.readings]
-    if label := _only(whole, "label", recording):
-        labels[:] = label
+    label = _only(whole, "label", recording)
+    given = recording.replace(labels=label).runs if label else recording.runs
     timed = [entry for entry in entries if entry.readings and entry.label]
     used, notes = {entry[:2] for entry in whole}, []
-    owners, times = np.full(len(recording), FREE), recording.times
     spans = [np.empty((0, 2))]
     for _, group in groupby(timed, key=lambda entry: entry.source):
         spans.append(_best_spans(list(group), recording, offset, notes))
     placed = np.concatenate(spans)
-    # Times written to a few decimals must still name their own frame.
-    frames = np.searchsorted(times, placed - 0.05 * recording.period)
+    numbers = np.flatnonzero(within(placed, recording))
+    frames = _frames(
+        recording, placed[numbers], np.array([timed[x].is_instant for x in numbers], bool)
+    )
+    # Between these frames, nothing changes.
+    edges = np.union1d(given.starts, frames[frames < len(recording)])
+    owners, overlaps = np.full(len(edges), FREE), []
     keys = np.array([entry.label.casefold() for entry in timed], dtype=object)
-    overlaps = []
-    for number in np.flatnonzero(within(placed, recording)):
-        entry, (start, stop) = timed[number], frames[number]
-        if entry.is_instant:
-            start = min(start, len(recording) - 1)
-            stop = start + (abs(times[start] - placed[number, 0]) <= recording.period)
-        held = owners[start:stop]
+    for number, (start, stop) in zip(numbers, np.searchsorted(edges, frames), strict=True):
+        entry, held = timed[number], owners[start:stop]
         others = [x for x in np.unique(held) if x >= 0 and keys[x] != keys[number]]
         overlaps += [(timed[other], entry) for other in others]
         held[:] = np.where(np.isin(held, [*others, CONTESTED]), CONTESTED, number)
         used |= {entry[:2]} if stop > start else set()
     names = np.array([*(entry.label for entry in timed), None, None], dtype=object)
-    labels = np.where(owners == FREE, labels, names[owners])
+    labels = np.where(owners == FREE, given.at(edges), names[owners])
+    labels = Runs.starting(edges, labels, len(recording))
     for first, second in overlaps[:LISTED]:
         problem = (
             f'"{second.label}" overlaps "{first.label}" of line {first.line} in {recording.name}'
@@ -74,6 +74,16 @@ def unused_remarks(entries: Sequence[Entry], why: str) -> list[str]:
         more = " and more" * (len(others) > LISTED)
         remarks.append(f"{source}: {count} {why}, starting with {name} (line {lines}{more}).")
     return remarks
+
+
+def _frames(recording: Recording, spans: np.ndarray, is_instant: np.ndarray) -> np.ndarray:
+    """(spans, 2): where each starts and stops. An instant has the frame that is near it, if any."""
+    # Times written to a few decimals must still name their own frame.
+    frames = recording.frames_at(spans - 0.05 * recording.period)
+    starts = np.minimum(frames[is_instant, 0], len(recording) - 1)
+    near = abs(recording.times_at(starts) - spans[is_instant, 0]) <= recording.period
+    frames[is_instant] = np.column_stack([starts, starts + near])
+    return frames
 
 
 def _only(entries: Sequence[Entry], field: str, recording: Recording) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from doae.errors import DoaeError
 from doae.formats.annotations.applying import apply_entries, unused_remarks
@@ -16,7 +15,7 @@ from doae.formats.annotations.reading import own_entries, read_entries
 from doae.formats.options import Options
 from doae.formats.output import tidy_name
 from doae.formats.stamps import duration
-from doae.recordings.labels import check_classes
+from doae.recordings.labels import check_classes, relabelled
 from doae.recordings.recording import Recording
 
 Relabel = Callable[[str], str]
@@ -61,7 +60,7 @@ def attach_labels(
             f"{options.labels}: no row labels any frame. The first recording is {result[0].name}, "
             f"from {ends[0]} to {ends[1]}. Check the names, the times and --label-offset."
         )
-    others = [at for at in range(len(result)) if at not in matched and result[at].labels is None]
+    others = [at for at in range(len(result)) if at not in matched and not result[at].has_labels]
     # Instants are mostly remarks, so they are labels only where there is nothing better.
     instants = len(others) == len(result) and all(
         x.start == x.end for r in result for x in r.events
@@ -122,19 +121,14 @@ def _with_own_events(
 
 
 def _mapped(recording: Recording, change: Relabel) -> Recording:
-    if recording.labels is None:
+    if not recording.has_labels:
         return recording
-    old = [label for label in pd.unique(recording.labels) if label is not None]
-    if (new := [change(label) for label in old]) == old:
-        return recording
-    return recording.replace(
-        labels=np.array([*new, None], object)[pd.factorize(recording.labels)[0]]
-    )
+    return relabelled(recording, lambda label: label and change(label))
 
 
 def _one_spelling(recordings: list[Recording]) -> list[Recording]:
     """Make one label of `Walk` and `walk`, and likewise one subject."""
-    found = (x for r in recordings if r.labels is not None for x in pd.unique(r.labels) if x)
+    found = (x for r in recordings for x in set(r.runs.values) if x)
     labels = _commonest_spellings(found)
     check_classes(len(set(labels.values())))
     subjects = _commonest_spellings(r.subject for r in recordings if r.subject)

@@ -38,8 +38,8 @@ class Entry(NamedTuple):
 
 def extent(recording: Recording) -> Span:
     """Its first frame's time, and the end of its last."""
-    times = recording.times
-    return float(times[0]), float(times[-1]) + recording.period
+    first, last = recording.extent
+    return first, last + recording.period
 
 
 def place(entries: Sequence[Entry], recording: Recording, reckoning: str) -> np.ndarray:

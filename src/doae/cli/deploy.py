@@ -1,0 +1,56 @@
+"""The commands that take a model out of the folder: live, and into other programs."""
+
+import sys
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from doae.cli import source
+from doae.cli.app import command
+from doae.cli.options import MinConfidence, ModelPath, open_model
+from doae.cli.terminal import plain
+from doae.files import check_output
+
+
+@command("stream model.doae < live.csv")
+def stream(
+    model_path: ModelPath,
+    min_confidence: MinConfidence = None,
+    rate: Annotated[float | None, Option(help="Frames a second, if lines have no times.")] = None,
+    time_column: source.TimeColumn = None,
+    time_unit: source.TimeUnit = None,
+    day_first: source.DayFirst = None,
+    rename: source.Rename = None,
+) -> None:
+    """Label CSV from stdin as it arrives: time, label, confidence."""
+    from doae.cli.printing import delay_text
+    from doae.formats.live.reader import LiveReader
+    from doae.formats.options import Options
+    from doae.formats.output import write_csv
+    from doae.workflows.stream import stream_tables
+    from doae.workflows.tables import Labeller
+
+    model, names = open_model(model_path, "FrameClassifier"), source.pairs("--rename", rename)
+    options = Options(rate, time_column, time_unit, day_first, rename=names)
+    lines: Any = sys.stdin.buffer
+    frames = LiveReader(model.intake.channels, options).read(lines)
+    first = list(islice(frames, 1))  # A wrong header is the only message.
+    print(delay_text(model), file=sys.stderr)
+    labeller = Labeller.of(model, min_confidence)
+    write_csv(stream_tables(model, labeller, chain(first, frames), rate), None)
+
+
+@command("export model.doae -o model.onnx")
+def export(
+    model_path: ModelPath,
+    output: Annotated[Path, Option("--output", "-o", help="The ONNX file to write.")],
+) -> None:
+    """Write a classifier as ONNX: raw frames in, probabilities out."""
+    from doae.network.model_file import load_model
+    from doae.workflows.export.writing import export_model
+
+    check_output(output, [model_path])
+    export_model(load_model(model_path), output)
+    print(plain(f"Wrote {output}."))

@@ -1,0 +1,59 @@
+"""Sequences kept as their unbroken stretches of one value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Runs(NamedTuple):
+    starts: np.ndarray
+    stops: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def starting(cls, starts: np.ndarray, values: np.ndarray, length: int) -> "Runs":
+        return cls(starts, np.append(starts[1:], length), values)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.stops - self.starts
+
+    def expanded(self) -> np.ndarray:
+        """A value for each position."""
+        return np.repeat(self.values, self.lengths)
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        return self.values[np.searchsorted(self.stops, positions, "right")]
+
+    def cut(self, start: int, stop: int) -> "Runs":
+        """
+        >>> find_runs(np.array([7, 7, 2, 2, 5])).cut(1, 4).expanded()
+        array([7, 2, 2])
+        """
+        first, last = np.searchsorted(self.stops, [start, stop - 1], "right")
+        starts = np.maximum(self.starts[first : last + 1] - start, 0)
+        return Runs.starting(starts, self.values[first : last + 1], stop - start)
+
+    def merged(self, boundaries: Sequence[int] = ()) -> "Runs":
+        """Neighbours of one value as one run, but parted at `boundaries`."""
+        starts = self.starts[find_runs(self.values).starts]
+        starts = np.union1d(starts, boundaries) if len(boundaries) else starts
+        return Runs.starting(starts, self.at(starts), self.stops[-1])
+
+
+def find_runs(values: np.ndarray, boundaries: Sequence[int] = ()) -> Runs:
+    """Split where the value changes, and at `boundaries`.
+
+    >>> find_runs(np.array([7, 7, 2])).stops
+    array([2, 3])
+    """
+    starts = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
+    starts = np.union1d(starts, boundaries) if len(boundaries) else starts
+    return Runs.starting(starts, values[starts], len(values))
+
+
+def end_to_end(parts: Sequence[Runs]) -> Runs:
+    lengths = np.concatenate([part.lengths for part in parts])
+    stops = np.cumsum(lengths)
+    return Runs(stops - lengths, stops, np.concatenate([part.values for part in parts])).merged()

@@ -1,0 +1,50 @@
+"""From arriving frames to the tables of its labels."""
+
+import logging
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from doae.formats.live.layout import SOURCE
+from doae.formats.live.reader import Frames
+from doae.formats.output import Columns
+from doae.network.model import Model
+from doae.network.scale_check import check_scale
+from doae.network.stream import Labelled, Stream
+from doae.recordings.clock import stamps
+from doae.recordings.recording import Recording
+from doae.workflows.tables import Labeller
+
+# Units are checked once, on this many of the first frames.
+CHECKED_FRAMES = 4096
+
+log = logging.getLogger("doae")
+
+
+def stream_tables(
+    model: Model, labeller: Labeller, frames: Iterable[Frames], rate: float | None
+) -> Iterator[Columns]:
+    if model.intake.max_gap is not None:
+        log.warning("The model learned from logs on change, but in a stream each line is a frame.")
+    stream, clock, opening = Stream(model, rate=rate), None, []
+    first_times = np.empty(0)
+
+    def table(due: Labelled) -> Columns:
+        # With the first times beside them, dates keep one number of decimals.
+        times = stamps(clock, np.append(first_times, due.times))[len(first_times) :]
+        rows = due.probabilities
+        return {"time": times} | labeller.columns(labeller.numbers(rows), rows.max(axis=1))
+
+    for values, times, own_clock, is_new in frames:
+        if is_new:
+            yield table(stream.finish())
+        clock = own_clock
+        if times is not None:
+            first_times = np.append(first_times, times[:2])[:2]
+        if len(opening) < CHECKED_FRAMES:
+            opening += values[: CHECKED_FRAMES - len(opening)].tolist()
+            if len(opening) == CHECKED_FRAMES:
+                check_scale(model, [Recording(opening, model.intake.channels, name=SOURCE)])
+        if len((due := stream.feed(values, times)).times):
+            yield table(due)
+    yield table(stream.finish())
