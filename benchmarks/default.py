@@ -22,6 +22,10 @@ ABLATIONS = {
     "No self-training": {"self_training": False},
     "No unlabelled data": {"only_labelled": True},
 }
+DELAYS = {
+    name: {"max_delay": seconds}
+    for name, seconds in {"No limit": np.inf, "2 s": 2, "0.5 s": 0.5, "None": 0}.items()
+}
 
 
 class Benchmark:
@@ -43,7 +47,9 @@ class Benchmark:
                 peer = WindowPeer(PEERS[model](), window).fit(labelled, few)
                 results.append(peer.best_scores(test))
             else:
-                results.append(ours.scores(ours.fit(labelled, draw, **ABLATIONS[model]), test))
+                results.append(
+                    ours.scores(ours.fit(labelled, draw, **(ABLATIONS | DELAYS)[model]), test)
+                )
         return np.mean(results, axis=0)
 
     def by_problem(self, title, measure, names=PROBLEMS):
@@ -75,6 +81,18 @@ class Benchmark:
                 for model in models
             ]
             print_table(title, rows)
+
+    def delay(self):
+        rows = []
+        for model in ("No limit", "The default", "2 s", "0.5 s", "None"):
+            cells = {
+                name: "{:.1f} / {:.1f}".format(
+                    *(self.result(name, model, few, False)[0] for few in (True, False))
+                )
+                for name in PROBLEMS
+            }
+            rows.append({"Look-ahead": model} | cells)
+        print_table("Macro-F1 with few / all labels", rows)
 
     def confidence(self):
         def row(_, train, test):
@@ -116,13 +134,9 @@ class Benchmark:
 
         self.by_problem("Speed with all labels", row)
 
-    def scale(self):
-        self.by_problem("The command line", lambda _, *data: model_speed.command_line(*data))
-        print_table("45 channels", [model_speed.large_fit(n) for n in (10**5, 10**6, 10**7)])
-
 
 if __name__ == "__main__":
-    tables = ("accuracy", "ablation", "confidence", "signals", "suggest", "uea", "speed", "scale")
+    tables = ("accuracy", "ablation", "delay", "confidence", "signals", "suggest", "uea", "speed")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds the .npz files and uea.tar.xz")
     parser.add_argument("--only", nargs="+", choices=tables, default=tables)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from doae.formats.output import write_csv
+
 RATE, RUN = 50, 500
 CLASSES = np.array(["lie", "sit", "walk", "run", "jump"], dtype=object)
 
@@ -15,3 +17,26 @@ def signals(frames, width, seed, run=RUN):
     waves = np.sin(phase.astype("f4")[:, None] + np.arange(width, dtype="f4"))
     noise = rng.standard_normal((frames, width), "f4")
     return sizes[numbers] * waves + 0.3 * noise, CLASSES[numbers]
+
+
+# Each shape's channels, and the frames in each of its recordings.
+SHAPES = {
+    "10 s": (12, [500]),
+    "Typical": (12, [15_000] * 20),
+    "10x": (12, [15_000] * 200),
+    "1 channel": (1, [15_000] * 20),
+    "256 channels": (256, [6000] * 10),
+    "5,000 short": (12, np.random.default_rng(0).integers(20, 200, 5000).tolist()),
+}
+
+
+def write_shape(folder, name):
+    """CSV files with a time, a label and a subject, and one value in a thousand missing."""
+    folder.mkdir()
+    width, lengths = SHAPES[name]
+    for number, length in enumerate(lengths):
+        values, labels = signals(length, width, number, run=100 if name == "10 s" else RUN)
+        values[np.random.default_rng(number).random(values.shape) < 1e-3] = np.nan
+        columns = {f"c{at}": x.astype(float).round(4) for at, x in enumerate(values.T)}
+        extras = {"label": labels, "subject": f"s{number % 10}"}
+        write_csv([{"time": np.arange(length) / RATE} | columns | extras], folder / f"{number}.csv")

@@ -8,9 +8,7 @@ import pandas as pd
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.formats.header import long_columns
-from doae.formats.logs import (
-    is_sparse,
-)
+from doae.formats.logs import is_sparse
 from doae.formats.options import Options
 from doae.formats.stamps import per_second
 from doae.formats.states import has_states, is_named_as_state
@@ -50,17 +48,17 @@ def _is_chosen(name: str, options: Options) -> bool:
 def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
     if table.empty:
         raise NotARecording(source, "it is empty")
-    if _lists_labels([plain_name(name) for name in table.columns]):
+    if _lists_labels(list(map(plain_name, table.columns.tolist()))):
         raise OnlyLabels(source, "it lists labels, which --labels attaches to recordings")
     label = find_column(table, options.label_column, LABEL_NAMES)
     subject = find_column(table, options.subject_column, SUBJECT_NAMES)
-    clocks = time_columns(table, require_column(table, source, options.time_column))
+    columns = {str(name): column for name, column in table.items()}
+    clocks = time_columns(columns, require_column(table, source, options.time_column))
     named = {label: "the label", subject: "the subject"} | dict.fromkeys(clocks[:1], "the time")
     roles = {}
-    if long := long_columns(list(table.columns)):
+    if long := long_columns(list(columns)):
         named |= dict(zip(long, ("the tag", "its value"), strict=True))
-    for name, column in table.items():
-        name = str(name)
+    for name, column in columns.items():
         if name in named:
             roles[name] = named[name]
         elif name in clocks:
@@ -69,14 +67,15 @@ def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
             roles[name] = "set aside"
         elif column.dtype.kind not in "fiub":
             chosen = is_named_as_state(name) or _is_chosen(name, options)
-            if not ((chosen or (is_sparse(column) and options.rate)) and has_states(column)):
+            chosen = chosen or (options.rate and is_sparse(column.notna().to_numpy()))
+            if not (chosen and has_states(column)):
                 roles[name] = "text, set aside; --channels can name it as a state"
         elif is_marker(name, options):
             roles[name] = "a marker, set aside"
         elif _is_counter(column) or (name.startswith("unnamed") and column.isna().all()):
             roles[name] = "a counter or empty, set aside"
     notes = [f'"{name}" is {role}' for name, role in roles.items()]
-    signals = [name for name in table.columns if name not in roles]
+    signals = [name for name in columns if name not in roles]
     if not signals and not long:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
     if len(table) == 1 and any(role.startswith("text") for role in roles.values()):
@@ -96,7 +95,7 @@ def _lists_labels(names: list[str]) -> bool:
 
 def find_column(table: pd.DataFrame, given: str | None, usual: tuple[str, ...]) -> str | None:
     wanted = (plain_name(given),) if given else usual
-    return next((name for name in table.columns if plain_name(name) in wanted), None)
+    return next((name for name in table.columns.tolist() if plain_name(name) in wanted), None)
 
 
 def require_column(table: pd.DataFrame, source: str, given: str | None) -> str | None:
@@ -109,7 +108,7 @@ def require_column(table: pd.DataFrame, source: str, given: str | None) -> str |
 
 
 def _is_counter(column: pd.Series) -> bool:
-    values = column.to_numpy(dtype=float, na_value=np.nan)[:10_000]
+    values = np.asarray(column.array[:10_000], dtype=float)
     if len(values) < 2 or not values[0].is_integer():
         return False
     steps = np.diff(values)

@@ -36,12 +36,10 @@ def steady_step(times: np.ndarray) -> float | None:
     return usual if usual and np.mean(np.abs(steps / usual - 1) < 0.3) > 0.9 else None
 
 
-def is_sparse(column: pd.Series) -> bool:
-    """Mostly empty, between values that mostly stand alone."""
-    if not column.hasnans:
-        return False
-    seen = column.notna().to_numpy()
-    return 0 < seen.mean() < 0.55 and np.sum(seen[1:] & seen[:-1]) <= 0.7 * seen.sum() - 1
+def is_sparse(seen: np.ndarray) -> bool:
+    """Whether a column is mostly empty, between values that mostly stand alone."""
+    count = np.count_nonzero(seen)
+    return bool(0 < count < 0.55 * len(seen) and np.sum(seen[1:] & seen[:-1]) <= 0.7 * count - 1)
 
 
 def is_irregular(times: np.ndarray) -> bool:

@@ -51,4 +51,4 @@ def _as_recording(item: Any, name: str) -> Recording:
         return item
     if not isinstance(item, pd.DataFrame):
         return Recording(item, name=name)
-    return from_table(with_index(item), name, Options())
+    return from_table(with_index(item).rename(columns=str), name, Options())

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+from pyarrow.compute import call_function
 
 from doae.errors import DoaeError
 from doae.formats.header import MISSING, NUMBER, Row, find_layout, long_columns
@@ -120,10 +121,14 @@ def _parse_regular(file: Any, plan: Plan) -> pd.DataFrame:
             decimal_point=plan.decimal,
             null_values=[x for word in MISSING for x in (word, word.upper())],
         ),
-    ).to_pandas()
-    for name in table.select_dtypes("str"):
-        table[name] = table[name].mask(table[name] == "")
-    return table
+    )
+    columns = [_blank_as_missing(x) if x.type == pa.string() else x for x in table.columns]
+    is_large = table.num_rows > 10_000
+    return pa.table(columns, table.column_names).to_pandas(use_threads=is_large)
+
+
+def _blank_as_missing(column: Any) -> Any:
+    return call_function("if_else", [call_function("equal", [column, ""]), None, column])
 
 
 def _parse(source: object, text: str, plan: Plan) -> pd.DataFrame:
@@ -160,16 +165,15 @@ def _finished(source: object, table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
         if extra is not None:
             raise line_error(source, extra, f"more cells than the header's {width}. Remove them.")
         table = table.set_axis(range(table.shape[1]), axis=1).reindex(columns=range(width))
-    table = table.set_axis(plan.names, axis=1)
+    table.columns = plan.names
     if table.iloc[:, 0].hasnans:
         table = table.dropna(how="all")
-    for (name, dtype), is_text in zip(table.dtypes.items(), plan.is_text, strict=True):
+    for name, dtype, is_text in zip(plan.names, table.dtypes, plan.is_text, strict=True):
         if dtype.kind not in "fiubM" and not is_text:
             table[name] = _as_numbers(source, table[name], plan.decimal)
-    table.attrs = {
-        "units": dict(zip(plan.names, plan.units, strict=False)),
-        "decimal": plan.decimal,
-    }
+    # pandas copies these for every column that is looked at, so the usual ones are left out.
+    table.attrs = {"units": dict(zip(plan.names, plan.units, strict=False))} if plan.units else {}
+    table.attrs |= {"decimal": ","} if plan.decimal == "," else {}
     return table
 
 

@@ -1,5 +1,6 @@
 """From a table to its recordings."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from doae.formats.table import read_table
 from doae.formats.text import line_error
 from doae.formats.time_columns import stamp_column
 from doae.recordings.recording import Recording
+from doae.recordings.runs import Runs, find_runs
 
 DELIMITED = (".csv", ".tsv", ".txt")
 MAX_PARTS = 100_000
@@ -44,12 +46,14 @@ def key_columns(table: pd.DataFrame, source: str, options: Options) -> tuple[str
 
 def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Recording]:
     """A recording for each subject in the table, and for each value of the split column."""
-    table = table.rename(columns=str)
     subject, split = key_columns(table, source, options)
     # A name may stand only on its first row.
-    keys = [_tidy(table[name]).ffill().bfill() for name in dict.fromkeys([subject, split]) if name]
-    keys = [_one_spelling(key) for key in keys if key.notna().any()]
-    keys = [key for key in keys if key.name == split or key.nunique() > 1]
+    found = {name: _tidy(table[name], str.casefold) for name in (subject, split) if name}
+    keys = [
+        pd.Series(names[codes], table.index, "category").ffill().bfill()
+        for name, (codes, names) in found.items()
+        if len(names) > (1 if name == split else 2)
+    ]
     if not keys:
         return [from_table(table, source, options)]
     parts = table.groupby(keys, sort=False, observed=True)
@@ -62,11 +66,10 @@ def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Reco
 
 
 def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
-    table = table.rename(columns=str)
     if not table.columns.is_unique:
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
     signals, clocks, label, subject, notes = find_roles(table, source, options)
-    labels = None if label is None else _tidy(table[label]).array
+    labels = None if label is None else _runs(table[label])
     person = None if subject is None else _one_subject(source, table[subject])
     long, values = long_columns(list(table.columns)), table[signals]
     as_frames = partial(
@@ -76,41 +79,41 @@ def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
         if long:
             raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
         return as_frames(_numbers(values), rate=options.rate, notes=notes)
-    sparse = [
-        name for name in values.columns[values.count() < len(values)] if is_sparse(table[name])
-    ]
+    seen = values.notna().to_numpy().T
+    sparse = [name for name, column in zip(signals, seen, strict=True) if is_sparse(column)]
     unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
     own_rate = None if long or sparse or options.max_gap else options.rate
     column = stamp_column(table, clocks)
     times, clock = read_stamps(source, column, unit, own_rate, options.day_first, notes, not long)
     if long:
         tags = long_tags(table[long[0]], table[long[1]], times, notes)
-    elif _is_log(table[sparse], len(signals), times, options):
+    elif _is_log(values, sparse, times, options):
         tags = wide_tags(values, times)
     else:
         rate, gaps, remarks = find_pace(times)
         if len(gaps) > max(len(times) / 100, 5) and is_irregular(times):
             remarks.append("assumed that pauses are gaps; if it was logged on change, give --rate")
-        values = _numbers(between_reports(values, sparse, times, remarks))
+        values = _numbers(between_reports(values, sparse, times, remarks) if sparse else values)
         notes += remarks
         return as_frames(values, rate=rate, times=times, clock=clock, boundaries=gaps, notes=notes)
     recording = on_grid(tags, source, clock, options)
     if labels is not None:
         order = np.argsort(times, kind="stable")
-        labels = labels[order][np.searchsorted(times[order], recording.times + 1e-6).clip(1) - 1]
+        latest = np.searchsorted(times[order], recording.times + 1e-6).clip(1) - 1
+        labels = labels.at(order[latest])
     return recording.replace(labels=labels, subject=person, notes=[*notes, *recording.notes])
 
 
-def _is_log(sparse: pd.DataFrame, n_signals: int, times: np.ndarray, options: Options) -> bool:
+def _is_log(signals: pd.DataFrame, sparse: list[str], times: np.ndarray, options: Options) -> bool:
     """Whether the rows are reports of single signals, and not frames."""
     if options.max_gap is not None:
         return True
     if options.rate:
-        return sparse.shape[1] > 0 or is_irregular(times)
-    if sparse.empty or steady_step(times):
+        return bool(sparse) or is_irregular(times)
+    if not sparse or steady_step(times):
         return False
-    return sparse.shape[1] == n_signals or not all(
-        steady_step(tag.times) for tag in wide_tags(sparse, times)
+    return len(sparse) == signals.shape[1] or not all(
+        steady_step(tag.times) for tag in wide_tags(signals[sparse], times)
     )
 
 
@@ -122,27 +125,34 @@ def _numbers(signals: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _tidy(column: pd.Series) -> pd.Series:
-    codes, cells = pd.factorize(column)
-    names = [(tidy_name(cell) or None) if isinstance(cell, str) else cell for cell in cells]
-    numbers, kept = pd.factorize(np.array([*names, None], object))
-    tidy = pd.Categorical.from_codes(numbers[codes], pd.Index(kept, dtype=object))
-    return pd.Series(tidy, column.index, name=column.name)
+def _tidy(column: pd.Series, key: Callable[[str], str] = str) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's position among the names, the last of which is None.
+
+    Names with the same `key` take the first one's spelling.
+    """
+    codes, cells = column.array.factorize()
+    places: dict[object, int] = {None: -1}
+    names, numbers = [], []
+    for cell in cells.tolist():
+        name = (tidy_name(cell) or None) if isinstance(cell, str) else cell
+        numbers.append(places.setdefault(key(name) if isinstance(name, str) else name, len(names)))
+        names += [name] * (numbers[-1] == len(names))
+    return np.array([*numbers, -1])[codes], np.array([*names, None], object)
 
 
-def _one_spelling(names: pd.Series) -> pd.Series:
-    spellings = {str(name).casefold(): name for name in names.unique()[::-1]}
-    return names.map({name: spellings[str(name).casefold()] for name in names.unique()})
+def _runs(column: pd.Series) -> Runs:
+    codes, names = _tidy(column)
+    runs = find_runs(codes)
+    return runs._replace(values=names[runs.values])
 
 
 def _one_subject(source: str, column: pd.Series) -> str | None:
-    names = _one_spelling(_tidy(column).dropna())
-    others = names[names != names.iloc[0]] if len(names) else names
-    if len(others):
+    codes, names = _tidy(column, str.casefold)
+    if len(names) > 2:
         raise line_error(
             source,
-            others.index[0],
-            f'the subject changes from "{names.iloc[0]}" to "{others.iloc[0]}". '
+            column.index[np.argmax(codes == 1)],
+            f'the subject changes from "{names[0]}" to "{names[1]}". '
             "One DataFrame is one recording, so give a list with one for each subject.",
         )
-    return names.iloc[0] if len(names) else None
+    return names[0]

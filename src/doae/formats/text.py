@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -56,7 +57,20 @@ def find_delimiter(text: str, choices: Sequence[str] = DELIMITERS) -> str:
     """Judged from the last lines, where no title can mislead."""
     lines = text.rstrip()[-20_000:].split("\n")
     sample = "\n".join(line.strip(" ") for line in lines[-6:] if line.strip())
-    dialect = Detector().detect(sample, delimiters=list(choices))
+    return _delimiter(Sample(re.sub(r"-?\d+", "0", sample), sample), tuple(choices))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Files that differ only in their numbers are judged once."""
+
+    shape: str
+    text: str = field(compare=False)
+
+
+@lru_cache(256)
+def _delimiter(sample: Sample, choices: tuple[str, ...]) -> str:
+    dialect = Detector().detect(sample.text, delimiters=list(choices))
     return (dialect and dialect.delimiter) or ","
 
 
@@ -88,6 +102,7 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     return " ".join(words_of(name))
 

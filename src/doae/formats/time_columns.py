@@ -1,6 +1,7 @@
 """Finding the columns of a table that tell time."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ TIME_NAMES = ("time", "timestamp", "time stamp", "datetime", "date time")
 TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "t", "ts"}
 
 
-def time_columns(table: pd.DataFrame, given: str | None) -> list[str]:
+def time_columns(table: Mapping[str, pd.Series] | pd.DataFrame, given: str | None) -> list[str]:
     """Every column that tells time, the one to use first."""
     ranked = []
     for name, column in table.items():

@@ -16,6 +16,7 @@ SAMPLE_VALUES, SAMPLE_PIECE = 2**21, 2**14
 MAX_BLOCK = 1024
 # Long blocks must leave the second layer and the head enough rows to learn from.
 ENOUGH_BLOCKS = 3500
+AMPLE_BLOCK, MANY_BLOCKS, UNKNOWN_RUN = 16, 2**13, 240
 ENERGY_FLOOR = 0.01
 # A length this close to the steadiest counts as just as steady.
 NEARLY = 0.96
@@ -37,9 +38,11 @@ def choose_time_scale(pieces: Sequence[Piece], scale: Scale, rng: np.random.Gene
         briefest = min(np.median(runs) for runs in lengths.values())
         block = min(np.sqrt(steady / 2 * briefest / 10), briefest / 6)
     else:
-        block = steady / 2
+        briefest, block = UNKNOWN_RUN, steady / 2
     sizes = [len(piece.values) for piece in pieces]
-    block = min(block, steady, max(sizes) / 12, max(sum(sizes) / ENOUGH_BLOCKS, 16))
+    # Time goes by the block, and on much data very short ones only cost it.
+    block = max(min(block, steady), min(AMPLE_BLOCK, briefest / 30, sum(sizes) / MANY_BLOCKS))
+    block = min(block, max(sizes) / 12, max(sum(sizes) / ENOUGH_BLOCKS, 16))
     stretch = int(median_low(chain(*lengths.values()))) if lengths else None
     return TimeScale(int(np.clip(round(block), 1, MAX_BLOCK)), stretch)
 

@@ -82,15 +82,21 @@ def posterior(likelihoods: np.ndarray, transitions: np.ndarray, reach: Reach) ->
     Every row runs its own forward and backward pass, from no knowledge, all in step.
     """
     seen = np.ascontiguousarray(likelihoods.T)
-    past, future = np.ones_like(seen), np.ones_like(seen)
-    for shift in range(min(reach.back, len(likelihoods) - 1), 0, -1):
-        earlier = past[:, shift:] * seen[:, :-shift]
-        past[:, shift:] = transitions.T @ (earlier / earlier.sum(axis=0))
-    for shift in range(min(reach.ahead, len(likelihoods) - 1), 0, -1):
-        later = future[:, :-shift] * seen[:, shift:]
-        future[:, :-shift] = transitions @ (later / later.sum(axis=0))
+    past = _carried(seen, np.ascontiguousarray(transitions.T), reach.back)
+    future = _carried(np.ascontiguousarray(seen[:, ::-1]), transitions, reach.ahead)[:, ::-1]
     joint = past * seen * future
     return (joint / joint.sum(axis=0)).T
+
+
+def _carried(seen: np.ndarray, step: np.ndarray, lag: int) -> np.ndarray:
+    """(classes, rows): what the `lag` rows before each one say of it."""
+    beliefs = np.ones_like(seen)
+    for shift in range(min(lag, seen.shape[1] - 1), 0, -1):
+        earlier = beliefs[:, shift:] * seen[:, :-shift]
+        if shift % 4 == 1:  # So few rows cannot underflow.
+            earlier /= earlier.sum(axis=0)
+        beliefs[:, shift:] = step.dot(earlier)
+    return beliefs
 
 
 def squared_distances(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:

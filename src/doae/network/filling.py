@@ -1,8 +1,7 @@
 """Filling gaps: short ones by the signals' own recent dynamics, long ones from other signals."""
 
 import numpy as np
-from scipy.linalg import solveh_banded
-from scipy.ndimage import uniform_filter1d
+import scipy  # Its parts load on first use, which labelling never comes to.
 
 from doae.network.regimes import Regimes, windows
 from doae.parallel import in_threads
@@ -77,7 +76,8 @@ def _anchored(signal: np.ndarray, guess: np.ndarray) -> np.ndarray:
     # A noisy residual's last value says less about the gap than its recent mean does.
     noisiness = min(np.var(np.diff(known)) / (np.var(known[10:] - known[:-10]) + 1e-12), 1) ** 2
     counts, sums = (
-        uniform_filter1d(x, OFFSET_FRAMES) for x in (seen * 1.0, np.nan_to_num(residual))
+        scipy.ndimage.uniform_filter1d(x, OFFSET_FRAMES)
+        for x in (seen * 1.0, np.nan_to_num(residual))
     )
     steady = residual + noisiness * (sums / np.maximum(counts, 1e-9) - residual)
     return trusted + interpolated(steady[:, None])[:, 0]
@@ -176,5 +176,7 @@ def _solve(last: np.ndarray, rough: np.ndarray, missing: np.ndarray) -> np.ndarr
         later = np.minimum(order + np.arange(reach)[:, None], len(frame) - 1)
         band = couplings[np.minimum(frame[later] - frame, length), signal, signal[later]]
         band[0] *= 1 + 1e-10
-        padded[frame + length, signal] -= solveh_banded(band, pulls[row, signal], lower=True)
+        padded[frame + length, signal] -= scipy.linalg.solveh_banded(
+            band, pulls[row, signal], lower=True
+        )
     return padded[length + mirrors[0] :][: len(rough)]

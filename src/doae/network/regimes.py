@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
-from scipy.special import softmax
+import scipy  # Its parts load on first use, which labelling never comes to.
 
 # These are part of the model file format.
 SHARED, FLOOR, TEMPERATURE, SETTLING_FRAMES = 0.1, 1e-3, 0.3, 15
@@ -35,7 +34,7 @@ class Regimes:
         """Each regime's share in some complete rows."""
         moments = np.arange(0, len(rows), 1 + len(rows) // 32)
         fits = [fit for fit, _ in self._conditioned(windows(rows, self.length, moments), None)]
-        return softmax(np.array(fits), axis=0).mean(axis=1)
+        return scipy.special.softmax(np.array(fits), axis=0).mean(axis=1)
 
     def covariance(self, weights: np.ndarray) -> np.ndarray:
         """That of the mixture with these weights, without the part that all regimes share."""
@@ -48,7 +47,9 @@ class Regimes:
         """(frames, lost signals), from the other signals alone."""
         seen = windows(rows.astype(np.float32), self.length, np.arange(len(rows)))
         fits, guesses = zip(*self._conditioned(seen, np.tile(lost, self.length)), strict=True)
-        shares = softmax(uniform_filter1d(np.array(fits), SETTLING_FRAMES), axis=0)
+        shares = scipy.special.softmax(
+            scipy.ndimage.uniform_filter1d(np.array(fits), SETTLING_FRAMES), axis=0
+        )
         middle = np.array(guesses).reshape(len(fits), len(rows), self.length, -1)[
             :, :, self.length // 2
         ]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from doae.recordings.chunks import chunks
 from doae.recordings.resample import hold_last
@@ -217,15 +217,17 @@ class Pool:
 
     def skipped(self, kernel: np.ndarray) -> int:
         """How many of the rows that the stage looks back on come before this kernel."""
-        return self.reach.back + min(len(kernel) // 2, self.reach.ahead) + 1 - len(kernel)
+        back, ahead, _ = self.reach
+        return back + min(len(kernel) // 2, ahead) + 1 - len(kernel)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         back, ahead, _ = self.reach
         padded = rows.take(mirrored(len(rows), back, ahead, ahead + 1, repeat_end=True), axis=0)
         sums = []
         for kernel, width in zip(self.kernels, self.widths, strict=True):
-            windows = sliding_window_view(padded[:, :width], len(kernel), axis=0)
-            sums.append(windows[self.skipped(kernel) :][: len(rows)] @ kernel)
+            first, (down, across) = padded[self.skipped(kernel) :], padded.strides
+            windows = as_strided(first, (len(rows), len(kernel), width), (down, down, across))
+            sums.append(kernel @ windows)
         return np.hstack(sums)
 
 

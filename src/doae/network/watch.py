@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+import scipy  # Its parts load on first use, which labelling never comes to.
 
 from doae.network.stages import SCALED_LIMIT, Reach
 from doae.recordings.resample import hold_last
@@ -21,14 +21,14 @@ def traits(scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     unknown = None
     if np.isnan(scaled).any():
         scaled = hold_last(scaled, HOLD_FRAMES)
-        unknown = maximum_filter1d(np.isnan(scaled).T, POOL_FRAMES + 2)
+        unknown = scipy.ndimage.maximum_filter1d(np.isnan(scaled).T, POOL_FRAMES + 2)
         scaled = np.nan_to_num(scaled)
     result = np.empty((N_TRAITS, *scaled.T.shape), dtype=np.float32)
     values, levels, energies = result[0], result[1], result[2]
     np.clip(scaled.T, -SCALED_LIMIT, SCALED_LIMIT, out=values)
-    uniform_filter1d(values, POOL_FRAMES, output=levels)
+    scipy.ndimage.uniform_filter1d(values, POOL_FRAMES, output=levels)
     steps = np.abs(np.diff(values, prepend=values[:, :1]))
-    np.log(uniform_filter1d(steps, POOL_FRAMES) + ENERGY_FLOOR, out=energies)
+    np.log(scipy.ndimage.uniform_filter1d(steps, POOL_FRAMES) + ENERGY_FLOOR, out=energies)
     return result.reshape(-1, len(scaled)), unknown
 
 

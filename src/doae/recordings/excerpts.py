@@ -11,8 +11,8 @@ from doae.recordings.chunks import chunks, taking_turns
 from doae.recordings.recording import Recording
 from doae.recordings.runs import end_to_end
 
-MAX_VALUES, MAX_FRAMES = 2**26, 2**22
-N_EXCERPTS, SHORTEST = 256, 4096
+MAX_VALUES, MIN_FRAMES, MAX_FRAMES = 2**25, 2**17, 2**22
+N_EXCERPTS, EXCERPTS_A_CLASS = 256, 4
 
 
 def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Recording]:
@@ -21,7 +21,7 @@ def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Rec
     The stretches of one recording keep their times, and have boundaries between them.
     """
     widest = max(len(recording.channels) for recording in recordings)
-    budget = min(MAX_VALUES // widest, MAX_FRAMES)
+    budget = min(max(MAX_VALUES // widest, MIN_FRAMES), MAX_FRAMES)
     chosen = list(enumerate(recordings))
     if sum(map(len, recordings)) > budget:
         places = _places(recordings, budget, np.random.default_rng(seed))
@@ -40,10 +40,11 @@ def _places(
     recordings: Sequence[Recording], budget: int, rng: np.random.Generator
 ) -> list[list[int]]:
     """The recording, start and stop of each stretch."""
-    places, present = [], []
+    labels = {label for recording in recordings for label in recording.runs.values}
+    places, present, size = [], [], budget // max(N_EXCERPTS, EXCERPTS_A_CLASS * len(labels)) or 1
     for number, recording in enumerate(recordings):
         runs = recording.runs
-        for own, _ in chunks(len(recording), max(budget // N_EXCERPTS, SHORTEST)):
+        for own, _ in chunks(len(recording), size):
             places.append([number, own.start, own.stop])
             present.append(set(runs.cut(own.start, own.stop).values))
     order = taking_turns(present, rng)

@@ -1,0 +1,128 @@
+"""Every command and public method, on data of several shapes, beside a floor or a peer."""
+
+import argparse
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnxruntime
+import pandas as pd
+from shapes import RATE, SHAPES, signals, write_shape
+from threadpoolctl import threadpool_limits
+from timing import print_table, run_command
+
+import doae
+
+READ_ALL = (
+    "import pandas, pathlib, sys; [*map(pandas.read_csv, pathlib.Path(sys.argv[1]).iterdir())]"
+)
+WINDOW = 64
+
+
+def seconds(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def commands(folder, scratch):
+    """Each in a new process, once."""
+    model, out = scratch / "model.doae", scratch / "out.csv"
+    lines = {
+        "inspect": [folder],
+        "fit": [folder, "-o", model],
+        "evaluate": [folder, "--no-report"],
+        "search": [folder, "--trials", 2, "--folds", 2, "-o", scratch / "settings.json"],
+        "predict": [model, folder, "-o", out],
+        "embed": [model, folder, "-o", out],
+        "score": [model, folder, "-o", out, "--no-report"],
+        "impute": [model, folder, "-o", scratch / "filled"],
+        "suggest": [model, folder],
+        "signals": [model],
+        "export": [model, "-o", scratch / "model.onnx"],
+    }
+    floor = seconds(lambda: subprocess.run([sys.executable, "-c", READ_ALL, folder], check=True))
+    found = {"Floor: Python reads with pandas": floor}
+    found |= {f"`{name}`": run_command(name, *rest)[0] for name, rest in lines.items()}
+    with (folder / "0.csv").open() as file:
+        return found | {"`stream`, one file": run_command("stream", model, stdin=file)[0]}
+
+
+def methods(folder, scratch):
+    """In this process, after one call on a ten-second recording."""
+    model, encoder = doae.FrameClassifier(random_state=0), doae.SignalEncoder(random_state=0)
+    found = {"Floor: `pandas.read_csv`": seconds(lambda: [*map(pd.read_csv, folder.iterdir())])}
+    data = []
+    found["`read`"] = seconds(lambda: data.extend(doae.read(folder)))
+    found["`FrameClassifier.fit`"] = seconds(lambda: model.fit(data))
+    found["`predict`"] = seconds(lambda: model.predict(data))
+    doae.export(model, scratch / "model.onnx")
+    session = onnxruntime.InferenceSession(scratch / "model.onnx")
+    arrays = [{"frames": recording.values.astype("f4")} for recording in data]
+    found["The same by onnxruntime"] = seconds(lambda: [session.run(None, x) for x in arrays])
+    found["`SignalEncoder.fit`"] = seconds(lambda: encoder.fit(data))
+    for name in ("transform", "impute", "anomaly_score"):
+        found[f"`{name}`"] = seconds(lambda name=name: getattr(encoder, name)(data))
+    found["`suggest`"] = seconds(lambda: doae.suggest(model, data))
+    found["`write_report`"] = seconds(lambda: doae.write_report(model, data, scratch / "a.html"))
+    found["`save` and `load`"] = seconds(
+        lambda: (model.save(scratch / "a"), doae.load(scratch / "a"))
+    )
+    return found
+
+
+def minirocket_peer(folder, _):
+    from peers import WindowPeer, minirocket
+
+    data = [x.replace(values=np.nan_to_num(x.values)) for x in doae.read(folder)]
+    peer = WindowPeer(minirocket(quick=True), WINDOW)
+    return {
+        "MiniRocket, fitting": seconds(lambda: peer.fit(data, few=False)),
+        "MiniRocket, labelling": seconds(lambda: [peer.window_scores([x]) for x in data]),
+    }
+
+
+def live(scratch):
+    """Times real time, for 45 channels at 50 Hz, on one core."""
+    values, labels = signals(60_000, 45, 0)
+    recording, rows = doae.Recording(values, rate=RATE, labels=labels), []
+    pd.DataFrame(values).round(4).assign(time=recording.times).to_csv(
+        scratch / "a.csv", index=False
+    )
+    for delay in (None, 0):
+        model = doae.FrameClassifier(max_delay=delay, random_state=0).fit(recording)
+        model.save(scratch / "model.doae")
+        found = {}
+        for size in (1, RATE, 100 * RATE):
+            stream, parts = model.stream(), np.split(values, len(values) // size)
+            with threadpool_limits(1):
+                found[f"`feed`, {size:,} frames"] = seconds(lambda: [*map(stream.feed, parts)])  # noqa: B023
+        with (scratch / "a.csv").open() as file:
+            found["`doae stream`"] = run_command("stream", scratch / "model.doae", stdin=file)[0]
+        speeds = {name: f"{recording.duration / x:,.0f}x" for name, x in found.items()}
+        rows.append({"Delay, s": model.delay_} | speeds)
+    print_table("Live, in times real time", rows)
+
+
+if __name__ == "__main__":
+    tables = {"commands": commands, "methods": methods, "minirocket": minirocket_peer}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=[*tables, "live"], default=[*tables, "live"])
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
+    options = parser.parse_args()
+    for table in options.only:
+        columns = {}
+        # The first turn warms up, and is then replaced.
+        for shape in ["10 s"] * (table != "commands") + [*options.shapes] * (table != "live"):
+            with TemporaryDirectory() as name:
+                write_shape(Path(name, "data"), shape)
+                if table == "live":
+                    live(Path(name))
+                else:
+                    columns[shape] = tables[table](Path(name, "data"), Path(name))
+        if columns:
+            cells = pd.DataFrame(columns).map(lambda x: f"{x:.2f}" if x < 1 else f"{x:.1f}")
+            print_table(f"{table}, seconds", cells.reset_index(names="").to_dict("records"))
