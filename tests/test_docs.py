@@ -1,6 +1,9 @@
+import os
 import re
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 import pytest
 
 from doae.formats.options import Options
@@ -34,14 +37,37 @@ def test_python_examples_run(page, check, tmp_path, monkeypatch):
     assert check(names)
 
 
-def test_the_pump_example_gives_what_it_shows(run):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", text_of("docs/faults.md"), re.S)
-    names = {}
+def follow(page, run, names):
+    """Run a page's Python and its commands, in order, and save the labels that it shows."""
+    blocks, printed = re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.S), []
     for kind, text in blocks:
         if kind == "python":
             exec(text, names)
+        if text.startswith("file,start,end,label"):
+            Path("recordings/labels.csv").write_text(text)
         for line in text.splitlines() if kind == "sh" else ():
-            run(line.partition("#")[0].removeprefix("doae"))
+            command, _, source = line.partition("#")[0].removeprefix("doae").partition("< ")
+            with open(source or os.devnull) as file, patch("sys.stdin", file):  # noqa: PTH123
+                printed.append(run(command).out)
+    return blocks, printed
+
+
+def test_the_tutorial_and_what_follows_it(run):
+    names = {}
+    _, printed = follow("docs/tutorial.md", run, names)
+    assert "held out by subject: accuracy 100.0%" in printed[3]
+    assert re.search(r"hum .* noisy", printed[4])
+    truth = np.array(["sit", "walk", "run"])[np.arange(9000) // 1000 % 3]
+    assert np.mean(np.array(names["labels"]) == truth) > 0.98
+    _, printed = follow("docs/deploy.md", run, names)
+    assert len(printed[1].splitlines()) == 9001
+    assert names["channels"] == ["x", "y", "z", "hum"]
+    assert names["labels"] == names["model"].classes_[names["probabilities"].argmax(1)].tolist()
+    assert names["result"].accuracy > 0.95
+
+
+def test_the_pump_example_gives_what_it_shows(run):
+    blocks, _ = follow("docs/faults.md", run, {})
     shown = next(text for kind, text in blocks if kind == "csv").splitlines()
     found = Path("alarms.csv").read_text().splitlines()
     for ours, theirs in zip(shown, found, strict=False):

@@ -8,7 +8,10 @@ LAYERS += ["workflows", "estimators", "learning", "network", "formats", "recordi
 
 
 def test_imports_point_down_the_layout():
-    for depth, package in enumerate(LAYERS):
-        for path in (Path(doae.__file__).parent / package).glob("*.py"):
-            imported = set(re.findall(r"(?m)^\s*from doae\.(\w+)", path.read_text()))
-            assert not imported & set(LAYERS[:depth]), path
+    root = Path(doae.__file__).parent
+    assert {path.parent.name for path in root.glob("*/__init__.py")} == set(LAYERS)
+    for path in set(root.rglob("*.py")) - {root / "__init__.py"}:
+        package = path.relative_to(root).parts[0]
+        above = LAYERS[: LAYERS.index(package)] if package in LAYERS else LAYERS
+        imported = re.findall(r"(?m)^\s*(?:from|import) doae(?:\.| import )(\w+)", path.read_text())
+        assert not set(imported) & set(above), path

@@ -11,6 +11,7 @@ import doae
 from doae import DoaeError
 from doae.files import replacing
 from doae.network import model_file
+from doae.workflows.demo import read_trials
 
 FIXTURES = Path(__file__).parent / "models"
 
@@ -99,3 +100,10 @@ def test_a_file_of_format_1_fills_and_scores_as_it_did():
     recording.values[20:30, 0] = np.nan
     result = np.column_stack([*model.impute(recording), *model.anomaly_score(recording)])
     np.testing.assert_allclose(result, expected["across"], rtol=0.01, atol=0.01)
+
+
+def test_a_file_of_format_2_labels_motion_as_it_did():
+    model, trial = doae.load(FIXTURES / "live.doae"), read_trials()[-1]
+    assert model.delay_ == pytest.approx(0.8)
+    [result] = model.predict_proba(trial)
+    np.testing.assert_allclose(result, np.load(FIXTURES / "live.npy"), atol=1e-3)

@@ -12,7 +12,7 @@ import pandas as pd
 from doae.formats.objects import as_recordings
 from doae.learning.methods import METHODS, make_recipe, only_settings
 from doae.network.model import Model
-from doae.network.run import total_reach
+from doae.network.run import delay_frames, total_reach
 from doae.recordings.labels import find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.report import plots
@@ -193,6 +193,7 @@ def _workings(model: Model, recordings: Sequence[Recording], stretches: Stretche
     settings = {"method": method, "seed": model.settings.get("random_state")}
     settings |= {"background": model.settings.get("background"), "rate, Hz": model.intake.rate}
     settings |= {"frames between changes of label": total_reach(model.encoder).stride}
+    settings |= {"frames of delay in a stream": delay_frames(model.encoder + model.head)}
     settings |= {name: getattr(recipe, name, None) for name in METHODS[method].settings}
     shown = {name: str(value) for name, value in settings.items() if value is not None}
     table = pd.Series(shown, name="value").rename_axis("setting").to_frame()
