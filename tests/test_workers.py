@@ -10,6 +10,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 from joblib import parallel_config
+from sklearn.model_selection import cross_val_score
 from synthetic import write_folder
 
 import doae
@@ -57,6 +58,12 @@ def test_workers_read_their_own_files(client, train, tmp_path):
     assert tasks_done(client) > before
     assert all(isinstance(recording.frames, Stored) for recording in recordings)
     np.testing.assert_array_equal(found, model.predict_proba(doae.read(tmp_path)))
+
+
+def test_within_scikit_learns_own_tasks(client, train):
+    with parallel_config("dask"):
+        scores = cross_val_score(doae.FrameClassifier(random_state=0), train, cv=2, n_jobs=-1)
+    assert scores.min() > 0.9
 
 
 def test_a_killed_worker_costs_only_time(run, client, tmp_path):

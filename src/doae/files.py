@@ -52,6 +52,8 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         scratch.replace(target)
     except OSError as cause:
+        if not cause.strerror:  # Not the system's word on this file.
+            raise
         raise DoaeError(
             f"{path} could not be written: {cause.strerror}. Choose another place."
         ) from cause

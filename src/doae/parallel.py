@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from itertools import pairwise
@@ -39,6 +40,10 @@ def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Re
 def worker_count() -> int:
     # Whoever has configured joblib has imported it; others are spared the wait.
     if _workers_beside.get() or "joblib" not in sys.modules:
+        return 1
+    # Within someone else's Dask task, waiting for further tasks could hold up every worker.
+    with suppress(KeyError, ValueError):
+        sys.modules["distributed"].get_worker()
         return 1
     return sys.modules["joblib"].effective_n_jobs(None)
 

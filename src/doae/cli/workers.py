@@ -80,13 +80,14 @@ def _on_cluster(address: str) -> Iterator[None]:
         raise DoaeError(
             f"No Dask scheduler answers at {address}. Check the address, and that it is running."
         ) from cause
+    lost = distributed.KilledWorker, distributed.comm.CommClosedError
     with distributed.Client(address, timeout=CONNECT_SECONDS) as client:
         try:
             client.wait_for_workers(1, WORKER_SECONDS)
             with parallel_config("dask", n_jobs=-1):
                 yield
-        except (distributed.KilledWorker, CancelledError, TimeoutError, ImportError) as cause:
+        except (*lost, CancelledError, TimeoutError) as cause:
             raise OSError(
-                f"The cluster at {address} did not do the work: {cause}. "
+                f"The cluster at {address} did not do the work: {str(cause).rstrip('.')}. "
                 "Check that its workers are up, and have doae and enough memory"
             ) from cause

@@ -1,6 +1,7 @@
 """From text to numbers, however they are spelled."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from doae.formats.states import SWITCH_WORDS
 
 # Thousands separators are clear where a decimal mark follows.
 GROUPED = {
-    mark: re.compile(r"-?\d{1,3}([" + other + " '\u00a0\u202f" + rf"]\d\d\d)+[{mark}]\d+")
+    mark: re.compile(r"-?\d{1,3}([" + other + " '" + rf"]\d\d\d)+[{mark}]\d+")
     for mark, other in (".,", ",.")
 }
 
@@ -21,7 +22,7 @@ def number_of(cell: str, decimal: str) -> float | None:
     >>> number_of("1.234,5", ","), number_of("1.5", ","), number_of(" ON", "."), number_of("?", ".")
     (1234.5, None, 1.0, nan)
     """
-    cell = cell.strip().lower().replace("−", "-")
+    cell = normalize("NFKC", cell).strip().lower().replace("−", "-")
     if cell in MISSING:
         return np.nan
     if GROUPED[decimal].fullmatch(cell):

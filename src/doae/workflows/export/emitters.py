@@ -173,7 +173,9 @@ def _smooth(stage: Smooth, rows: Value) -> Value:
         (stage.reach.back, -1, stage.transitions),
         (stage.reach.ahead, 1, stage.transitions.T),
     ):
-        belief, steps = rows.graph.constant(1, np.float32), rows.graph.constant(matrix, np.float32)
+        if not lag:
+            continue
+        belief, steps = (rows.graph.constant(x, np.float32) for x in (1, matrix))
         for shift in range(lag, 0, -1):
             wanted = places + sign * shift
             nearest = wanted.clip(0, n_rows - 1)
