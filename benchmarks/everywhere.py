@@ -99,7 +99,7 @@ def live(scratch):
         for size in (1, RATE, 100 * RATE):
             stream, parts = model.stream(), np.split(values, len(values) // size)
             with threadpool_limits(1):
-                found[f"`feed`, {size:,} frames"] = seconds(lambda: [*map(stream.feed, parts)])  # noqa: B023
+                found[f"`feed`, {size:,} at a time"] = seconds(lambda: [*map(stream.feed, parts)])  # noqa: B023
         with (scratch / "a.csv").open() as file:
             found["`doae stream`"] = run_command("stream", scratch / "model.doae", stdin=file)[0]
         speeds = {name: f"{recording.duration / x:,.0f}x" for name, x in found.items()}

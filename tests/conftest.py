@@ -1,4 +1,5 @@
 import logging
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from synthetic import SMALL_PAPER, activity, write_folder
 
 import doae
 from doae.cli.main import main
+
+# For the processes that run the tests side by side, whose idle threads would spin.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", PJRT_NPROC="1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
