@@ -151,7 +151,7 @@ def _one_subject(source: str, column: pd.Series) -> str | None:
     if len(names) > 2:
         raise line_error(
             source,
-            column.index[np.argmax(codes == 1)],
+            column.index[codes == 1][0],
             f'the subject changes from "{names[0]}" to "{names[1]}". '
             "One DataFrame is one recording, so give a list with one for each subject.",
         )
