@@ -1,4 +1,4 @@
-"""Every command and public method, on data of several shapes, beside a floor or a peer."""
+"""Every command and public method, on data of several shapes, beside the floor of reading it."""
 
 import argparse
 import subprocess
@@ -19,7 +19,6 @@ import doae
 READ_ALL = (
     "import pandas, pathlib, sys; [*map(pandas.read_csv, pathlib.Path(sys.argv[1]).iterdir())]"
 )
-WINDOW = 64
 
 
 def seconds(job):
@@ -74,17 +73,6 @@ def methods(folder, scratch):
     return found
 
 
-def minirocket_peer(folder, _):
-    from peers import WindowPeer, minirocket
-
-    data = [x.replace(values=np.nan_to_num(x.values)) for x in doae.read(folder)]
-    peer = WindowPeer(minirocket(quick=True), WINDOW)
-    return {
-        "MiniRocket, fitting": seconds(lambda: peer.fit(data, few=False)),
-        "MiniRocket, labelling": seconds(lambda: [peer.window_scores([x]) for x in data]),
-    }
-
-
 def live(scratch):
     """Times real time, for 45 channels at 50 Hz, on one core."""
     values, labels = signals(60_000, 45, 0)
@@ -108,7 +96,7 @@ def live(scratch):
 
 
 if __name__ == "__main__":
-    tables = {"commands": commands, "methods": methods, "minirocket": minirocket_peer}
+    tables = {"commands": commands, "methods": methods}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=[*tables, "live"], default=[*tables, "live"])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)

@@ -51,11 +51,12 @@ def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> tu
 def _columns(
     table: pd.DataFrame, fillings: Sequence[Filling], options: Options
 ) -> Iterator[tuple[int, pd.Series, pd.Series]]:
-    """For each channel that is a column: its place, and its old and new values by line."""
+    """For each channel that is a column with gaps: its place, and its old and new values by line."""
     renamed = {channel_key(old): new for old, new in options.rename.items()}
     places = {renamed.get(channel_key(x), x): at for at, x in enumerate(table.columns)}
+    columns = [column for _, column in table.items()]
     for recording, filled in fillings:
         for name, values in zip(recording.channels, filled.T, strict=True):
-            if name in places:
+            if name in places and not np.isfinite(columns[places[name]].to_numpy(float)).all():
                 new = pd.Series(values, recording.lines)
-                yield places[name], table.iloc[:, places[name]].loc[new.index], new
+                yield places[name], columns[places[name]].loc[new.index], new

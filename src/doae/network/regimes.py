@@ -17,6 +17,11 @@ def windows(rows: np.ndarray, length: int, moments: np.ndarray) -> np.ndarray:
     return rows[frames].reshape(len(moments), length * rows.shape[1])
 
 
+def _fit(energy: np.ndarray, n_values: int) -> np.ndarray:
+    """Neighbouring values are far from independent, so the likelihood overstates its case."""
+    return -energy / (2 * TEMPERATURE * n_values)
+
+
 @dataclass(frozen=True)
 class Regimes:
     """A linear auto-encoder of short windows for each regime: a mixture of factor models.
@@ -33,14 +38,21 @@ class Regimes:
     def weights(self, rows: np.ndarray) -> np.ndarray:
         """Each regime's share in some complete rows."""
         moments = np.arange(0, len(rows), 1 + len(rows) // 32)
-        fits = [fit for fit, _ in self._conditioned(windows(rows, self.length, moments), None)]
-        return scipy.special.softmax(np.array(fits), axis=0).mean(axis=1)
+        seen = windows(rows, self.length, moments).astype(np.float32)
+        fits = [
+            _fit(np.vecdot(offsets @ precision, offsets) + log_size, seen.shape[1])
+            for offsets, (precision, log_size) in zip(
+                seen - self.means[:, None], self._precisions, strict=True
+            )
+        ]
+        return scipy.special.softmax(np.array(fits, float), axis=0).mean(axis=1)
 
     def covariance(self, weights: np.ndarray) -> np.ndarray:
         """That of the mixture with these weights, without the part that all regimes share."""
         spread = (self.means - weights @ self.means)[:, None]
-        factors = np.sqrt(weights)[:, None, None] * np.hstack([self.loadings, spread])
-        factors = factors[weights > 1e-3].reshape(-1, len(self.overall))
+        used = weights > 1e-3
+        factors = np.hstack([self.loadings[used], spread[used]])
+        factors = (np.sqrt(weights)[used, None, None] * factors).reshape(-1, len(self.overall))
         return factors.T @ factors + np.diag(weights @ self.noise)
 
     def guess(self, rows: np.ndarray, lost: np.ndarray) -> np.ndarray:
@@ -56,18 +68,16 @@ class Regimes:
         return np.einsum("rf,rfs->fs", shares, middle)
 
     def _conditioned(
-        self, seen: np.ndarray, lost: np.ndarray | None
+        self, seen: np.ndarray, lost: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each regime, how well it fits each window, and the likeliest lost values."""
-        lost = np.zeros(seen.shape[1], dtype=bool) if lost is None else lost
         for mean, (precision, log_size) in zip(self.means, self._precisions, strict=True):
             offsets = np.where(lost, 0, seen - mean)
             pulls, block = offsets @ precision, precision[np.ix_(lost, lost)]
             moves = -np.linalg.solve(block, pulls[:, lost].T).T
             energy = np.vecdot(pulls, offsets) + np.vecdot(moves, pulls[:, lost])
             energy += log_size + np.linalg.slogdet(block).logabsdet
-            # Neighbouring values are far from independent, so the likelihood overstates its case.
-            yield -energy / (2 * TEMPERATURE * len(mean)), mean[lost] + moves
+            yield _fit(energy, len(mean)), mean[lost] + moves
 
     @cached_property
     def _precisions(self) -> list[tuple[np.ndarray, float]]:
