@@ -51,7 +51,7 @@ def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> tu
 def _columns(
     table: pd.DataFrame, fillings: Sequence[Filling], options: Options
 ) -> Iterator[tuple[int, pd.Series, pd.Series]]:
-    """For each channel that is a column with gaps: its place, and its old and new values by line."""
+    """For each column with gaps: its place, and its old and new values by line."""
     renamed = {channel_key(old): new for old, new in options.rename.items()}
     places = {renamed.get(channel_key(x), x): at for at, x in enumerate(table.columns)}
     columns = [column for _, column in table.items()]
