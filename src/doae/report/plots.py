@@ -15,6 +15,7 @@ from doae.learning.memory import wire
 from doae.learning.survey import alpha_by_lag
 from doae.network.model import Model, Phase
 from doae.network.run import run
+from doae.network.scale_check import check_scale
 from doae.recordings.chunks import sample_pieces
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
@@ -49,7 +50,8 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
 
 def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) -> Axes:
     """A `FrameClassifier`'s labels and confidence, below the given labels."""
-    [guess], classes = guess_frames(estimator.fitted(), [recording]), estimator.classes_
+    model, classes = estimator.fitted(), estimator.classes_
+    [guess] = guess_frames(model, check_scale(model, [recording]))
     return _draw_strip(timeline(recording, classes, guess, title_of(recording, 0)), classes, ax)
 
 
