@@ -55,24 +55,22 @@ def predict(
     """Label every frame: file, time, label, confidence."""
     from doae.formats.output import write_csv
     from doae.formats.stamps import duration
-    from doae.workflows import tables
     from doae.workflows.summary import summary_tables
+    from doae.workflows.tables import Labeller, epoch_tables, frame_tables, segment_tables
 
     if segments + bool(every) + bool(summary) > 1:
         raise DoaeError("--segments, --every and --summary each make their own table. Give one.")
     seconds = duration(every or summary or 1, "--every" if every else "--summary")
     model = open_model(model_path, "FrameClassifier")
-    job = (
-        model,
-        tables.Labeller.of(model, min_confidence),
-        _read_for(model, source, output, model_path),
-    )
+    labeller = Labeller.of(model, min_confidence)
+    recordings = _read_for(model, source, output, model_path)
     if summary:
-        write_csv(summary_tables(*job, seconds), output)
+        tables = summary_tables(model, labeller, recordings, seconds)
     elif every:
-        write_csv(tables.epoch_tables(*job, seconds), output)
+        tables = epoch_tables(model, labeller, recordings, seconds)
     else:
-        write_csv((tables.segment_tables if segments else tables.frame_tables)(*job), output)
+        tables = (segment_tables if segments else frame_tables)(model, labeller, recordings)
+    write_csv(tables, output)
 
 
 @command("signals model.doae --keep 12")

@@ -1,6 +1,5 @@
 """The options that spread a command's work over processes or a cluster."""
 
-import asyncio
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
@@ -66,6 +65,8 @@ def _in_processes(count: int) -> Iterator[None]:
 
 @contextmanager
 def _on_cluster(address: str) -> Iterator[None]:
+    import asyncio
+
     from joblib import parallel_config
 
     distributed = require("distributed", "dask", "--scheduler")

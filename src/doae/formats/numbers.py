@@ -1,13 +1,12 @@
 """From text to numbers, however they are spelled."""
 
 import re
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from doae.formats.header import MISSING
-from doae.formats.states import SWITCH_WORDS
+from doae.formats.states import SWITCH_WORDS, spelled
 
 # Thousands separators are clear where a decimal mark follows.
 GROUPED = {
@@ -22,7 +21,7 @@ def number_of(cell: str, decimal: str) -> float | None:
     >>> number_of("1.234,5", ","), number_of("1.5", ","), number_of(" ON", "."), number_of("?", ".")
     (1234.5, None, 1.0, nan)
     """
-    cell = normalize("NFKC", cell).strip().lower().replace("−", "-")
+    cell = spelled(cell).replace("−", "-")
     if cell in MISSING:
         return np.nan
     if GROUPED[decimal].fullmatch(cell):

@@ -9,6 +9,11 @@ from doae.errors import DoaeError
 from doae.formats.stamps import per_second
 
 
+def check_given_rate(rate: float | None) -> None:
+    if rate is not None and not 0 < rate < float("inf"):
+        raise DoaeError(f"The rate is {rate}. Give the frames a second as a positive number.")
+
+
 @dataclass(frozen=True)
 class Options:
     """docs/data.md describes each."""
@@ -36,10 +41,7 @@ class Options:
     ignore_labels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        if self.rate is not None and not 0 < self.rate < float("inf"):
-            raise DoaeError(
-                f"The rate is {self.rate}. Give the frames a second as a positive number."
-            )
+        check_given_rate(self.rate)
         if self.time_unit and not per_second(self.time_unit):
             raise DoaeError(
                 f'The time unit is "{self.time_unit}". Choose from: ns, us, ms, s, min, h, days.'

@@ -129,11 +129,13 @@ def _with_bank(
         return model
     n_classes = len(model.class_labels)
     with working("Learning the classes"):
-        pieces, hindsight = advance([code], pieces), None
-        if recipe.self_training:
-            hindsight = np.concatenate(run([context(UNLIMITED)], [x.values for x in pieces]))
+        pieces = advance([code], pieces)
+
+        def hindsight() -> np.ndarray:
+            return np.concatenate(run([context(UNLIMITED)], [piece.values for piece in pieces]))
+
         learner = HeadLearner(advance(upper[1:], pieces), n_classes, rng)
-        head, threshold = learner.fit(hindsight, ahead.smooth)
+        head, threshold = learner.fit(hindsight if recipe.self_training else None, ahead.smooth)
     return replace(model, head=head, min_confidence=threshold)
 
 

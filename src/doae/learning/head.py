@@ -1,6 +1,6 @@
 """Fitting the default method's classifier: ridge, self-training, smoothing and calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -38,24 +38,23 @@ class HeadLearner:
         self.boundaries = np.cumsum([len(piece.labels) for piece in pieces])[:-1].tolist()
         self.lottery = rng.random(len(self.labels))
 
-    def fit(self, hindsight: np.ndarray | None, ahead: int) -> tuple[tuple[Head, Smooth], float]:
+    def fit(
+        self, hindsight: Callable[[], np.ndarray] | None, ahead: int
+    ) -> tuple[tuple[Head, Smooth], float]:
         """The two stages, and the confidence below which a frame is best called unknown.
 
         `ahead` limits the smoother. Self-training, if wanted, is not limited: it guesses from
-        `hindsight`, which has a row for each row of the pieces.
+        what `hindsight` gives, a row for each row of the pieces.
         """
         targets, weights = self.labels, self._weights(self.labels)
         runs = np.sum(find_runs(targets, self.boundaries).values >= 0) / self.n_classes
         trust = runs / (runs + EVEN_RUNS)
         # With plenty of labels, guesses add nothing.
-        if hindsight is not None and trust < 0.8 and np.any(targets < 0):
-            targets, weights = self._self_train(hindsight, trust)
+        if hindsight and trust < 0.8 and np.any(targets < 0):
+            targets, weights = self._self_train(hindsight(), trust)
+        smooth = self._smoother(self._transitions(targets))
         # With little to come, a change must be believed on fewer rows.
-        evidence, smooth = (
-            max(EVIDENCE, 4 / (2 + ahead)),
-            self._smoother(self._transitions(targets)),
-        )
-        smooth = replace(smooth, ahead=min(ahead, LAG), evidence=evidence)
+        smooth = replace(smooth, ahead=min(ahead, LAG), evidence=max(EVIDENCE, 4 / (2 + ahead)))
         smooth, threshold = self._calibrated(smooth, targets, weights)
         return (self._head(targets, weights), smooth), threshold
 

@@ -8,9 +8,8 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.network.model import Model
-from doae.network.walk import WINDOW_FRAMES
+from doae.network.walk import in_parts
 from doae.network.watch import POOL_FRAMES, RATES
-from doae.recordings.chunks import chunks
 from doae.recordings.intake import state_of
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
@@ -49,8 +48,8 @@ class Alarms(NamedTuple):
 
     def frames(self) -> Iterator[dict[str, Any]]:
         """The columns of a table with a row for each frame, in parts."""
-        for own, _ in chunks(len(self.score), WINDOW_FRAMES):
-            alarm, part = self.score[own] > self.threshold, self.recording.cut(own.start, own.stop)
+        for own, part in in_parts(self.recording):
+            alarm = self.score[own] > self.threshold
             yield {
                 "file": part.name,
                 "time": part.stamps(part.times),

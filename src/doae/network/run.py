@@ -13,21 +13,23 @@ CHUNK_FRAMES, CHUNK_ROWS = 2**14, 2**10
 
 def total_reach(stages: Sequence[Stage]) -> Reach:
     """The reach of `stages` run in turn, in frames, rounded up to whole output rows."""
-    back, ahead, stride = 0, 0, 1
-    for stage in stages:
-        back += stage.reach.back * stride
-        ahead += stage.reach.ahead * stride
-        stride *= stage.reach.stride
+    back, ahead, stride = _exact_reach(stages)
     return Reach(back + -back % stride, ahead + -ahead % stride, stride)
 
 
 def delay_frames(stages: Sequence[Stage]) -> int:
     """The most frames that must follow one before its output is known."""
-    ahead, stride = 0, 1
+    _, ahead, stride = _exact_reach(stages)
+    return ahead + stride - 1
+
+
+def _exact_reach(stages: Sequence[Stage]) -> Reach:
+    back, ahead, stride = 0, 0, 1
     for stage in stages:
+        back += stage.reach.back * stride
         ahead += stage.reach.ahead * stride
         stride *= stage.reach.stride
-    return ahead + stride - 1
+    return Reach(back, ahead, stride)
 
 
 def chunk_frames(stride: int) -> int:

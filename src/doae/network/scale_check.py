@@ -7,8 +7,7 @@ import numpy as np
 
 from doae.network.model import Model
 from doae.network.stages import Scale
-from doae.network.walk import WINDOW_FRAMES
-from doae.recordings.chunks import chunks
+from doae.network.walk import in_parts
 from doae.recordings.intake import STATE, channel_key, name_columns, state_of
 from doae.recordings.recording import Recording
 
@@ -82,8 +81,7 @@ def _totals(recording: Recording, names: list[str]) -> np.ndarray:
 
 
 def _first(recording: Recording, state: int) -> str | None:
-    for own, _ in chunks(len(recording), WINDOW_FRAMES):
-        part = recording.cut(own.start, own.stop).loaded()
+    for _, part in in_parts(recording):
         if (active := part.values[:, state] == 1).any():
             return str(part.stamps(part.times[active][:1])[0])
     return None

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.formats.options import check_given_rate
 from doae.formats.pace import GAP_STEPS, find_pace, usual_step
 from doae.network.conveyor import LiveSegment
 from doae.network.model import Model
@@ -44,8 +45,7 @@ class Stream:
     def __init__(
         self, model: Model, channels: Sequence[Any] | None = None, rate: float | None = None
     ) -> None:
-        if rate is not None and not 0 < rate < np.inf:
-            raise DoaeError(f"The rate is {rate}. Give the frames a second as a positive number.")
+        check_given_rate(rate)
         model.intake.check_rate(SOURCE, rate)
         self._model, self._classes, self._rate = model, model.classes, rate
         self._channels = model.intake.channels if channels is None else tuple(map(str, channels))

@@ -69,6 +69,12 @@ def walk(
         yield map(itemgetter(1), own)
 
 
+def in_parts(recording: Recording) -> Iterator[tuple[slice, Recording]]:
+    """Its frames a bounded stretch at a time, in memory, and where each stretch lies."""
+    for own, _ in chunks(len(recording), WINDOW_FRAMES):
+        yield own, _cut(recording, own).loaded()
+
+
 class _Cuts(Sequence):
     """Tasks whose recordings are cut to their windows as each is due, to spare memory."""
 

@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
-from doae.network.walk import WINDOW_FRAMES
-from doae.recordings.chunks import chunks
+from doae.network.walk import in_parts
 from doae.recordings.clock import DAY
 from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
@@ -97,8 +96,8 @@ def _ranges(recording: Recording, channels: np.ndarray, frames: np.ndarray) -> n
     """(2, channels, columns): the least and the most from each of `frames` to the next."""
     ranges = np.full((2, len(frames), len(channels)), np.nan)
     lasts = np.append(frames[1:], len(recording) - 1)
-    for own, _ in chunks(len(recording), WINDOW_FRAMES):
-        values = recording.cut(own.start, own.stop).values[:, channels]
+    for own, part in in_parts(recording):
+        values = part.values[:, channels]
         columns = slice(np.searchsorted(lasts, own.start), np.searchsorted(frames, own.stop))
         starts, ends = ((x[columns] - own.start).clip(0, len(values) - 1) for x in (frames, lasts))
         for found, extreme in zip(ranges[:, columns], (np.fmin, np.fmax), strict=True):

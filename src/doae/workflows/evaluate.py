@@ -169,8 +169,9 @@ def cross_validate(
         test, own = parts.cut(fold.test), [guesses[at].cut(frames) for at, frames in fold.test]
         if model:
             fill_guesses(model, test, own, classes)
-        for guess in () if model else own:
-            guess.numbers[:], guess.confidence[:] = np.searchsorted(classes, seen), 1
+        else:
+            for guess in own:
+                guess.numbers[:], guess.confidence[:] = np.searchsorted(classes, seen), 1
         results.append((test, [guess.numbers for guess in own]))
     if not results:
         raise DoaeError(TOO_FEW)

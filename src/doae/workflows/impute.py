@@ -46,7 +46,7 @@ def write_imputed(
     count = 0
     for name in track(list(files), "Filling"):
         fillings = [(r, across.impute(model.intake, r)) for r in map(Recording.loaded, files[name])]
-        if files[name][0].lines is None:
+        if fillings[0][0].lines is None:
             count += sum(int(np.isnan(r.values).sum() - np.isnan(new).sum()) for r, new in fillings)
             write_csv([_table(*x, len(fillings) > 1) for x in fillings], targets[name])
         else:

@@ -19,9 +19,8 @@ from doae.files import replacing
 from doae.formats.objects import as_recordings
 from doae.learning.methods import METHODS, StackRecipe, make_recipe, only_settings
 from doae.learning.settings import Number
-from doae.network.walk import WINDOW_FRAMES
+from doae.network.walk import in_parts
 from doae.parallel import on_workers
-from doae.recordings.chunks import chunks
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
 from doae.workflows.evaluate import HOLD_OUT_FOLDS, Evaluation, cross_validate, partitions
@@ -175,8 +174,8 @@ def checksums(recordings: Sequence[Recording]) -> list[str]:
 
 def _checksum(classes: np.ndarray, recording: Recording) -> str:
     digest = hashlib.sha256()
-    for own, _ in chunks(len(recording), WINDOW_FRAMES):
-        digest.update(recording.cut(own.start, own.stop).values.tobytes())
+    for _, part in in_parts(recording):
+        digest.update(part.values.tobytes())
     digest.update(class_numbers(recording, classes).tobytes() + str(recording.subject).encode())
     return digest.hexdigest()[:16]
 

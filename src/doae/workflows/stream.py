@@ -1,4 +1,4 @@
-"""From arriving frames to the tables of its labels."""
+"""From arriving frames to the tables of their labels."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -32,8 +32,7 @@ def stream_tables(
     def table(due: Labelled) -> Columns:
         # With the first times beside them, dates keep one number of decimals.
         times = stamps(clock, np.append(first_times, due.times))[len(first_times) :]
-        rows = due.probabilities
-        return {"time": times} | labeller.columns(labeller.numbers(rows), rows.max(axis=1))
+        return {"time": times} | labeller.row_columns(due.probabilities)
 
     for values, times, own_clock, is_new in frames:
         if is_new:

@@ -47,6 +47,10 @@ class Labeller(NamedTuple):
         names = np.array([*self.class_labels, UNKNOWN], dtype=object)
         return {"label": names[numbers], "confidence": confidence.astype(float).round(4)}
 
+    def row_columns(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """A label and a confidence for each row of probabilities."""
+        return self.columns(self.numbers(rows), rows.max(axis=1))
+
 
 def frame_tables(
     model: Model, labeller: Labeller, recordings: Sequence[Recording]
@@ -134,7 +138,7 @@ def _lines(output: Output, shared: Columns) -> Csv:
 
 
 def _frame_lines(labeller: Labeller, output: Output) -> Csv:
-    return _lines(output, labeller.columns(labeller.numbers(output.rows), output.rows.max(axis=1)))
+    return _lines(output, labeller.row_columns(output.rows))
 
 
 def _code_lines(width: int, output: Output) -> Csv:
