@@ -11,7 +11,7 @@ from sklearn.neural_network import BernoulliRBM, MLPClassifier, MLPRegressor
 from timing import matrix_rate, median_seconds, print_table
 
 import doae
-from doae.learning.methods import make_recipe
+from doae.methods.table import make_recipe
 
 TRAINED = ("undercomplete", "sparse", "denoising", "contractive", "variational", "gsn", "rbm")
 TABLES = {

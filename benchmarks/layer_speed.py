@@ -9,10 +9,10 @@ from timing import matrix_rate, median_seconds, print_table
 from torch.nn.functional import linear
 from torch_twin import use_device_of_jax
 
-from doae.learning import loop
-from doae.learning.costs import Context, Reconstruction
-from doae.learning.layers import Layer, Network
-from doae.learning.memory import wire
+from doae.methods.dense import loop
+from doae.methods.dense.costs import Context, Reconstruction
+from doae.methods.dense.layers import Layer, Network
+from doae.methods.dense.memory import wire
 
 SIZES = ((62, 5, 100), (45, 25, 256))  # Signals, lags, hidden units.
 BATCH, WINDOWS = 256, 2**16

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doae.formats.output import write_csv
+from doae.io.text.writer import write_csv
 
 RATE, RUN = 50, 500
 CLASSES = np.array(["lie", "sit", "walk", "run", "jump"], dtype=object)

@@ -6,8 +6,8 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from doae.formats.options import Options
-from doae.learning.methods import METHODS
+from doae.io.options import Options
+from doae.methods.table import METHODS
 from doae.workflows.demo import unpack_trials
 
 ROOT = Path(__file__).parent.parent

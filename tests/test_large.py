@@ -16,10 +16,10 @@ from synthetic import CHANNELS, activity, write_folder
 
 import doae
 from doae import DoaeError
-from doae.formats import readers
-from doae.network import walk
+from doae.io import readers
 from doae.recordings import excerpts
 from doae.recordings.stored import Stored
+from doae.stages import windows as walk
 
 
 @pytest.fixture
@@ -205,7 +205,7 @@ def test_a_signal_in_mid_write_leaves_the_old_output(number, tmp_path, train):
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         f"os.fsync = lambda _: signal.raise_signal({number}); main()"
     )
-    model = Path(__file__).parent / "models/default.doae"
+    model = Path(__file__).parent / "saved_models/default.doae"
     command = [sys.executable, "-c", script, "predict", model, "data", "-o", "out.csv"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert done.returncode in (128 + number, -number) and b"Traceback" not in done.stderr

@@ -4,7 +4,8 @@ from pathlib import Path
 import doae
 
 LAYERS = ["cli", "reproduce", "report"]
-LAYERS += ["workflows", "estimators", "learning", "network", "formats", "recordings"]
+LAYERS += ["workflows", "estimators", "export", "methods", "model", "faults", "stages"]
+LAYERS += ["io", "recordings", "datasets"]
 
 
 def test_imports_point_down_the_layout():

@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from doae.errors import DoaeError
     from doae.estimators.frames import FrameClassifier, SignalEncoder
     from doae.estimators.loading import load
+    from doae.estimators.recording_classifier import RecordingClassifier
     from doae.estimators.tables import RBM, AutoEncoder, StackedClassifier
-    from doae.estimators.whole import RecordingClassifier
-    from doae.formats.folder import read
+    from doae.export.writing import export
+    from doae.io.folder import read
     from doae.progress import show_progress
     from doae.recordings.recording import Recording
     from doae.report.model_report import write_report
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
         plot_timeline,
     )
     from doae.workflows.evaluate import evaluate
-    from doae.workflows.export.writing import export
     from doae.workflows.search import search
     from doae.workflows.suggest import suggest
 
@@ -59,12 +59,12 @@ _HOMES = {
     "DoaeError": "errors",
     "FrameClassifier": "estimators.frames",
     "Recording": "recordings.recording",
-    "RecordingClassifier": "estimators.whole",
+    "RecordingClassifier": "estimators.recording_classifier",
     "SignalEncoder": "estimators.frames",
     "evaluate": "workflows.evaluate",
-    "export": "workflows.export.writing",
+    "export": "export.writing",
     "load": "estimators.loading",
-    "read": "formats.folder",
+    "read": "io.folder",
     "search": "workflows.search",
     "show_progress": "progress",
     "suggest": "workflows.suggest",

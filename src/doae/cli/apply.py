@@ -28,7 +28,7 @@ from doae.files import is_device
 from doae.progress import clear_progress
 
 if TYPE_CHECKING:
-    from doae.network.model import Model
+    from doae.model.model import Model
     from doae.recordings.recording import Recording
 
 log = logging.getLogger("doae")
@@ -53,8 +53,8 @@ def predict(
     min_confidence: MinConfidence = None,
 ) -> None:
     """Label every frame: file, time, label, confidence."""
-    from doae.formats.output import write_csv
-    from doae.formats.stamps import duration
+    from doae.io.text.stamps import duration
+    from doae.io.text.writer import write_csv
     from doae.workflows.summary import summary_tables
     from doae.workflows.tables import Labeller, epoch_tables, frame_tables, segment_tables
 
@@ -109,7 +109,7 @@ def suggest(
 ) -> None:
     """Pick the stretches most worth labelling next, as rows for labels.csv."""
     from doae.cli import printing
-    from doae.formats.output import write_csv
+    from doae.io.text.writer import write_csv
     from doae.workflows.suggest import pick_stretches, sample_stretches
 
     model = open_model(model_path, "FrameClassifier", "SignalEncoder")
@@ -127,7 +127,7 @@ def suggest(
 @command("embed model.doae recordings/ -o features.csv")
 def embed(model_path: ModelPath, source: Source, workers: Workers, output: CsvPath = None) -> None:
     """Write the learned features of every frame."""
-    from doae.formats.output import write_csv
+    from doae.io.text.writer import write_csv
     from doae.workflows.tables import code_tables
 
     model = open_model(model_path, "FrameClassifier", "SignalEncoder")
@@ -170,8 +170,8 @@ def score(
     no_report: NoReport = False,
 ) -> None:
     """Find faults: file, time, score, alarm and the channel to blame, with a page beside it."""
-    from doae.formats.output import write_csv
-    from doae.network.alarms import FALSE_ALARMS, Alarms
+    from doae.io.text.writer import write_csv
+    from doae.model.alarms import FALSE_ALARMS, Alarms
     from doae.workflows.episodes import COLUMNS, ranked_episodes
 
     wanted = not no_report and (report or (output and not is_device(output)))
@@ -193,7 +193,7 @@ def score(
 def _read_for(
     model: "Model", source: Source, output: Path | None, model_path: Path
 ) -> "Sequence[Recording]":
-    from doae.network.scale_check import check_scale
+    from doae.model.scale_check import check_scale
 
     # A log on change is read as in training.
     if (hold := model.intake.max_gap) is not None:

@@ -26,9 +26,9 @@ def stream(
 ) -> None:
     """Label CSV from stdin as it arrives: time, label, confidence."""
     from doae.cli.printing import delay_text
-    from doae.formats.live.reader import LiveReader
-    from doae.formats.options import Options
-    from doae.formats.output import write_csv
+    from doae.io.live.reader import LiveReader
+    from doae.io.options import Options
+    from doae.io.text.writer import write_csv
     from doae.workflows.stream import stream_tables
     from doae.workflows.tables import Labeller
 
@@ -48,8 +48,8 @@ def export(
     output: Annotated[Path, Option("--output", "-o", help="The ONNX file to write.")],
 ) -> None:
     """Write a classifier as ONNX: raw frames in, probabilities out."""
-    from doae.network.model_file import load_model
-    from doae.workflows.export.writing import export_model
+    from doae.export.writing import export_model
+    from doae.model.file import load_model
 
     check_output(output, [model_path])
     export_model(load_model(model_path), output)

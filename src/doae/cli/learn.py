@@ -36,8 +36,8 @@ def demo(
 ) -> None:
     """Learn from bundled motion capture, and label held-out trials."""
     from doae.cli import printing
-    from doae.formats.output import write_csv
-    from doae.network.model_file import save_model
+    from doae.io.text.writer import write_csv
+    from doae.model.file import save_model
     from doae.workflows.demo import CREDIT, read_trials, run_demo, unpack_trials
     from doae.workflows.tables import Labeller, frame_tables
 
@@ -101,8 +101,8 @@ def fit(
 ) -> None:
     """Learn a classifier or, with no labels, an encoder, and write a report beside it."""
     from doae.cli import printing
-    from doae.learning.fit import fit_model
-    from doae.network.model_file import save_model
+    from doae.methods.fit import fit_model
+    from doae.model.file import save_model
     from doae.recordings.labels import find_classes, looks_like_events
     from doae.workflows.search import score_fairly
 
@@ -159,7 +159,7 @@ def evaluate(
 ) -> None:
     """Cross-validate by subject, else by recording, else by blocks of time."""
     from doae.cli import printing
-    from doae.learning.fit import fit_model
+    from doae.methods.fit import fit_model
     from doae.workflows.search import score_fairly
 
     settings = training.settings() | label_settings(background, max_delay)

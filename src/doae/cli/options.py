@@ -12,7 +12,7 @@ from doae.errors import DoaeError
 from doae.files import check_output, check_page
 
 if TYPE_CHECKING:
-    from doae.network.model import Model
+    from doae.model.model import Model
     from doae.workflows.search import Search
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A file made by doae fit.")]
@@ -67,7 +67,7 @@ class Training:
         return Search.load(self.settings_path) if self.settings_path else None
 
     def settings(self) -> dict[str, Any]:
-        from doae.learning.methods import make_recipe
+        from doae.methods.table import make_recipe
 
         search = self.search()
         given = dict(search.settings) if search else {}
@@ -87,8 +87,8 @@ class Training:
 
 def label_settings(background: str | None, max_delay: str | None) -> dict[str, Any]:
     """The settings that only a classifier has."""
-    from doae.formats.stamps import duration
-    from doae.learning.delay import checked_delay
+    from doae.io.text.stamps import duration
+    from doae.methods.default.delay import checked_delay
 
     seconds = max_delay and (
         float("inf") if max_delay == "inf" else duration(max_delay, "--max-delay")
@@ -98,8 +98,8 @@ def label_settings(background: str | None, max_delay: str | None) -> dict[str, A
 
 def open_model(path: Path, *kinds: str) -> "Model":
     """The model, if it belongs to one of the estimator classes `kinds`."""
-    from doae.network.model import Model
-    from doae.network.model_file import load_model
+    from doae.model.file import load_model
+    from doae.model.model import Model
 
     model = load_model(path)
     if isinstance(model, Model) and model.kind in kinds:

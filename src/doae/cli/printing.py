@@ -10,7 +10,7 @@ from doae.cli.terminal import plain
 from doae.progress import clear_progress
 
 if TYPE_CHECKING:
-    from doae.network.model import Model
+    from doae.model.model import Model
     from doae.workflows.evaluate import Evaluation
     from doae.workflows.search import Search
 
@@ -22,7 +22,7 @@ def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
 
 def show_learned(as_json: bool, method: str, data: dict[str, Any], *paragraphs: str) -> None:
     """The result of a command that learns, and the device that it chose."""
-    from doae.learning.device import device_of
+    from doae.methods.device import device_of
 
     device = device_of(method)
     show(as_json, data | {"device": device}, *paragraphs, f"Device: {device}")

@@ -11,8 +11,8 @@ from doae.errors import DoaeError
 from doae.files import check_output
 
 if TYPE_CHECKING:
-    from doae.formats.folder import Reading
-    from doae.formats.options import Options
+    from doae.io.folder import Reading
+    from doae.io.options import Options
     from doae.recordings.recording import Recording
 
 log = logging.getLogger("doae")
@@ -80,7 +80,7 @@ class Source:
     ] = None
 
     def inputs(self, *others: Path | None) -> list[Path]:
-        from doae.formats.folder import input_files
+        from doae.io.folder import input_files
 
         return [*input_files(self.data, self.labels), *filter(None, others)]
 
@@ -92,14 +92,14 @@ class Source:
 
     def read_all(self, output: Path | None, *inputs: Path | None) -> "Reading":
         """What is there, once it is clear that `output` would replace no input."""
-        from doae.formats.folder import read_all
+        from doae.io.folder import read_all
 
         if output:
             check_output(output, self.inputs(*inputs))
         return read_all(self.data, self.options())
 
     def options(self) -> "Options":
-        from doae.formats.options import Options
+        from doae.io.options import Options
 
         merged = pairs("--merge-labels", self.merge_labels)
         options = vars(self) | {
@@ -114,7 +114,7 @@ class Source:
 
 def _names(text: str) -> list[str]:
     """A name that holds a comma is quoted."""
-    from doae.formats.text import split_rows
+    from doae.io.text.dialect import split_rows
 
     return [name for _, names in split_rows(text, text, ",") for name in names]
 

@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from doae.estimators import parameters
-from doae.learning.fit import make_rng
-from doae.network.model import Model, Phase, TableModel
-from doae.network.model_file import save_model
+from doae.methods.fit import make_rng
+from doae.model.file import save_model
+from doae.model.model import Model, Phase, TableModel
 
 Fitted = TypeVar("Fitted", Model, TableModel)
 

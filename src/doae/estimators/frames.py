@@ -12,16 +12,16 @@ from sklearn.preprocessing import scale as standardise
 
 from doae.errors import DoaeError
 from doae.estimators.base import RecordingEstimator
-from doae.formats.objects import as_recordings
-from doae.learning.fit import fit_model
-from doae.learning.settings import Number
-from doae.network.alarms import FALSE_ALARMS, Alarms
-from doae.network.scale_check import check_scale, check_states
-from doae.network.stages import Scale
-from doae.network.stream import Stream
+from doae.io.objects import as_recordings
+from doae.methods.fit import fit_model
+from doae.methods.settings import Number
+from doae.model.alarms import FALSE_ALARMS, Alarms
+from doae.model.scale_check import check_scale, check_states
+from doae.model.stream import Stream
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import class_numbers, find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
+from doae.stages.base import Scale
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

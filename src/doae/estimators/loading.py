@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.estimators.recording_classifier import RecordingClassifier
 from doae.estimators.tables import RBM, AutoEncoder, StackedClassifier
-from doae.estimators.whole import RecordingClassifier
-from doae.network.model import TableModel
-from doae.network.model_file import load_model
+from doae.model.file import load_model
+from doae.model.model import TableModel
 
 KINDS = {
     "FrameClassifier": FrameClassifier,

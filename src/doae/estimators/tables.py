@@ -14,12 +14,12 @@ from sklearn.utils.validation import check_array, validate_data
 from doae.errors import DoaeError
 from doae.estimators import parameters
 from doae.estimators.base import Estimator
-from doae.learning.settings import Number
-from doae.network.chance import draw
-from doae.network.generators import Belief, Latent
-from doae.network.model import TableModel, as_classes
-from doae.network.stages import Dense, through
+from doae.methods.settings import Number
+from doae.model.model import TableModel, as_classes
+from doae.model.noise import draw
+from doae.model.samplers import DbnSampler, LatentSampler
 from doae.recordings.labels import MAX_CLASSES
+from doae.stages.base import Dense, through
 
 NUMBERS: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
 IMPUTATION_PASSES = 3
@@ -66,7 +66,7 @@ class TableEstimator(
         return self.usual_method if self.method == "default" else self.method
 
     def _fit(self, rows: np.ndarray, labels: np.ndarray | None, classes: list[Any]) -> Self:
-        from doae.learning.table import fit_table  # Only fitting pays for importing JAX.
+        from doae.methods.dense.tables import fit_table  # Only fitting pays for importing JAX.
 
         labels = np.full(len(rows), -1) if labels is None else labels
         kind, columns = type(self).__name__, getattr(self, "feature_names_in_", None)
@@ -124,9 +124,9 @@ class UnsupervisedTableEstimator(TableEstimator):
         For "variational" it is a lower bound. For "rbm" it lacks the constant -log Z.
         """
         rows, generator, gain = self._scaled(X), self.model_.generator, self.model_.scale.gain
-        if isinstance(generator, Latent):
+        if isinstance(generator, LatentSampler):
             scores = generator.log_likelihood(rows.astype(np.float64))
-        elif isinstance(generator, Belief):
+        elif isinstance(generator, DbnSampler):
             scores = -generator.machines[0].free_energy(rows)
         else:
             raise DoaeError("A model that was not pre-trained has no likelihood.")
@@ -208,7 +208,7 @@ class RBM(UnsupervisedTableEstimator):
     def log_partition(self) -> float:
         """log Z, exactly, for up to 16 hidden units. Take it from `score_samples`."""
         generator = self.fitted().generator
-        assert isinstance(generator, Belief)
+        assert isinstance(generator, DbnSampler)
         return generator.machines[0].log_partition()
 
 

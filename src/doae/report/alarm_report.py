@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from doae.network.alarms import Alarms
-from doae.network.watch import POOL_FRAMES
+from doae.faults.detector import POOL_FRAMES
+from doae.model.alarms import Alarms
 from doae.recordings.recording import Recording
 from doae.report.page import (
     Block,

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from doae.formats.objects import as_recordings
-from doae.learning.methods import METHODS, make_recipe, only_settings
-from doae.network.model import Model
-from doae.network.run import delay_frames, total_reach
+from doae.io.objects import as_recordings
+from doae.methods.table import METHODS, make_recipe, only_settings
+from doae.model.model import Model
 from doae.recordings.labels import find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.report import plots
 from doae.report.page import Block, Key, Picture, Section, Table, new_figure, page_style, write_page
 from doae.report.quality import quality_blocks
 from doae.report.timelines import COLUMNS, timeline, title_of, traces
-from doae.workflows.doubts import doubtful_labels
+from doae.stages.batch import delay_frames, total_reach
 from doae.workflows.evaluate import Evaluation, Guess, fill_guesses
+from doae.workflows.label_issues import find_label_issues
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
 
 # These keep the page within a few megabytes.
@@ -166,7 +166,7 @@ def _suggestions(model: Model, stretches: Stretches) -> list[Block]:
 def _doubts(
     classes: np.ndarray, recordings: Sequence[Recording], guesses: Sequence[Guess]
 ) -> list[Block]:
-    table, count = doubtful_labels(recordings, guesses, classes, 2 * LISTED)
+    table, count = find_label_issues(recordings, guesses, classes, 2 * LISTED)
     caveat = "A model tends to agree with labels that it was trained on; doae evaluate tests all."
     if table.empty:
         return [f"No labelled run looks like another class. {caveat}"]

@@ -10,18 +10,18 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from doae.formats.objects import as_recordings
-from doae.learning.memory import wire
-from doae.learning.survey import alpha_by_lag
-from doae.network.model import Model, Phase
-from doae.network.run import run
-from doae.network.scale_check import check_scale
+from doae.io.objects import as_recordings
+from doae.methods.dense.memory import wire
+from doae.methods.signals.scores import alpha_by_lag
+from doae.model.model import Model, Phase
+from doae.model.scale_check import check_scale
 from doae.recordings.chunks import sample_pieces
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 from doae.report.palette import COLOURS, colour, marker, swatch_style
 from doae.report.timelines import Strip, timeline, title_of, traces
+from doae.stages.batch import run
 from doae.workflows.evaluate import Evaluation, guess_frames
 from doae.workflows.suggest import Stretches, sample_stretches
 

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
-from doae.network.walk import in_parts
 from doae.recordings.clock import DAY
 from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
 from doae.report.palette import BAND, BLANK, COLOURS, band
+from doae.stages.windows import in_parts
 from doae.workflows.evaluate import Guess
 
 COLUMNS = 900

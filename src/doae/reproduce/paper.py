@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from doae.learning.fit import fit_model
-from doae.learning.methods import StackRecipe
-from doae.learning.stack import StackLearner
-from doae.learning.weights import decoder_stages
-from doae.network.model import Phase
-from doae.network.stages import through
+from doae.methods.dense.stack import StackLearner
+from doae.methods.dense.weights import decoder_stages
+from doae.methods.fit import fit_model
+from doae.methods.table import StackRecipe
+from doae.model.model import Phase
 from doae.recordings.chunks import Piece
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
@@ -18,6 +17,7 @@ from doae.report.page import Picture, Section, Table, new_figure, page_style
 from doae.report.palette import COLOURS
 from doae.report.plots import alpha_grid, draw_alpha, plot_costs
 from doae.reproduce.paper_tables import accuracy_tables
+from doae.stages.base import through
 from doae.workflows.demo import CREDIT, read_trials
 
 TITLE = "Not all signals are created equal, reproduced"

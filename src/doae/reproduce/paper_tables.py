@@ -9,14 +9,14 @@ from scipy.stats import t as student
 from sklearn.linear_model import LogisticRegression
 
 from doae.errors import Unsuitable
-from doae.learning.fit import fit_model
-from doae.learning.memory import wire
-from doae.learning.scaling import fit_scale
-from doae.network.stages import Lags
+from doae.methods.dense.memory import wire
+from doae.methods.fit import fit_model
+from doae.methods.signals.scaling import fit_scale
 from doae.progress import track
 from doae.recordings.intake import Intake
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
+from doae.stages.base import Lags
 from doae.workflows.demo import TEST_SHARE, split_trials
 from doae.workflows.search import candidates
 

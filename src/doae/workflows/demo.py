@@ -12,10 +12,10 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.files import replacing
-from doae.formats.amc import USUAL_RATE
-from doae.formats.folder import read
-from doae.learning.fit import fit_model, make_rng
-from doae.network.model import Model
+from doae.io.folder import read
+from doae.io.formats.amc import USUAL_RATE
+from doae.methods.fit import fit_model, make_rng
+from doae.model.model import Model
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
 from doae.workflows.evaluate import Evaluation, guess_frames, summarise
@@ -35,7 +35,7 @@ class Demo(NamedTuple):
 
 def unpack_trials(folder: Path) -> None:
     """Write subject 16's AMC trials, their skeleton and labels.csv into `folder`."""
-    with files("doae").joinpath("data/cmu.tar.xz").open("rb") as packed:
+    with files("doae").joinpath("datasets/cmu.tar.xz").open("rb") as packed:
         archive = tarfile.open(fileobj=packed)  # noqa: SIM115
         contents = {m.name: file.read() for m in archive if (file := archive.extractfile(m))}
     for name, content in contents.items():

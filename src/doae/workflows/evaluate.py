@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.formats.objects import as_recordings
-from doae.learning.fit import fit_model, make_rng, require_classes
-from doae.network.model import Model
-from doae.network.walk import Output
+from doae.io.objects import as_recordings
+from doae.methods.fit import fit_model, make_rng, require_classes
+from doae.model.model import Model
 from doae.parallel import on_workers
 from doae.recordings.chunks import Piece
 from doae.recordings.labels import class_numbers, find_classes, with_background
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.recordings.splits import Fold, Span, split
+from doae.stages.windows import WindowResult
 
 # `fit` scores the first of this many folds, and `search` leaves that one out.
 HOLD_OUT_FOLDS = 5
@@ -49,7 +49,7 @@ def fill_guesses(
 ) -> None:
     """Put the model's guesses, as positions in `classes`, wherever there are none."""
     positions = np.searchsorted(classes, model.classes).astype(np.int16)
-    for guess, parts in zip(guesses, model.walk(recordings, _guess), strict=True):
+    for guess, parts in zip(guesses, model.predict_in_windows(recordings, _guess), strict=True):
         for start, (numbers, confidence) in parts:
             own = guess.cut(slice(start, start + len(numbers)))
             np.copyto(own.confidence, confidence, where=own.numbers < 0)
@@ -62,7 +62,7 @@ def guess_frames(model: Model, recordings: Sequence[Recording]) -> list[Guess]:
     return guesses
 
 
-def _guess(output: Output) -> tuple[int, Guess]:
+def _guess(output: WindowResult) -> tuple[int, Guess]:
     numbers, confidence = output.rows.argmax(axis=1), output.rows.max(axis=1)
     frames = output.of_frame
     return output.start, Guess(numbers.astype("i2")[frames], confidence.astype("f2")[frames])

@@ -9,10 +9,10 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.files import check_output
-from doae.formats.options import Options
-from doae.formats.output import write_csv, writing
-from doae.formats.rewrite import filled_text
-from doae.network.model import Model
+from doae.io.options import Options
+from doae.io.rewrite import filled_text
+from doae.io.text.writer import write_csv, writing
+from doae.model.model import Model
 from doae.progress import track
 from doae.recordings.recording import Recording
 

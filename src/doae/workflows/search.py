@@ -16,13 +16,13 @@ from sklearn.model_selection import ParameterSampler
 
 from doae.errors import DoaeError, Unsuitable
 from doae.files import replacing
-from doae.formats.objects import as_recordings
-from doae.learning.methods import METHODS, StackRecipe, make_recipe, only_settings
-from doae.learning.settings import Number
-from doae.network.walk import in_parts
+from doae.io.objects import as_recordings
+from doae.methods.settings import Number
+from doae.methods.table import METHODS, StackRecipe, make_recipe, only_settings
 from doae.parallel import on_workers
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
+from doae.stages.windows import in_parts
 from doae.workflows.evaluate import HOLD_OUT_FOLDS, Evaluation, cross_validate, partitions
 
 MAX_TRIALS = 1000

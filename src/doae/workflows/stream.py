@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from doae.formats.live.layout import SOURCE
-from doae.formats.live.reader import Frames
-from doae.formats.output import Columns
-from doae.network.model import Model
-from doae.network.scale_check import check_scale
-from doae.network.stream import Labelled, Stream
+from doae.io.live.layout import SOURCE
+from doae.io.live.reader import Frames
+from doae.io.text.writer import Columns
+from doae.model.model import Model
+from doae.model.scale_check import check_scale
+from doae.model.stream import Labelled, Stream
 from doae.recordings.clock import stamps
 from doae.recordings.recording import Recording
 from doae.workflows.tables import Labeller

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.formats.objects import as_recordings
-from doae.learning.fit import make_rng
-from doae.network.decision import squared_distances
-from doae.network.model import Model
-from doae.network.run import advance, total_reach
-from doae.network.stages import Reach
+from doae.io.objects import as_recordings
+from doae.methods.fit import make_rng
+from doae.model.model import Model
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
+from doae.stages.base import Reach
+from doae.stages.batch import advance, total_reach
+from doae.stages.decision import squared_distances
 from doae.workflows.tables import interval_columns
 
 STRETCH_BLOCKS, STRETCH_FRAMES = 12, 32

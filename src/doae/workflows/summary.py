@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from doae.network.model import Model
+from doae.model.model import Model
 from doae.recordings.clock import Clock
 from doae.recordings.labels import UNKNOWN
 from doae.recordings.recording import Recording

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from doae.formats.output import Columns, Csv, as_csv
-from doae.network.model import Model
-from doae.network.walk import Output
+from doae.io.text.writer import Columns, Csv, as_csv
+from doae.model.model import Model
 from doae.recordings.intake import Intake
 from doae.recordings.labels import UNKNOWN
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
+from doae.stages.windows import WindowResult
 
 UNSURE, NO_VALUES = -1, -2
 
@@ -55,12 +55,14 @@ class Labeller(NamedTuple):
 def frame_tables(
     model: Model, labeller: Labeller, recordings: Sequence[Recording]
 ) -> Iterator[Csv]:
-    return chain.from_iterable(model.walk(recordings, partial(_frame_lines, labeller)))
+    return chain.from_iterable(
+        model.predict_in_windows(recordings, partial(_frame_lines, labeller))
+    )
 
 
 def code_tables(model: Model, recordings: Sequence[Recording]) -> Iterator[Csv]:
     return chain.from_iterable(
-        model.walk_codes(recordings, partial(_code_lines, model.n_components))
+        model.encode_in_windows(recordings, partial(_code_lines, model.n_components))
     )
 
 
@@ -80,7 +82,7 @@ def epoch_tables(
     for recording in recordings:
         check_period(recording, seconds)
     firsts = np.array([recording.extent[0] for recording in recordings])
-    found = model.walk(recordings, partial(_epoch_sums, labeller, firsts, seconds))
+    found = model.predict_in_windows(recordings, partial(_epoch_sums, labeller, firsts, seconds))
     for recording, first, parts in zip(recordings, firsts, found, strict=True):
         epochs, sums = map(np.concatenate, zip(*parts, strict=True))
         starts, _, epochs = find_runs(epochs)
@@ -96,7 +98,9 @@ def find_bouts(
     model: Model, labeller: Labeller, recordings: Sequence[Recording], mark_empty: bool = False
 ) -> Iterator[tuple[Recording, Bouts, np.ndarray]]:
     """Each recording, its bouts, and the (2, bouts) seconds at which they start and end."""
-    found = model.walk(recordings, partial(_bouts, labeller, model.intake if mark_empty else None))
+    found = model.predict_in_windows(
+        recordings, partial(_bouts, labeller, model.intake if mark_empty else None)
+    )
     for recording, parts in zip(recordings, found, strict=True):
         bouts = _joined(parts, recording.boundaries)
         stops = np.append(bouts.starts[1:], len(recording))
@@ -132,21 +136,21 @@ def _stamped(recording: Recording, times: np.ndarray) -> dict[str, Any]:
     return {"file": recording.name, "start": start, "end": end}
 
 
-def _lines(output: Output, shared: Columns) -> Csv:
+def _lines(output: WindowResult, shared: Columns) -> Csv:
     times = output.recording.stamps(output.recording.times)
     return as_csv({"file": output.recording.name, "time": times}, shared, output.of_frame)
 
 
-def _frame_lines(labeller: Labeller, output: Output) -> Csv:
+def _frame_lines(labeller: Labeller, output: WindowResult) -> Csv:
     return _lines(output, labeller.row_columns(output.rows))
 
 
-def _code_lines(width: int, output: Output) -> Csv:
+def _code_lines(width: int, output: WindowResult) -> Csv:
     codes = output.rows[:, :width].T.astype(np.float64, order="C").round(6)
     return _lines(output, {f"z{at}": code for at, code in enumerate(codes)})
 
 
-def _bouts(labeller: Labeller, intake: Intake | None, output: Output) -> Bouts:
+def _bouts(labeller: Labeller, intake: Intake | None, output: WindowResult) -> Bouts:
     recording, numbers = output.recording, labeller.numbers(output.rows)[output.of_frame]
     if intake:
         numbers[np.isnan(intake.values(recording)).all(axis=1)] = NO_VALUES
@@ -165,7 +169,7 @@ def _joined(parts: Iterable[Bouts], boundaries: Sequence[int]) -> Bouts:
 
 
 def _epoch_sums(
-    labeller: Labeller, firsts: np.ndarray, seconds: float, output: Output
+    labeller: Labeller, firsts: np.ndarray, seconds: float, output: WindowResult
 ) -> tuple[np.ndarray, np.ndarray]:
     """Epochs, and over each the sums of the probabilities, the sure frames and all frames."""
     recording, rows = output.recording, output.rows

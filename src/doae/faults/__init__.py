@@ -1,0 +1,1 @@
+"""Scoring faults and filling gaps, from how the signals go together."""

@@ -1,0 +1,98 @@
+"""The part of a model that knows what each signal should have been, given the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from doae.faults.detector import AnomalyDetector
+from doae.faults.filling import fill
+from doae.faults.regimes import Regimes
+from doae.recordings.intake import Intake, channel_columns
+from doae.recordings.recording import Recording
+from doae.recordings.resample import hold_last, interpolated, is_switch, spread
+from doae.stages.base import Reach
+from doae.stages.windows import WindowResult, apply_in_windows
+
+
+class Scores(NamedTuple):
+    """For each frame, the highest of its signals' scores, and that signal's position."""
+
+    score: np.ndarray
+    signal: np.ndarray
+
+
+@dataclass(frozen=True)
+class FaultModel:
+    """Field names are part of the model file format."""
+
+    mean: np.ndarray
+    deviation: np.ndarray
+    """Never zero, so that a signal that was constant in training can still be seen to move."""
+    regimes: Regimes
+    watch: AnomalyDetector
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.mean) / self.deviation
+
+    @property
+    def reach(self) -> Reach:
+        return self.watch.reach
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """As a stage: each frame's highest score, and its signal."""
+        scores = self.watch(self.scaled(rows))
+        return np.stack([scores.max(axis=1), scores.argmax(axis=1)], axis=1, dtype=np.float32)
+
+    def scores(self, intake: Intake, recordings: Sequence[Recording]) -> list[Scores]:
+        found = (
+            np.vstack(list(x)).T
+            for x in apply_in_windows(intake, [self], recordings, WindowResult.by_frame)
+        )
+        return [Scores(score.copy(), signal.astype(np.int16)) for score, signal in found]
+
+    def expected(self, values: np.ndarray) -> np.ndarray:
+        """Each of a segment's signals, as reconstructed from the others."""
+        return self.mean + self.deviation * self.watch.expected(self.scaled(values))
+
+    def impute(self, intake: Intake, recording: Recording) -> np.ndarray:
+        """The recording's values, with those missing from the model's channels filled."""
+        recording = recording.loaded()
+        whole = intake.completed(recording)
+        columns = channel_columns(whole, intake.channels)
+        values, times = whole.values.copy(), recording.times
+        for span, segment in zip(recording.segments, intake.segments(recording), strict=True):
+            own = values[span, columns]
+            if not np.isnan(own).any():
+                continue
+            scaled = self.scaled(segment.values.astype(np.float64))
+            filled = self.mean + self.deviation * fill(self.regimes, scaled)
+            frame_times = spread(times[span]) - times[span][0]
+            for at, name in enumerate(intake.channels):
+                if np.isnan(own[:, at]).any():
+                    guess = (
+                        filled[:, intake.signals.index(name)] if name in intake.signals else None
+                    )
+                    if guess is not None and len(guess) != len(own):
+                        guess = np.interp(
+                            frame_times * (intake.rate or 1), np.arange(len(guess)), guess
+                        )
+                    own[:, at] = _merged(own[:, at], guess, name in intake.angle_centres)
+            values[span, columns] = own
+        return values[:, : len(recording.channels)]
+
+
+def _merged(observed: np.ndarray, guess: np.ndarray | None, is_angle: bool) -> np.ndarray:
+    """Gaps take the guess, moved to meet what was observed at the recording's own rate."""
+    missing = np.isnan(observed)
+    guess = np.zeros(len(observed)) if guess is None else guess
+    if missing.all():
+        return guess
+    if is_switch(observed):
+        guess = hold_last(observed[:, None], len(observed))[:, 0]
+        return np.where(np.isnan(guess), observed[~missing][0], guess)
+    offsets = observed - guess
+    if is_angle:
+        offsets[~missing] = np.unwrap(offsets[~missing], period=360)
+    return np.where(missing, guess + interpolated(offsets[:, None])[:, 0], observed)

@@ -1,0 +1,54 @@
+"""Recordings from what a Python caller has: arrays, DataFrames, recordings or a path."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.io.folder import read
+from doae.io.formats.sheets import with_index
+from doae.io.options import Options
+from doae.io.tables.recordings import from_table
+from doae.recordings.recording import Recording
+
+
+def as_recordings(X: Any, y: Any = None) -> list[Recording]:
+    """`y` has an entry for each recording, or is the labels of a lone one."""
+    if isinstance(X, str | PathLike):
+        X = read(X)
+    if _is_one_recording(X):
+        X = [X]
+        y = y if y is None or (_length(y) == 1 and _length(next(iter(y)))) else [y]
+    if not _length(X):
+        raise DoaeError("There are no recordings. Give a list of recordings, arrays or DataFrames.")
+    recordings = [_as_recording(item, f"Recording {number}") for number, item in enumerate(X)]
+    if y is None:
+        return recordings
+    if _length(y) != len(recordings):
+        raise DoaeError(
+            f"y has {_length(y)} entries for {len(recordings)} recordings. "
+            "Give each recording an array of labels, a single label, or None."
+        )
+    return [r.replace(labels=labels) for r, labels in zip(recordings, y, strict=True)]
+
+
+def _length(value: Any) -> int:
+    return len(value) if hasattr(value, "__len__") and not isinstance(value, str) else 0
+
+
+def _is_one_recording(X: Any) -> bool:
+    if isinstance(X, np.ndarray) and X.dtype != object:
+        return X.ndim < 3
+    if isinstance(X, list | tuple) and X and isinstance(X[0], list | tuple):
+        return np.ndim(X[0]) == 1
+    return isinstance(X, Recording | pd.DataFrame)
+
+
+def _as_recording(item: Any, name: str) -> Recording:
+    if isinstance(item, Recording):
+        return item
+    if not isinstance(item, pd.DataFrame):
+        return Recording(item, name=name)
+    return from_table(with_index(item).rename(columns=str), name, Options())

@@ -1,0 +1,51 @@
+"""What a user can say about how files are to be read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+from doae.errors import DoaeError
+from doae.io.text.stamps import per_second
+
+
+def check_given_rate(rate: float | None) -> None:
+    if rate is not None and not 0 < rate < float("inf"):
+        raise DoaeError(f"The rate is {rate}. Give the frames a second as a positive number.")
+
+
+@dataclass(frozen=True)
+class Options:
+    """docs/data.md describes each."""
+
+    rate: float | None = None
+    time_column: str | None = None
+    time_unit: str | None = None
+    day_first: bool | None = None
+    label_column: str | None = None
+    subject_column: str | None = None
+    split_column: str | None = None
+    subject_pattern: str | None = None
+    max_gap: str | float | None = None
+    start: Any = None
+    end: Any = None
+    join: bool = False
+    join_pattern: str | None = None
+    channels: Sequence[str] | None = None
+    rename: Mapping[str, str] = field(default_factory=dict)
+    labels: str | PathLike[str] | None = None
+    labels_from_folders: bool = False
+    label_offset: str | float = 0.0
+    epoch: str | float | None = None
+    merge_labels: Mapping[str, str] = field(default_factory=dict)
+    ignore_labels: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_given_rate(self.rate)
+        if self.time_unit and not per_second(self.time_unit):
+            raise DoaeError(
+                f'The time unit is "{self.time_unit}". Choose from: ns, us, ms, s, min, h, days.'
+            )
+        for name in ("channels", "ignore_labels"):
+            if isinstance(getattr(self, name), str):
+                raise DoaeError(f"The option {name} is one piece of text. Give a list of names.")

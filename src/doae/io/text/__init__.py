@@ -1,0 +1,1 @@
+"""Delimited text: its dialect, header, numbers and times, and the CSV writer."""

@@ -1,1 +1,0 @@
-"""Everything that fits a stage to data."""

@@ -1,0 +1,1 @@
+"""The methods that fit stages to data, and their settings."""

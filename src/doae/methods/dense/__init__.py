@@ -1,0 +1,1 @@
+"""The paper's stack of dense layers, and its family."""

@@ -1,0 +1,1 @@
+"""What every method learns of the signals: scale, time scale and scores."""

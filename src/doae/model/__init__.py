@@ -1,0 +1,1 @@
+"""A fitted model, its file, and its live stream. NumPy only."""

@@ -1,0 +1,155 @@
+"""A fitted model: how to prepare a recording, and the stages to run on it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.faults.fault_model import FaultModel
+from doae.model.samplers import CrbmSampler, Generator
+from doae.recordings.intake import Intake
+from doae.recordings.recording import Recording
+from doae.stages.base import Scale, Stage
+from doae.stages.batch import delay_frames
+from doae.stages.windows import Result, WindowResult, apply_in_windows
+
+SUMMARY_COSINES = 4  # Part of the file format.
+
+
+@dataclass(frozen=True)
+class Phase:
+    """The record of one run of gradient descent."""
+
+    round: int
+    """Which setting of η, from 1."""
+    name: str
+    """"layer 1", "layer 2", ..., "unsupervised", "softmax", "supervised" or "final"."""
+    costs: dict[str, np.ndarray]
+    """Each term of the training cost, and any "validation" cost, by epoch."""
+    eta: np.ndarray
+    """The order of each input signal."""
+    alpha: np.ndarray
+    """(epochs, visible units): signal by signal, from lag 0. Empty unless α is learned."""
+
+
+def as_classes(labels: Sequence[Any]) -> np.ndarray:
+    return np.array(labels, dtype=object if any(isinstance(x, str) for x in labels) else None)
+
+
+@dataclass(frozen=True)
+class TableModel:
+    """A model of independent rows. Field names are part of the model file format."""
+
+    kind: str
+    settings: dict[str, Any]
+    columns: tuple[str, ...] | None
+    scale: Scale
+    encoder: tuple[Stage, ...]
+    n_components: int
+    decoder: tuple[Stage, ...]
+    generator: Generator | None
+    focus: np.ndarray
+    history: tuple[Phase, ...]
+    head: tuple[Stage, ...]
+    class_labels: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model of recordings. Field names are part of the model file format."""
+
+    kind: str
+    """The estimator class that this model belongs to."""
+    settings: dict[str, Any]
+    intake: Intake
+    encoder: tuple[Stage, ...]
+    n_components: int
+    """How many of the encoder's outputs make the code."""
+    signal_columns: dict[str, Any]
+    ranking: tuple[int, ...]
+    """Positions of signals, in the order in which they are worth keeping."""
+    history: tuple[Phase, ...] = ()
+    head: tuple[Stage, ...] = ()
+    class_labels: tuple[Any, ...] = ()
+    min_confidence: float = 0.0
+    """Below this, the command line calls a frame unknown."""
+    generator: CrbmSampler | None = None
+    cross_channel: FaultModel | None = None
+
+    @property
+    def classes(self) -> np.ndarray:
+        return as_classes(self.class_labels)
+
+    @property
+    def signals(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.signal_columns, pd.Index(self.intake.signals, name="channel"))
+        return table[["focus", "memory", "relevance", "verdict"]]
+
+    @property
+    def delay(self) -> float:
+        """The most seconds that a frame waits for its output."""
+        return delay_frames(self.encoder + self.head) / (self.intake.rate or 1)
+
+    @property
+    def across(self) -> FaultModel:
+        """What fills gaps and scores anomalies."""
+        if self.cross_channel is None:
+            raise DoaeError(
+                "This model cannot fill gaps or score. Fit a SignalEncoder, or use `doae fit`."
+            )
+        return self.cross_channel
+
+    def predict_in_windows(
+        self, recordings: Sequence[Recording], finish: Callable[[WindowResult], Result]
+    ) -> Iterator[Iterator[Result]]:
+        """For each recording, what `finish` makes of the probabilities in each of its windows."""
+        stages = self.encoder + self.head
+        return apply_in_windows(self.intake, stages, recordings, finish, len(self.class_labels))
+
+    def encode_in_windows(
+        self, recordings: Sequence[Recording], finish: Callable[[WindowResult], Result]
+    ) -> Iterator[Iterator[Result]]:
+        """Likewise for the codes, which are the first `n_components` columns."""
+        return apply_in_windows(
+            self.intake, self.encoder, recordings, finish, 4 * self.n_components
+        )
+
+    def encode(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
+        return _whole(
+            self.encode_in_windows(
+                recordings, partial(WindowResult.by_frame, width=self.n_components)
+            )
+        )
+
+    def probabilities(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
+        return _whole(self.predict_in_windows(recordings, WindowResult.by_frame))
+
+    def likeliest(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
+        """Each frame's position in `classes`."""
+        return _whole(self.predict_in_windows(recordings, _likeliest))
+
+    def summaries(self, recordings: Sequence[Recording]) -> np.ndarray:
+        """A row for each recording: its mean code, and the slowest ways in which that changes."""
+        rows = []
+        for parts in self.encode_in_windows(recordings, _own_rows):
+            code = np.concatenate(list(parts))
+            phase = np.pi * (np.arange(len(code)) + 0.5) / len(code)
+            cosines = np.cos(np.arange(SUMMARY_COSINES)[:, None] * phase)
+            rows.append((cosines @ code).ravel() / len(code))
+        return np.array(rows, dtype=np.float32)
+
+
+def _whole(recordings: Iterator[Iterator[np.ndarray]]) -> list[np.ndarray]:
+    return [x[0] if len(x) == 1 else np.concatenate(x) for x in map(list, recordings)]
+
+
+def _likeliest(output: WindowResult) -> np.ndarray:
+    return output.rows.argmax(axis=1).astype(np.int16)[output.of_frame]
+
+
+def _own_rows(output: WindowResult) -> np.ndarray:
+    return output.rows[output.of_frame[0] : output.of_frame[-1] + 1]

@@ -1,1 +1,0 @@
-"""Fitted models: their stages and their file. NumPy only."""
