@@ -1,25 +1,29 @@
 """What the estimators share: a method, and the model that fitting leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from doae.errors import DoaeError
 from doae.estimators import parameters
-from doae.methods.fit import make_rng
 from doae.model.file import save_model
 from doae.model.model import Model, Phase, TableModel
+from doae.seeds import make_rng
 
 Fitted = TypeVar("Fitted", Model, TableModel)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Estimator(BaseEstimator, parameters.LayerParameters, Generic[Fitted]):
+    saved_as: ClassVar[str]
+    """The class's tag in a model file. A subclass inherits it, and so loads as doae's own class."""
+
     method: str = "default"
     n_components: int | None = None
     random_state: int | None = None
@@ -40,6 +44,12 @@ class Estimator(BaseEstimator, parameters.LayerParameters, Generic[Fitted]):
         """The fitted model; an error before `fit`."""
         check_is_fitted(self, "model_")
         return self.model_
+
+    def settings(self) -> dict[str, Any]:
+        """The parameters that a model file keeps: those of doae's class, and no subclass's."""
+        own = next(cls for cls in type(self).__mro__ if "saved_as" in vars(cls))
+        names = sorted(field.name for field in fields(own))
+        return {name: getattr(self, name) for name in names}
 
     def _rng(self, seed: int | None) -> np.random.Generator:
         return make_rng(self.random_state if seed is None else seed)
@@ -62,3 +72,10 @@ class RecordingEstimator(
     def classes_(self) -> np.ndarray:
         """The labels, in the order of the columns of `predict_proba`."""
         return self.fitted().classes
+
+
+def require(estimator: Any, *kinds: type) -> None:
+    """Refuse an estimator that is none of `kinds`, nor a subclass of one."""
+    if not isinstance(estimator, kinds):
+        wanted = " or ".join(f"doae.{kind.__name__}" for kind in kinds)
+        raise DoaeError(f"The estimator is of type {type(estimator).__name__}. Give a {wanted}.")

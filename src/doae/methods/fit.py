@@ -23,6 +23,7 @@ from doae.recordings.excerpts import excerpts
 from doae.recordings.intake import Intake
 from doae.recordings.labels import find_classes, with_background
 from doae.recordings.recording import Recording
+from doae.seeds import make_rng
 from doae.stages.batch import advance, run
 
 # Training looks at no more than this, however large the data.
@@ -75,12 +76,6 @@ def fit_model(
         ahead = share_delay(allowed_delay(max_delay, usual, intake, recordings), block)
         return _with_bank(model, recipe, scaled, survey, block, ahead, rng)
     return _with_stack(model, recipe, scaled, [~np.isnan(piece.values) for piece in pieces], rng)
-
-
-def make_rng(seed: Any) -> np.random.Generator:
-    if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
-        raise DoaeError(f"The seed is {seed!r}. Give a whole number of 0 or more, or None.")
-    return np.random.default_rng(seed)
 
 
 def require_classes(recordings: Sequence[Recording]) -> np.ndarray:
