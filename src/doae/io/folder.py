@@ -126,6 +126,7 @@ def _read_files(
             continue
         for recording in found:
             recording.name = f"{file.relative_to(root).as_posix()}{recording.name}"
+            recording.source = recording.replace(source=None).source
             if options.subject_pattern:
                 recording.subject = _found_in_name(recording, options.subject_pattern)
             if options.labels_from_folders:

@@ -7,11 +7,7 @@ from typing import Any
 
 from doae.errors import DoaeError
 from doae.io.text.stamps import per_second
-
-
-def check_given_rate(rate: float | None) -> None:
-    if rate is not None and not 0 < rate < float("inf"):
-        raise DoaeError(f"The rate is {rate}. Give the frames a second as a positive number.")
+from doae.recordings.timing import check_given_rate
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ from doae.io.slabs import Inseparable, Read, slab_readers, stitched
 from doae.io.tables.recordings import DELIMITED, read_csv
 from doae.parallel import batches, on_workers, worker_count
 from doae.progress import track
+from doae.recordings.frames import ArrayFrames
 from doae.recordings.recording import Recording
-from doae.recordings.stored import Origin
+from doae.recordings.stored import Origin, Stored
 
 READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     **dict.fromkeys(DELIMITED, read_csv),
@@ -54,8 +55,17 @@ def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
 
 def left_in_file(read: Read) -> list[Recording]:
     """What `read` gives, without the frames, which `read` is called again for."""
-    origin = Origin(read)
-    return [recording.left_in(origin, at) for at, recording in enumerate(read())]
+    origin = Origin(partial(_frames_of, read))
+    recordings = []
+    for position, recording in enumerate(read()):
+        ends = recording.ends.ravel()
+        stored = Stored.of(recording.frames, ends, origin, position, str(recording.name))
+        recordings.append(recording.replace(values=stored))
+    return recordings
+
+
+def _frames_of(read: Read) -> list[ArrayFrames]:
+    return [recording.frames.read() for recording in read()]
 
 
 def _reader(file: Path, options: Options) -> Read:

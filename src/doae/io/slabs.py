@@ -126,7 +126,7 @@ def _stitched(path: Path, name: str, parts: Sequence[Recording]) -> Recording:
                 "name the column that tells recordings apart with --split-column."
             )
         slabs.append(_with_channels(part.frames.slabs[0], part.channels, channels, shift))
-        landmarks |= {start + at: time + shift for at, time in part.frames.landmarks.items()}
+        landmarks |= {start + at: time + shift for at, time in part.frames.known_times.items()}
         boundaries += [start] * bool(step > GAP_STEPS * period) + [
             start + x for x in part.boundaries
         ]
@@ -167,4 +167,4 @@ def _channels(path: Path, parts: Sequence[Recording]) -> list[str]:
 def _with_channels(slab: Slab, own: Sequence[str], channels: Sequence[str], shift: float) -> Slab:
     places = {state_of(name): at for at, name in enumerate(own)}
     columns = [own.index(x) if x in own else places[state_of(x)] for x in channels]
-    return slab._replace(columns=np.array(columns), never=~np.isin(channels, own), shift=shift)
+    return slab._replace(columns=np.array(columns), absent=~np.isin(channels, own), shift=shift)

@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 
 from doae.parallel import batches, on_workers
-from doae.recordings.chunks import chunks, taking_turns
+from doae.recordings.chunks import chunks
+from doae.recordings.pieces import taking_turns
 from doae.recordings.recording import Recording
 from doae.recordings.runs import end_to_end
 
@@ -27,7 +28,7 @@ def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Rec
         places = _places(recordings, budget, np.random.default_rng(seed))
         chosen = [(number, recordings[number].cut(start, stop)) for number, start, stop in places]
     numbers, parts = zip(*chosen, strict=True)
-    if not all(isinstance(part.frames, np.ndarray) for part in parts):
+    if not all(part.in_memory for part in parts):
         tasks = batches(parts, [len(part) for part in parts], budget // 16)
         parts = chain.from_iterable(on_workers(_copies, tasks, "Reading what to learn from"))
     found = defaultdict(list)

@@ -1,28 +1,33 @@
 """What a model expects of a recording, and how a recording is brought to it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
-from functools import lru_cache
+from dataclasses import dataclass, field
 from statistics import median_low
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.recordings.chunks import Piece
+from doae.recordings.channels import (  # TEMP # noqa
+    GROUND_SPEED,
+    channel_columns,
+    name_columns,
+    select_channels,
+    with_silent,
+)
+from doae.recordings.details import State
 from doae.recordings.labels import class_numbers
-from doae.recordings.recording import Motion, Recording, check_size
+from doae.recordings.names import channel_key
+from doae.recordings.pieces import Piece
+from doae.recordings.recording import Recording, check_size
 from doae.recordings.resample import RATE_TOLERANCE, hold_last, nearest, resample, spread
 
+# In Hz. The paper lowers motion capture to this rate.
 MOTION_RATE = 30.0
+# A rate this many times below the model's points to a wrong unit of time, not a slow sensor.
 MAX_UPSAMPLING = 100
-GROUND_SPEED = "ground speed"
-# A column of text states is a channel of zeros and ones for each, named like "mode = auto".
-STATE = " = "
+STATE = " = "  # TEMP
 
 
 class Segment(NamedTuple):
@@ -56,27 +61,36 @@ class Intake:
     """Floor coordinates, which give way to one signal of speed."""
     max_gap: float | None = None
     """For logs on change, how long a value was held."""
+    states: dict[str, State] = field(default_factory=dict)
+    """The channels that each stand for one value of a column of text."""
+
+    def __post_init__(self) -> None:
+        # A model file gives them back as plain tuples.
+        object.__setattr__(self, "states", {k: State(*x) for k, x in self.states.items()})
+        object.__setattr__(
+            self,
+            "states",
+            self.states or {x: State(*x.split(" = ", 1)) for x in self.channels if " = " in x},
+        )  # TEMP
 
     @classmethod
     def of(cls, recordings: Sequence[Recording]) -> "Intake":
         """The intake that suits these training recordings."""
         recordings = [with_silent(recording) for recording in recordings]
-        channels = Counter(r.channels for r in recordings).most_common(1)[0][0]
+        [(channels, _)] = Counter(r.channels for r in recordings).most_common(1)
         typical = next(r for r in recordings if r.channels == channels)
-        states = dict.fromkeys(x for r in recordings for x in r.channels if STATE in x)
+        states = {name: state for r in recordings for name, state in r.states.items()}
+        # Each recording needs the others' channels, but may never be in some of their states.
+        for recording in recordings:
+            channel_columns(recording, [name for name in channels if name not in states])
+            channel_columns(typical, [name for name in recording.channels if name not in states])
         channels += tuple(name for name in states if name not in channels)
         rates = [r.rate for r in recordings if r.rate]
         rate = median_low(rates) if rates else None
         if rate and typical.motion.angles:
             rate = min(rate, MOTION_RATE)
-        turns = np.zeros(len(typical.motion.angles), dtype=complex)
-        for recording in recordings:
-            channel_columns(recording, [name for name in channels if STATE not in name])
-            channel_columns(typical, [name for name in recording.channels if STATE not in name])
-            angles = recording.values[:, channel_columns(recording, typical.motion.angles)]
-            turns += np.nansum(np.exp(1j * np.radians(angles)), axis=0)
-        centres = dict(zip(typical.motion.angles, np.angle(turns, deg=True).tolist(), strict=True))
-        return cls(channels, rate, centres, typical.motion.ground, typical.max_gap)
+        centres = _circular_means(recordings, typical.motion.angles)
+        return cls(channels, rate, centres, typical.motion.ground, typical.max_gap, states)
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -84,20 +98,29 @@ class Intake:
         kept = tuple(name for name in self.channels if name not in self.ground)
         return (GROUND_SPEED, *kept) if self.ground else kept
 
+    def column_of(self, channel: str) -> str:
+        """The column or tag that a channel comes from: its own name, unless it is a state."""
+        return self.states[channel].column if channel in self.states else channel
+
     def completed(self, recording: Recording) -> Recording:
         """With its channels of zeros, and those of the states that it is never in."""
         whole = with_silent(recording)
         present = {channel_key(name) for name in whole.channels}
-        groups = {channel_key(state_of(x)): at for at, x in enumerate(whole.channels) if STATE in x}
-        absent = {
-            name: 0 * whole.values[:, groups[channel_key(state_of(name))]]
-            for name in self.channels
-            if channel_key(name) not in present and channel_key(state_of(name)) in groups
+        states = self.states | whole.states
+        siblings = {
+            channel_key(states[name].column): at
+            for at, name in enumerate(whole.channels)
+            if name in states
         }
+        absent = {}
+        for name, state in self.states.items():
+            sibling = siblings.get(channel_key(state.column))
+            if sibling is not None and channel_key(name) not in present:
+                absent[name] = 0 * whole.values[:, sibling]  # Missing where the column is empty.
         if not absent:
             return whole
         values = np.column_stack([whole.values, *absent.values()])
-        return whole.replace(values=values, channels=[*whole.channels, *absent])
+        return whole.replace(values=values, channels=[*whole.channels, *absent], states=states)
 
     def values(self, recording: Recording) -> np.ndarray:
         """The recording's values in `channels`, as yet unprepared."""
@@ -116,36 +139,51 @@ class Intake:
     def segments(self, recording: Recording, grid: Grid | None = None) -> list[Segment]:
         recording = recording.loaded()
         self.check_rate(recording.name, recording.rate)
-        values, times, segments = self.values(recording), recording.times, []
+        values = self.values(recording)
+        times = recording.times
+        segments = []
         for span in recording.segments:
             part, _ = self.unwrapped(values[span])
             rows = frames = np.arange(len(part))
             if self.rate and recording.rate:
-                own = spread(times[span])
-                check_size(recording.name, (own[-1] - own[0]) * self.rate, len(self.channels))
-                origin, stride = grid or Grid(self.origin(own[0], own[-1], len(own)), 1)
-                if origin is not None:
-                    first, last = (own[[0, -1]] - origin) * self.rate
-                    first = stride * np.ceil(first / stride)
-                    moments = origin + np.arange(first, round(last) + 1) / self.rate
-                    part = resample(part, own, moments)
-                    rows, frames = nearest(moments, own), nearest(own, moments)
+                own_times = spread(times[span])
+                row_times = self._row_times(recording, own_times, self.rate, grid)
+                if row_times is not None:
+                    part = resample(part, own_times, row_times)
+                    rows = nearest(row_times, own_times)
+                    frames = nearest(own_times, row_times)
             segments.append(Segment(self.with_speed(part), rows, frames + span.start))
         return segments
+
+    def _row_times(
+        self, recording: Recording, times: np.ndarray, rate: float, grid: Grid | None
+    ) -> np.ndarray | None:
+        """When the model's rows fall among a segment's frames; None if those serve as they are."""
+        check_size(recording.name, (times[-1] - times[0]) * rate, len(self.channels))
+        origin, stride = grid or Grid(self.origin(times[0], times[-1], len(times)), 1)
+        if origin is None:
+            return None
+        first, last = (times[[0, -1]] - origin) * rate
+        first = stride * np.ceil(first / stride)
+        return origin + np.arange(first, round(last) + 1) / rate
 
     def origin(self, first: float, last: float, n_frames: int) -> float | None:
         """The `Grid.origin` of a segment whose frames run between these times."""
         steps = (last - first) * (self.rate or 1)
-        return None if abs(steps - (n_frames - 1)) <= max(0.5, RATE_TOLERANCE * steps) else first
+        # Less than half a step over the whole segment would move no frame to another row.
+        if abs(steps - (n_frames - 1)) <= max(0.5, RATE_TOLERANCE * steps):
+            return None
+        return first
 
     def pieces(self, recordings: Sequence[Recording], classes: np.ndarray) -> list[Piece]:
         """Every segment of `recordings`, with its labels as positions in `classes`."""
-        return [
-            Piece(segment.values, numbers[segment.frames], recording.subject, source)
-            for source, recording in enumerate(recordings)
-            for numbers in [class_numbers(recording, classes)]
-            for segment in self.segments(recording)
-        ]
+        pieces = []
+        for source, recording in enumerate(recordings):
+            numbers = class_numbers(recording, classes)
+            for segment in self.segments(recording):
+                labels = numbers[segment.frames]
+                pieces.append(Piece(segment.values, labels, recording.subject, source))
+        return pieces
 
     def unwrapped(self, values: np.ndarray, before: Any = None) -> tuple[np.ndarray, Any]:
         """The values with no jumps in their angles, and `before` for the frames that follow."""
@@ -153,15 +191,16 @@ class Intake:
             return values, None
         columns = [self.channels.index(name) for name in self.angle_centres]
         angles = values[:, columns]
-        going_on = np.vstack(
-            [list(self.angle_centres.values()) if before is None else before, angles]
-        )
-        unwrapped = np.unwrap(hold_last(going_on, len(going_on)), period=360, axis=0)[1:]
+        if before is None:
+            before = list(self.angle_centres.values())
+        continued = np.vstack([before, angles])
+        unwrapped = np.unwrap(hold_last(continued, len(continued)), period=360, axis=0)[1:]
         values = values.copy()
         values[:, columns] = np.where(np.isnan(angles), np.nan, unwrapped)
         return values, unwrapped[-1]
 
     def with_speed(self, values: np.ndarray) -> np.ndarray:
+        """The values with the speed over the floor first, in place of the position on it."""
         if not self.ground:
             return values
         columns = [self.channels.index(name) for name in self.ground]
@@ -170,62 +209,16 @@ class Intake:
         return np.column_stack([speed, np.delete(values, columns, axis=1)])
 
 
-def with_silent(recording: Recording) -> Recording:
-    """The recording with its channels of zeros put back."""
-    if not recording.silent:
-        return recording
-    values = np.pad(recording.values, ((0, 0), (0, len(recording.silent))))
-    return recording.replace(
-        values=values, channels=recording.channels + recording.silent, silent=()
-    )
+def _circular_means(recordings: Sequence[Recording], names: Sequence[str]) -> dict[str, float]:
+    """The mean direction of each of these angles, in degrees."""
+    if not names:
+        return {}
+    resultant = np.zeros(len(names), dtype=complex)
+    for recording in recordings:
+        angles = recording.values[:, channel_columns(recording, names)]
+        resultant += np.nansum(np.exp(1j * np.radians(angles)), axis=0)
+    return dict(zip(names, np.angle(resultant, deg=True).tolist(), strict=True))
 
 
-def state_of(channel: str) -> str:
-    """The column or tag that a channel came from."""
+def state_of(channel: str) -> str:  # TEMP
     return channel.partition(STATE)[0]
-
-
-@lru_cache(4096)
-def channel_key(name: str) -> str:
-    """What is left of a name without case and separators."""
-    return re.sub(r"[\s_]|(?<=\w)[-.](?=[^\W\d])", "", normalize("NFKC", name).casefold())
-
-
-def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
-    """Only the named channels; the ground speed stands for the two that it is made from."""
-    angles, ground = recording.motion
-    wanted = [x for name in names for x in (ground if ground and name == GROUND_SPEED else [name])]
-    states = [x for x in recording.channels if STATE in x]
-    wanted = [
-        x
-        for name in wanted
-        for x in [s for s in states if channel_key(state_of(s)) == channel_key(name)] or [name]
-    ]
-    columns = sorted(set(channel_columns(recording, list(dict.fromkeys(wanted)))))
-    kept = [recording.channels[column] for column in columns]
-    motion = Motion(tuple(x for x in angles if x in kept), ground * (set(ground) <= set(kept)))
-    return recording.replace(values=recording.frames.take(columns, 1), channels=kept, motion=motion)
-
-
-def channel_columns(recording: Recording, names: Sequence[str]) -> list[int]:
-    return name_columns(recording.name, recording.channels, names)
-
-
-def name_columns(source: object, present: Sequence[str], names: Sequence[str]) -> list[int]:
-    """Where `names` are among those `present`, whatever their order, case or separators."""
-    exact = {name: at for at, name in enumerate(present)}
-    if all(name in exact for name in names):
-        return [exact[name] for name in names]
-    positions = {channel_key(name): at for at, name in enumerate(present)} | exact
-    found = [positions.get(name, positions.get(channel_key(name), -1)) for name in names]
-    for name, at in zip(names, found, strict=True):
-        if at < 0 or (found.count(at) > 1 and present[at] != name):
-            others = [other for other in present if other not in names]
-            similar = get_close_matches(name, others, n=1, cutoff=0)
-            remedy = f'If it is "{similar[0]}", use --rename' if similar else "Add it"
-            raise DoaeError(
-                f'{source or "Recording"}: the channel "{name}" is missing. {remedy}; every '
-                "recording needs the channels of training, and an empty column stands for a dead "
-                "sensor."
-            )
-    return found

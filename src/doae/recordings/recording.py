@@ -1,38 +1,28 @@
 """Frames of named channels, with what is known about them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.recordings.chunks import chunks
 from doae.recordings.clock import EPOCH, UNIX, Clock, stamps
+from doae.recordings.details import Event, Motion, Source, State
+from doae.recordings.frames import ArrayFrames, Frames
 from doae.recordings.runs import Runs, find_runs
-from doae.recordings.stored import Origin, Stored, totals_of
 
+# A table wider than this nearly always has its frames along the columns.
 MAX_CHANNELS = 1024
+# 8 GB in double precision.
 MAX_VALUES = 2**30
+# Far above any measurement, and below the largest single-precision float, 3.4e38.
 MAX_MAGNITUDE = 1e30
-
-
-class Motion(NamedTuple):
-    """The channels of a motion capture recording that need preparing."""
-
-    angles: tuple[str, ...] = ()
-    """Channels in degrees, which wrap at ±180."""
-    ground: tuple[str, ...] = ()
-    """The two coordinates of the body's position on the floor."""
-
-
-class Event(NamedTuple):
-    """Something that a file marks, in the recording's seconds."""
-
-    start: float
-    end: float
-    text: str
+# What `in_parts` holds at once: 2 MB a channel.
+PART_FRAMES = 2**18
 
 
 def check_size(source: object, n_frames: float, n_channels: int) -> None:
@@ -52,7 +42,9 @@ def check_size(source: object, n_frames: float, n_channels: int) -> None:
 def without_failures(values: np.ndarray) -> np.ndarray:
     """Loggers write infinity, or the largest float, for a failed reading."""
     peak = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
-    return np.where(abs(values) > MAX_MAGNITUDE, np.nan, values) if peak > MAX_MAGNITUDE else values
+    if peak > MAX_MAGNITUDE:
+        return np.where(abs(values) > MAX_MAGNITUDE, np.nan, values)
+    return values
 
 
 class Recording:
@@ -72,6 +64,8 @@ class Recording:
         The person or machine recorded. Validation keeps a subject's recordings together.
     name : str, optional
         What messages and outputs call this recording.
+    source : Source, optional
+        The file, and the part of it, that it was read from. It is the name unless one is given.
     times : array of shape (n_frames,), optional
         Each frame's time in seconds; by default frame / rate.
     clock : Clock, optional
@@ -80,6 +74,8 @@ class Recording:
         The frames that follow a gap. No window crosses one.
     motion : Motion
         Which channels are angles and floor coordinates.
+    states : mapping from str to State
+        The channels that each stand for one value of a column of text.
     silent : sequence of str
         Further channels that are zero throughout, and so are left out of `values`.
     events : sequence of Event
@@ -107,39 +103,46 @@ class Recording:
         subject: Any = None,
         name: str | None = None,
         *,
+        source: Source | None = None,
         times: Any = None,
         clock: Clock | None = None,
         boundaries: Iterable[int] = (),
         motion: Motion = Motion(),  # noqa: B008
+        states: Mapping[str, State] | None = None,
         silent: Sequence[str] = (),
         events: Sequence[Event] = (),
         max_gap: float | None = None,
         lines: np.ndarray | None = None,
         notes: Sequence[str] = (),
     ) -> None:
+        if name is None and source is not None:
+            name = str(source)
         self.name = None if name is None else str(name)
-        if channels is None and isinstance(values, pd.DataFrame):
-            channels = values.columns
-        self.frames = values if isinstance(values, Stored) else self._checked_values(values)
-        """The values as an array, or the way to read them."""
-        self.channels = self._checked_channels(channels)
+        self.source = source or Source(self.name or "")
+        self.source = source or Source(
+            (self.name or "").split("#")[0], tuple((self.name or "").split("#")[1:])
+        )  # TEMP
         if rate is not None and not 0 < rate < np.inf:
             raise self.error(f"the rate is {rate}. Give the frames a second as a positive number.")
-        self.rate = None if rate is None else float(rate)
+        self._rate = None if rate is None else float(rate)
+        if channels is None and isinstance(values, pd.DataFrame):
+            channels = values.columns
+        self.frames = self._checked_frames(values, times, lines)
+        self.channels = self._checked_channels(channels)
+        self.states = {name: states[name] for name in self.channels if states and name in states}
+        self.states = {x: State(*x.split(" = ", 1)) for x in self.channels if " = " in x}  # TEMP
         self._labels: Runs | np.ndarray | None = self._checked_labels(labels)
         self.subject = None if subject is None else str(subject)
-        self._times = None if times is None else self._checked_times(times)
         self.boundaries = tuple(sorted({int(at) for at in boundaries if 0 < at < len(self)}))
         self.clock = clock
         self.motion = motion
         self.silent = tuple(silent)
         self.events = tuple(events)
         self.max_gap = max_gap
-        self._lines = lines
         self.notes = tuple(notes)
 
     def __len__(self) -> int:
-        return len(self.frames)
+        return self.frames.shape[0]
 
     def __repr__(self) -> str:
         rate = f", {self.rate:g} Hz" if self.rate else ""
@@ -148,11 +151,24 @@ class Recording:
     @property
     def values(self) -> np.ndarray:
         """(n_frames, n_channels)."""
-        return self.frames if isinstance(self.frames, np.ndarray) else self.loaded().values
+        return self._read().values
 
     @values.setter
     def values(self, values: Any) -> None:
         vars(self).update(vars(self.replace(values=values)))
+
+    @property
+    def rate(self) -> float | None:
+        return self._rate
+
+    @rate.setter
+    def rate(self, rate: float | None) -> None:
+        vars(self).update(vars(self.replace(rate=rate)))
+
+    @property
+    def in_memory(self) -> bool:
+        """False if its frames are left in their file."""
+        return isinstance(self.frames, ArrayFrames)
 
     @property
     def labels(self) -> np.ndarray | None:
@@ -179,7 +195,7 @@ class Recording:
 
     @property
     def lines(self) -> np.ndarray | None:
-        return self.loaded()._lines
+        return self._read().lines
 
     @property
     def period(self) -> float:
@@ -189,13 +205,12 @@ class Recording:
     @property
     def times(self) -> np.ndarray:
         """Each frame's time in seconds."""
-        own = self.loaded()._times
-        return self.times_at(np.arange(len(self))) if own is None else own
+        return self._read().all_times()
 
     @property
     def has_times(self) -> bool:
         """Whether its times are more than a count of frames."""
-        return self.frames.has_times if isinstance(self.frames, Stored) else self._times is not None
+        return self.frames.has_times
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -224,54 +239,67 @@ class Recording:
         return np.array([(span.start, span.stop - 1) for span in self.segments])
 
     def times_at(self, frames: np.ndarray) -> np.ndarray:
-        if isinstance(self.frames, Stored):
-            return self.frames.times_at(frames)
-        return frames / (self.rate or 1) if self._times is None else self._times[frames]
+        return self.frames.times_at(frames)
 
     def frames_at(self, times: np.ndarray) -> np.ndarray:
         """For each time, the first frame that is not before it."""
-        if isinstance(self.frames, Stored):
-            return self.frames.frames_at(times)
-        return np.searchsorted(self.times, times)
+        return self.frames.frames_at(times)
 
     def totals(self) -> np.ndarray:
         """(3, channels): the count of observed values, their sum, and the sum of their squares."""
-        return self.frames.totals() if isinstance(self.frames, Stored) else totals_of(self.frames)
+        return self.frames.totals()
 
     def loaded(self) -> "Recording":
         """The recording with its frames in memory."""
-        if not isinstance(self.frames, Stored):
-            return self
-        check_size(self.name, *self.frames.shape)
-        return self._changed(self.frames.read())
-
-    def left_in(self, origin: Origin, position: int) -> "Recording":
-        """The recording without its frames, which are those of this one of `origin`'s."""
-        stored = Stored.of(self, origin, position)
-        return self._changed({"values": stored, "times": None, "lines": None})
+        return self if self.in_memory else self.replace(values=self._read())
 
     def replace(self, **changes: Any) -> "Recording":
         """A copy with some of the constructor's arguments changed."""
-        parts_frames = "times" in changes or not isinstance(
-            changes.get("values", self.frames), Stored
-        )
-        return (self.loaded() if parts_frames else self)._changed(changes)
+        arguments = {
+            "values": self.frames,
+            "channels": self.channels,
+            "rate": self.rate,
+            "labels": self._labels,
+            "subject": self.subject,
+            "name": self.name,
+            "source": self.source,
+            "clock": self.clock,
+            "boundaries": self.boundaries,
+            "motion": self.motion,
+            "states": self.states,
+            "silent": self.silent,
+            "events": self.events,
+            "max_gap": self.max_gap,
+            "notes": self.notes,
+        }
+        changes_frames = changes.keys() & {"values", "times", "lines"}
+        changes_spacing = "rate" in changes and self.in_memory
+        if (changes_frames or changes_spacing) and not isinstance(changes.get("values"), Frames):
+            frames = self._read()
+            arguments |= {"values": frames.values, "times": frames.times, "lines": frames.lines}
+        return Recording(**arguments | changes)
+
+    def with_notes(self, notes: Iterable[str]) -> "Recording":
+        """A copy with these notes after its own."""
+        return self.replace(notes=[*self.notes, *notes])
 
     def cut(self, start: int, stop: int) -> "Recording":
         """Frames `start` to `stop`, at their own times."""
         start, stop, _ = slice(start, stop).indices(len(self))
         if start >= stop:
             raise self.error(f"no frame lies from {start} to {stop}. Give a range within it.")
-        in_memory = isinstance(self.frames, np.ndarray)
-        return self._changed(
-            {
-                "values": self.frames[start:stop],
-                "labels": self.runs.cut(start, stop) if self.has_labels else None,
-                "times": self.times_at(np.arange(start, stop)) if in_memory else None,
-                "lines": None if self._lines is None else self._lines[start:stop],
-                "boundaries": [at - start for at in self.boundaries],
-            }
+        return self.replace(
+            values=self.frames.cut(start, stop),
+            labels=self.runs.cut(start, stop) if self.has_labels else None,
+            boundaries=[at - start for at in self.boundaries],
         )
+
+    def in_parts(self) -> Iterator[tuple[slice, "Recording"]]:
+        """Where each of some bounded stretches lies, and its frames in memory."""
+        for chunk in chunks(len(self), PART_FRAMES):
+            is_whole = len(self) <= PART_FRAMES
+            part = self if is_whole else self.cut(chunk.own.start, chunk.own.stop)
+            yield chunk.own, part.loaded()
 
     def stamps(self, times: np.ndarray) -> np.ndarray:
         return stamps(self.clock, times)
@@ -280,10 +308,19 @@ class Recording:
         """An error that names this recording."""
         return DoaeError(f"{self.name or 'Recording'}: {problem}")
 
-    def _changed(self, changes: dict[str, Any]) -> "Recording":
-        arguments = {name.lstrip("_"): value for name, value in vars(self).items()}
-        arguments["values"] = arguments.pop("frames")
-        return Recording(**arguments | changes)
+    def _read(self) -> ArrayFrames:
+        check_size(self.name, *self.frames.shape)
+        return self.frames.read()
+
+    def _checked_frames(self, values: Any, times: Any, lines: np.ndarray | None) -> Frames:
+        if isinstance(values, Frames):
+            return values
+        values = self._checked_values(values)
+        if times is not None:
+            times = np.asarray(times, dtype=np.float64)
+            if times.shape != (len(values),) or not np.all(np.diff(times) >= 0):
+                raise self.error("the times do not fit. Give one time a frame, in rising order.")
+        return ArrayFrames(values, times, lines, self.rate)
 
     def _checked_values(self, values: Any) -> np.ndarray:
         try:
@@ -321,23 +358,23 @@ class Recording:
             return None
         if not isinstance(labels, Runs | pd.Categorical):
             labels = np.array(labels, dtype=object)
-            labels = self._one_run(labels.item()) if labels.ndim == 0 else labels
+            if labels.ndim == 0:
+                labels = self._one_run(labels.item())
         shape = (int(labels.stops[-1]),) if isinstance(labels, Runs) else labels.shape
         if shape != (len(self),):
             raise self.error(
                 f"labels of shape {shape} for {len(self)} frames. "
                 "Give one label a frame, or a single label."
             )
-        codes, names = pd.factorize(labels.values if isinstance(labels, Runs) else labels)
-        runs = labels._replace(values=codes) if isinstance(labels, Runs) else find_runs(codes)
+        if isinstance(labels, Runs):
+            codes, names = pd.factorize(labels.values)
+            runs = labels._replace(values=codes)
+        else:
+            codes, names = pd.factorize(labels)
+            runs = find_runs(codes)
+        # A missing label has the code -1, and so finds the None at the end.
         names = np.array([*(None if name == "" else name for name in names), None], object)
         return runs._replace(values=names[runs.values]).merged()
 
     def _one_run(self, label: Any) -> Runs:
         return Runs(np.array([0]), np.array([len(self)]), np.array([label], dtype=object))
-
-    def _checked_times(self, times: Any) -> np.ndarray:
-        array = np.asarray(times, dtype=np.float64)
-        if array.shape != (len(self),) or not np.all(np.diff(array) >= 0):
-            raise self.error("the times do not fit. Give one time a frame, in rising order.")
-        return array

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doae.recordings.chunks import Piece
 from doae.recordings.labels import UNLABELLED
+from doae.recordings.pieces import Piece
 from doae.recordings.runs import find_runs
 
 # The share of a held-out block's length that is left out of training on each side of it.

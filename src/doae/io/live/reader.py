@@ -35,6 +35,7 @@ class Frames(NamedTuple):
 
 class LiveReader:
     def __init__(self, channels: Sequence[str], options: Options) -> None:
+        channels = getattr(channels, "channels", channels)
         self.search, self.options = HeaderSearch(channels, options), options
         self.layout: Layout | None = None
         self.times: Times | None = None
