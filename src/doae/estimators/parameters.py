@@ -1,9 +1,58 @@
-"""The estimators' parameters, in groups. None takes the method's own value.
+"""The methods' settings as the estimators' parameters, in groups.
 
-docs/family.md and docs/reference.md describe each.
+Only their names and types are repeated here, so that editors and scikit-learn see a signature.
+Each is declared in a recipe, and None takes the method's own value.
 """
 
-from dataclasses import dataclass
+import inspect
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
+
+from doae.methods.settings import Recipe, Setting
+from doae.methods.table import METHODS
+
+Class = TypeVar("Class", bound=type[Any])
+
+ATTRIBUTES_HEADING = "\n\nAttributes\n"
+DOCSTRING_WIDTH = 88  # Fits a terminal's `help`.
+
+
+def describe_settings(recipes: Mapping[str, Recipe] | None = None) -> Callable[[Class], Class]:
+    """A class decorator that ends the docstring's Parameters with each setting's declared help.
+
+    `recipes` are those of the estimator's methods, by name; by default, all for recordings.
+    """
+    if recipes is None:
+        recipes = {name: method.recipe for name, method in METHODS.items()}
+
+    def decorate(cls: Class) -> Class:
+        entries = [_entry(parameter.name, recipes) for parameter in fields(cls)]
+        head, heading, rest = inspect.cleandoc(cls.__doc__ or "").partition(ATTRIBUTES_HEADING)
+        cls.__doc__ = head + "".join(entries) + heading + rest
+        return cls
+
+    return decorate
+
+
+def _entry(name: str, recipes: Mapping[str, Recipe]) -> str:
+    """A parameter's lines in NumPy's docstring format, or nothing if it is not a setting."""
+    methods_of: dict[Setting, list[str]] = defaultdict(list)
+    for method, recipe in recipes.items():
+        if declared := recipe.settings.get(name):
+            methods_of[declared].append(method)
+    if not methods_of:
+        return ""
+    values = " or ".join(dict.fromkeys(str(declared.values) for declared in methods_of))
+    lines = [f"{name} : {values}, optional"]
+    for declared, methods in methods_of.items():
+        text = declared.help
+        if len(methods) < len(recipes):
+            text += f" Methods: {', '.join(methods)}."
+        lines.append(textwrap.indent(textwrap.fill(text, DOCSTRING_WIDTH), "    "))
+    return "\n" + "\n".join(lines)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -1,6 +1,6 @@
 """The auto-encoder family for tables, where a row is a sample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -14,20 +14,31 @@ from sklearn.utils.validation import check_array, validate_data
 from doae.errors import DoaeError
 from doae.estimators import parameters
 from doae.estimators.base import Estimator
+from doae.methods.dense.recipes import StackRecipe
+from doae.methods.dense.table_recipe import TABLE_RECIPES
 from doae.methods.settings import Number
+from doae.methods.table import find_method
 from doae.model.model import TableModel, as_classes
 from doae.model.noise import draw
 from doae.model.samplers import DbnSampler, LatentSampler
 from doae.recordings.labels import MAX_CLASSES
-from doae.stages.base import Dense, through
+from doae.stages.base import Dense, Join, Lags, through
 
 NUMBERS: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
+# The first pass encodes a missing value as the column's mean, and each later one as its last guess.
 IMPUTATION_PASSES = 3
-MAX_SAMPLES = 10**6
+MAX_SAMPLES = 10**6  # Of rows and of steps: a guard against typing errors.
+MACHINES = {name: recipe for name, recipe in TABLE_RECIPES.items() if recipe.is_boltzmann}
 
 
-def _for_methods(*names: str) -> Callable[[Any], Any]:
-    return available_if(lambda self: self._method() in names)
+def _if_recipe(is_suitable: Callable[[StackRecipe], bool]) -> Callable[[Any], Any]:
+    """Hide a member from estimators whose method cannot provide it."""
+
+    def check(estimator: "TableEstimator") -> bool:
+        recipe = estimator.recipes.get(estimator._method())
+        return recipe is not None and is_suitable(recipe)
+
+    return available_if(check)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -37,7 +48,10 @@ class TableEstimator(
     Estimator[TableModel],
     parameters.BoltzmannParameters,
 ):
+    recipes: ClassVar[Mapping[str, StackRecipe]] = TABLE_RECIPES
+    """The methods that the class takes."""
     usual_method: ClassVar[str]
+    """What the method "default" stands for."""
 
     visible: str | None = None
 
@@ -49,9 +63,14 @@ class TableEstimator(
     def components_(self) -> np.ndarray:
         """The first layer's filters, (units, n_features), as they act on unscaled rows."""
         model = self.fitted()
-        stages = [x for stage in model.encoder for x in getattr(stage, "stages", [stage])]
-        weights = next(stage for stage in stages if isinstance(stage, Dense)).weights
-        return weights.T * model.scale.gain.repeat(len(weights) // len(model.scale.gain))
+        first = model.encoder[0]
+        if isinstance(first, Lags):
+            first = model.encoder[1]
+        if isinstance(first, Join):
+            first = first.stages[0]
+        assert isinstance(first, Dense)
+        lags_per_column = len(first.weights) // len(model.scale.gain)
+        return first.weights.T * model.scale.gain.repeat(lags_per_column)
 
     @property
     def focus_(self) -> np.ndarray:
@@ -65,12 +84,19 @@ class TableEstimator(
     def _method(self) -> str:
         return self.usual_method if self.method == "default" else self.method
 
-    def _fit(self, rows: np.ndarray, labels: np.ndarray | None, classes: list[Any]) -> Self:
+    def _fit(self, rows: np.ndarray, labels: np.ndarray, classes: list[Any]) -> Self:
+        """`labels` are positions in `classes`, or -1."""
         from doae.methods.dense.tables import fit_table  # Only fitting pays for importing JAX.
 
-        labels = np.full(len(rows), -1) if labels is None else labels
-        kind, columns = type(self).__name__, getattr(self, "feature_names_in_", None)
-        model = fit_table(rows, labels, classes, kind, self._method(), self.get_params())
+        method = self._method()
+        find_method(method)
+        if method not in self.recipes:
+            raise DoaeError(
+                f'{self.saved_as} has no method "{method}". '
+                f"Choose from: {', '.join(self.recipes)}, or use AutoEncoder."
+            )
+        model = fit_table(rows, labels, classes, self.saved_as, method, self.settings())
+        columns = getattr(self, "feature_names_in_", None)
         self.model_ = replace(model, columns=None if columns is None else tuple(columns))
         return self
 
@@ -93,11 +119,13 @@ class TableEstimator(
 class UnsupervisedTableEstimator(TableEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """`X` is (n_samples, n_features); NaN is a missing value."""
-        return self._fit(np.asarray(validate_data(self, X, **NUMBERS)), None, [])
+        rows = np.asarray(validate_data(self, X, **NUMBERS))
+        return self._fit(rows, labels=np.full(len(rows), -1), classes=[])
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """The rows that the codes `X` stand for."""
-        model, codes = self.fitted(), np.asarray(check_array(X))
+        model = self.fitted()
+        codes = np.asarray(check_array(X))
         if codes.shape[1] != model.n_components:
             raise DoaeError(
                 f"The codes have {codes.shape[1]} columns, and the model's have "
@@ -107,7 +135,8 @@ class UnsupervisedTableEstimator(TableEstimator):
 
     def impute(self, X: Any) -> np.ndarray:
         """`X` with each NaN replaced by its reconstruction, and all else as it was."""
-        filled = rows = self._rows(X)
+        rows = self._rows(X)
+        filled = rows
         for _ in range(IMPUTATION_PASSES):
             filled = np.where(np.isnan(rows), self._reconstructed(filled), rows)
         return filled
@@ -117,22 +146,27 @@ class UnsupervisedTableEstimator(TableEstimator):
         rows = self._rows(X)
         return -float(np.nanmean((rows - self._reconstructed(rows)) ** 2))
 
-    @_for_methods("variational", "ppca", "factor", "rbm")
+    @_if_recipe(lambda recipe: recipe.has_likelihood)
     def score_samples(self, X: Any) -> np.ndarray:
         """Each row's log-likelihood, in nats.
 
         For "variational" it is a lower bound. For "rbm" it lacks the constant -log Z.
         """
-        rows, generator, gain = self._scaled(X), self.model_.generator, self.model_.scale.gain
+        rows = self._scaled(X)
+        generator = self.model_.generator
         if isinstance(generator, LatentSampler):
             scores = generator.log_likelihood(rows.astype(np.float64))
         elif isinstance(generator, DbnSampler):
             scores = -generator.machines[0].free_energy(rows)
         else:
             raise DoaeError("A model that was not pre-trained has no likelihood.")
-        return scores if generator.deviation is None else scores + np.log(gain[gain > 0]).sum()
+        if generator.deviation is None:
+            return scores
+        # A density of scaled rows becomes one of the user's units.
+        gain = self.model_.scale.gain
+        return scores + np.log(gain[gain > 0]).sum()
 
-    @_for_methods("denoising", "variational", "gsn", "rbm", "dbn", "crbm", "ppca", "factor")
+    @_if_recipe(lambda recipe: recipe.can_sample)
     def sample(
         self,
         n_samples: int = 1,
@@ -145,31 +179,53 @@ class UnsupervisedTableEstimator(TableEstimator):
 
         With `mean` they lack the last noise, which makes better pictures.
         """
-        model, rng = self.fitted(), self._rng(random_state)
+        model = self.fitted()
+        rng = self._rng(random_state)
         if model.generator is None:
             raise DoaeError("This model cannot sample. Fit it with corruption above 0.")
-        count = Number(1, MAX_SAMPLES).checked("n_samples", n_samples)
-        means = model.generator.means(count, Number(0, MAX_SAMPLES).checked("steps", steps), rng)
-        return model.scale.undo(means if mean else draw(means, model.generator.deviation, rng))
+        n_samples = Number(1, MAX_SAMPLES).checked("n_samples", n_samples)
+        steps = Number(0, MAX_SAMPLES).checked("steps", steps)
+        rows = model.generator.means(n_samples, steps, rng)
+        if not mean:
+            rows = draw(rows, model.generator.deviation, rng)
+        return model.scale.undo(rows)
 
     def _reconstructed(self, rows: np.ndarray) -> np.ndarray:
         model = self.model_
         return model.scale.undo(through((model.scale, *model.encoder, *model.decoder), rows))
 
 
+@parameters.describe_settings(TABLE_RECIPES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class AutoEncoder(UnsupervisedTableEstimator, parameters.AutoEncoderParameters):
-    """Any method of the family, without labels. docs/family.md describes methods and settings.
+    """Any method of the auto-encoder family, fitted to a table without labels.
+
+    The other parameters are the methods' settings, where None takes the method's own value.
 
     Parameters
     ----------
-    method : str
-        "undercomplete" (the default), "sparse", "denoising", "contractive", "variational",
-        "gsn", "paper", "rbm", "dbn", "crbm", "ppca", "factor" or "ica".
-    n_components : int, optional
-        The width of the code. `hidden` gives the widths of all layers.
+    method : str, default="default"
+        Any method of docs/family.md, such as "sparse" or "ppca". The default is "undercomplete".
     random_state : int, optional
+        The same seed gives the same model, and the same samples.
 
+    Attributes
+    ----------
+    components_ : ndarray of shape (units, n_features)
+        The first layer's filters, as they act on unscaled rows.
+    focus_ : ndarray of shape (n_features,)
+        Each column's α, which is 1 unless `learn_alpha` is set.
+    history_ : tuple of Phase
+        The cost terms, α and η of each phase of gradient descent, by epoch.
+    model_ : TableModel
+        The fitted stages, which `save` writes.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if `X` was a DataFrame whose column names are all strings.
+
+    Examples
+    --------
     >>> from sklearn.datasets import load_digits
     >>> pixels = load_digits().data / 16
     >>> model = AutoEncoder(method="variational", n_components=8, random_state=0).fit(pixels)
@@ -177,22 +233,44 @@ class AutoEncoder(UnsupervisedTableEstimator, parameters.AutoEncoderParameters):
     ((1797, 8), (3, 64))
     """
 
+    saved_as = "AutoEncoder"
     usual_method = "undercomplete"
 
     loss: str | None = None
 
 
+@parameters.describe_settings(MACHINES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class RBM(UnsupervisedTableEstimator):
     """Boltzmann machines. Visible units are binary if the data lies from 0 to 1, else Gaussian.
 
+    The other parameters are the methods' settings, where None takes the method's own value.
+
     Parameters
     ----------
-    method : {"rbm", "dbn", "crbm"}
-        "crbm" takes the rows as frames in time, and conditions each on `order` - 1 before it.
-    n_components : int, optional
+    method : {"default", "rbm", "dbn", "crbm"}
+        One machine (the default), a stack of them, or a conditional one. "crbm" takes the rows
+        as frames in time, and conditions each on `order` - 1 before it.
     random_state : int, optional
+        The same seed gives the same model, and the same samples.
 
+    Attributes
+    ----------
+    components_ : ndarray of shape (units, n_features)
+        The first layer's filters, as they act on unscaled rows.
+    focus_ : ndarray of shape (n_features,)
+        Each column's α, which is 1 unless `learn_alpha` is set.
+    history_ : tuple of Phase
+        The cost terms, α and η of each phase of gradient descent, by epoch.
+    model_ : TableModel
+        The fitted stages, which `save` writes.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if `X` was a DataFrame whose column names are all strings.
+
+    Examples
+    --------
     >>> rows = np.array([[1, 1, 0, 0], [0, 0, 1, 1]] * 10)
     >>> machine = RBM(n_components=4, random_state=0).fit(rows)
     >>> seen, unseen = machine.score_samples([[1, 1, 0, 0], [1, 0, 1, 0]])
@@ -200,11 +278,13 @@ class RBM(UnsupervisedTableEstimator):
     True
     """
 
+    saved_as = "RBM"
+    recipes = MACHINES
     usual_method = "rbm"
 
     order: int | None = None
 
-    @_for_methods("rbm")
+    @_if_recipe(lambda recipe: recipe.has_likelihood)
     def log_partition(self) -> float:
         """log Z, exactly, for up to 16 hidden units. Take it from `score_samples`."""
         generator = self.fitted().generator
@@ -212,19 +292,41 @@ class RBM(UnsupervisedTableEstimator):
         return generator.machines[0].log_partition()
 
 
+@parameters.describe_settings(TABLE_RECIPES)
 @dataclass(eq=False, repr=False, kw_only=True)
 class StackedClassifier(
     ClassifierMixin, TableEstimator, parameters.AutoEncoderParameters, parameters.LabelParameters
 ):
     """Layers pre-trained one by one, then a softmax, then all of them tuned on the labels.
 
+    The other parameters are the methods' settings, where None takes the method's own value.
+
     Parameters
     ----------
-    method : str
-        How layers are pre-trained: "denoising" (the default), or any of `AutoEncoder`'s.
-    hidden : tuple of int, optional
+    method : str, default="default"
+        How the layers are pre-trained: any of `AutoEncoder`'s methods. The default is "denoising".
     random_state : int, optional
+        The same seed gives the same model.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of the columns of `predict_proba`.
+    components_ : ndarray of shape (units, n_features)
+        The first layer's filters, as they act on unscaled rows.
+    focus_ : ndarray of shape (n_features,)
+        Each column's α, which is 1 unless `learn_alpha` is set.
+    history_ : tuple of Phase
+        The cost terms, α and η of each phase of gradient descent, by epoch.
+    model_ : TableModel
+        The fitted stages, which `save` writes.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if `X` was a DataFrame whose column names are all strings.
+
+    Examples
+    --------
     >>> from sklearn.datasets import load_digits
     >>> X, y = load_digits(return_X_y=True)
     >>> model = StackedClassifier(random_state=0).fit(X[:300], y[:300], unlabelled=X[300:1200])
@@ -232,6 +334,7 @@ class StackedClassifier(
     True
     """
 
+    saved_as = "StackedClassifier"
     usual_method = "denoising"
 
     loss: str | None = None
@@ -254,8 +357,10 @@ class StackedClassifier(
         return as_classes(self.fitted().class_labels)
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Each row's probabilities, (n_samples, n_classes)."""
         return through(self.fitted().encoder + self.model_.head, self._scaled(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's likeliest class."""
         numbers = self.predict_proba(X).argmax(axis=1)
         return self.classes_[numbers]

@@ -10,7 +10,7 @@ from doae.errors import Unsuitable
 from doae.methods.dense import loop
 from doae.methods.dense.costs import Context
 from doae.methods.dense.memory import Wiring
-from doae.methods.table import StackRecipe
+from doae.methods.dense.recipes import StackRecipe
 from doae.methods.training.focus import alpha_penalty, alpha_step, lag_gamma
 from doae.progress import track
 

@@ -12,11 +12,11 @@ from doae.methods.dense.descent import Descent, Outcome, Task
 from doae.methods.dense.factors import fit_factors
 from doae.methods.dense.layers import Layer, Network
 from doae.methods.dense.memory import Wiring, eta_step, matching_units, wire
+from doae.methods.dense.recipes import StackRecipe
 from doae.methods.signals.windows import WindowSampler
-from doae.methods.table import StackRecipe
 from doae.model.model import Phase
 from doae.model.samplers import Generator
-from doae.recordings.chunks import Piece
+from doae.recordings.pieces import Piece
 from doae.recordings.splits import split
 from doae.stages.base import Dense, Stage
 from doae.stages.batch import run
@@ -26,8 +26,6 @@ MAX_WEIGHTS = 10**8
 FACTOR_VALUES = 2**23
 # Before fine-tuning, the softmax alone gets this share of the epochs, at this many times the rate.
 SOFTMAX_SHARE, SOFTMAX_PACE = 0.1, 5.0
-PENALTIES = ("weight_decay", "sparsity_target", "sparsity_weight", "l1_weight", "contraction")
-DISTURBANCES = ("corruption", "hidden_noise", "visible_deviation")
 
 
 class FittedStack(NamedTuple):
@@ -127,7 +125,7 @@ class StackLearner:
             count = min(len(self.rows), FACTOR_VALUES // len(signals))
             sampler = WindowSampler(self.segments, count, self.rng)
             rows = sampler.windows(signals[None], lags[None])[0].T
-        layer, generator = fit_factors(recipe.kind, rows, recipe.hidden[0], self.rng)
+        layer, generator = fit_factors(recipe.factor_model, rows, recipe.hidden[0], self.rng)
         return Round(1, etas, [np.ones(len(signals))], [layer], generator, 0.0)
 
     def _pretrained(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
@@ -153,7 +151,7 @@ class StackLearner:
             layers.append(layer)
             alphas.append(alpha)
         if recipe.pretraining == "whole" or (recipe.pretraining == "both" and len(layers) > 1):
-            cost = self._reconstruction(self.network, 0, recipe.kind == "variational")
+            cost = self._reconstruction(self.network, 0, recipe.variational)
             task = self._unlabelled_task(cost, wirings, self.data, self.rows)
             outcome = self._train(number, "unsupervised", etas[0], task, layers)
             layers, alphas[0], residuals = outcome.weights, outcome.alpha, outcome.report.residuals
@@ -167,10 +165,10 @@ class StackLearner:
         recipe, network = self.recipe, self.network.layer(depth)
         data, rows = loop.pack(segments, network.look_back) if depth else (self.data, self.rows)
         if not recipe.is_boltzmann:
-            variational = recipe.kind == "variational" and depth == len(recipe.hidden) - 1
+            variational = recipe.is_variational(depth)
             cost = self._reconstruction(network, depth, variational)
             return self._unlabelled_task(cost, [wiring], data, rows)
-        binary, conditional = recipe.binary or depth > 0, recipe.kind == "crbm"
+        binary, conditional = recipe.binary or depth > 0, recipe.conditional
         cost = Contrast(network, binary, conditional, recipe.gibbs_steps)
         chain = np.full((recipe.batch_size, recipe.hidden[depth]), 0.5, np.float32)
         # The contrast says nothing of the likelihood, so it cannot stop training early.
@@ -187,7 +185,7 @@ class StackLearner:
     ) -> Task:
         windows = loop.Windows(rows, self.labels)
         validation = None if self.validation is None else windows.where(self.validation)
-        levels = self._levels(*PENALTIES, *DISTURBANCES)
+        levels = self.recipe.hyperparameters("penalty", "noise")
         return Task(cost, wirings, levels, data, windows.where(self.training), validation)
 
     def _supervise(self, round: Round, validate: bool) -> Outcome:
@@ -197,7 +195,7 @@ class StackLearner:
         task = Task(
             Classification(self.network, recipe.join_input),
             wirings,
-            self._levels("dropout", "input_dropout", *PENALTIES * recipe.penalised_tuning),
+            recipe.hyperparameters("dropout", *["penalty"] * recipe.penalised_tuning),
             self.data,
             windows.where(labelled & self.training if validate else labelled),
             windows.where(self.validation) if validate and self.validation is not None else None,
@@ -232,9 +230,6 @@ class StackLearner:
         outcome = self.descent.run(title, task, state, epochs or usual, anneal=not epochs)
         self.history.append(Phase(number, name, outcome.costs, eta, outcome.alphas))
         return outcome
-
-    def _levels(self, *names: str) -> dict[str, float]:
-        return {name: getattr(self.recipe, name) for name in names if getattr(self.recipe, name)}
 
     def _split(self, pieces: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray | None]:
         """Which frames train, and which validate. Data too small to split does both."""

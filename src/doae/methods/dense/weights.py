@@ -8,7 +8,7 @@ from scipy.special import logit
 from doae.methods.dense.costs import as_machine
 from doae.methods.dense.layers import Layer
 from doae.methods.dense.memory import Wiring
-from doae.methods.table import StackRecipe
+from doae.methods.dense.recipes import StackRecipe
 from doae.methods.training.terms import LEAST_VARIANCE
 from doae.model.boltzmann import Machine
 from doae.model.samplers import CrbmSampler, DbnSampler, Generator, GsnSampler, LatentSampler
@@ -26,7 +26,7 @@ def new_layer(
     pretrained_machine = recipe.is_boltzmann and recipe.pretraining != "none"
     limit = MACHINE_SPREAD if pretrained_machine else np.sqrt(6 / (visible + hidden))
     encoder, decoder = rng.uniform(-limit, limit, (2, hidden, visible)) * wiring.active
-    if recipe.kind == "variational" and depth == len(recipe.hidden) - 1:
+    if recipe.is_variational(depth):
         encoder = np.vstack([encoder, np.zeros_like(encoder)])
     bias = np.zeros(visible)
     if output_activation(recipe, depth) == "sigmoid":
@@ -34,9 +34,9 @@ def new_layer(
     arrays = [
         encoder,
         np.zeros(len(encoder)),
-        None if recipe.tied or recipe.is_boltzmann else decoder.T,
+        None if recipe.tied else decoder.T,
         bias,
-        np.zeros((len(means), visible)) if recipe.autoregressive or recipe.kind == "crbm" else None,
+        np.zeros((len(means), visible)) if recipe.autoregressive else None,
     ]
     return Layer(*(None if x is None else x.astype(np.float32, order="C") for x in arrays))
 
@@ -103,11 +103,11 @@ def generator(
     recipe: StackRecipe, layers: Sequence[Layer], residuals: np.ndarray | None
 ) -> Generator | None:
     """What draws new data from pre-trained layers, if anything does."""
-    if recipe.kind == "crbm":
+    if recipe.conditional:
         return CrbmSampler(machines(recipe, layers[:1], recipe.order)[0])
     if recipe.order > 1 or recipe.upper_order > 1:
         return None
-    if recipe.kind == "rbm":
+    if recipe.is_boltzmann:
         return DbnSampler(tuple(machines(recipe, layers)))
     if residuals is None:
         return None
@@ -116,7 +116,7 @@ def generator(
         Dense(layer.encoder.T.copy(), layer.hidden_bias, activation)
         for layer, activation in zip(layers, recipe.activations, strict=True)
     )
-    if recipe.kind == "variational":
+    if recipe.variational:
         deviation = np.full(len(residuals), np.sqrt(2 * residuals.mean() + LEAST_VARIANCE))
         return LatentSampler(decoder, None if recipe.binary else deviation, encoder)
     deviation = None if recipe.binary else np.sqrt(2 * residuals)
