@@ -1,58 +1,82 @@
 """The whole graph, from raw frames to probabilities, and what it says of itself."""
 
 import json
+from typing import Any
 
 import numpy as np
-from onnx import helper
+from onnx import ModelProto, helper
 
-from doae.export.emitters import prepared, run, through, without_failures
+from doae.export.emitters import run, through
 from doae.export.graph import Graph, Value
+from doae.export.intake import prepared, without_failures
 from doae.model.model import SUMMARY_COSINES, Model, TableModel
-from doae.stages.batch import total_reach
+from doae.stages.stage import total_reach
 
-# Older than the library's own, which runtimes may not know yet.
-OPSET, IR_VERSION = 17, 8
+# Both are older than the library's own, which runtimes may not know yet.
+OPSET = 17
+IR_VERSION = 8
 
 
 def onnx_bytes(model: Model | TableModel) -> bytes:
-    graph = Graph()
-    frames = Value(graph, "frames", np.dtype(np.float32))
+    frames = Value(Graph(), "frames", np.dtype(np.float32))
     values = without_failures(frames.cast(np.float64))
+    facts = _facts(model)
+    n_rows = "frames"
     if isinstance(model, TableModel):
-        channels = model.columns or list(map(str, range(len(model.scale.gain))))
-        rows, facts = run((model.scale, *model.encoder, *model.head), values), {"rate": None}
+        rows = run(model.stages, values)
+    elif model.labels_recordings:
+        rows = _whole_recording(model, prepared(model.intake, values))
+        n_rows = 1
     else:
-        channels, facts = model.intake.channels, {"rate": model.intake.rate}
-        if model.kind == "RecordingClassifier":
-            rows = _whole_recording(model, prepared(model.intake, values))
-        else:
-            rows = _each_frame(model, prepared(model.intake, values))
-            facts |= {"delay": model.delay, "min_confidence": model.min_confidence}
-    output = Value(graph, "probabilities", rows.dtype)
-    graph.nodes.append(helper.make_node("Identity", [rows.name], [output.name]))
-    shape = [1 if model.kind == "RecordingClassifier" else "frames", len(model.class_labels)]
-    whole = helper.make_model(
-        helper.make_graph(
-            graph.nodes, model.kind, [frames.info(["frames", len(channels)])], [output.info(shape)]
-        ),
+        rows = _each_frame(model, prepared(model.intake, values))
+    output = Value(frames.graph, "probabilities", rows.dtype)
+    frames.graph.nodes.append(helper.make_node("Identity", [rows.name], [output.name]))
+    proto = as_onnx_model(
+        frames.graph,
+        model.kind,
+        frames.info(["frames", len(facts["channels"])]),
+        output.info([n_rows, len(model.class_labels)]),
+    )
+    properties = {name: json.dumps(fact, ensure_ascii=False) for name, fact in facts.items()}
+    helper.set_model_props(proto, properties)
+    return proto.SerializeToString()
+
+
+def as_onnx_model(graph: Graph, name: str, input_info: Any, output_info: Any) -> ModelProto:
+    return helper.make_model(
+        helper.make_graph(graph.nodes, name, [input_info], [output_info]),
         producer_name="doae",
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
     )
-    facts = {"channels": channels, "classes": model.class_labels} | facts
-    helper.set_model_props(whole, {x: json.dumps(y, ensure_ascii=False) for x, y in facts.items()})
-    return whole.SerializeToString()
+
+
+def _facts(model: Model | TableModel) -> dict[str, Any]:
+    """What a program must know to use the graph. It is kept in the file's metadata."""
+    if isinstance(model, TableModel):
+        columns = model.columns or [str(at) for at in range(len(model.scale.gain))]
+        return {"channels": columns, "classes": model.class_labels, "rate": None}
+    facts = {
+        "channels": model.intake.channels,
+        "classes": model.class_labels,
+        "rate": model.intake.rate,
+    }
+    if model.labels_frames:
+        facts["delay"] = model.delay
+        facts["min_confidence"] = model.min_confidence
+    return facts
 
 
 def _each_frame(model: Model, values: Value) -> Value:
-    stages = model.encoder + model.head
-    return run(stages, values).take(values.length().count_up() // total_reach(stages).stride)
+    blocks = values.length().arange() // total_reach(model.stages).stride
+    return run(model.stages, values).take(blocks)
 
 
 def _whole_recording(model: Model, values: Value) -> Value:
+    """As `Model.recording_probabilities`."""
     code = run(model.encoder, values).cast(np.float64)
     length = code.length().cast(np.float64)
-    phase = (code.length().count_up().cast(np.float64) + 0.5) / length * np.pi
+    phase = (code.length().arange().cast(np.float64) + 0.5) / length * np.pi
     cosines = (phase * np.arange(SUMMARY_COSINES)[:, None]).cast(np.float32).op("Cos")
     summary = cosines.cast(np.float64) @ code / length
     return through(model.head, summary.cast(np.float32).reshape(1, -1))

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from doae.export.graph import END, Value
-from doae.recordings.intake import Intake
-from doae.recordings.recording import MAX_MAGNITUDE
-from doae.stages.base import SCALED_LIMIT, Bank, Dense, Join, Lags, Log, Pool, Scale, Stage
-from doae.stages.batch import chunk_frames, total_reach
-from doae.stages.decision import Head, Smooth
+from doae.export.indexing import last_seen, mirrored
+from doae.stages.batch import chunk_frames
+from doae.stages.decision import MAX_LOG_POWER, Head, Smooth
+from doae.stages.features import Bank, Log, Pool
+from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Scale
+from doae.stages.stage import Stage, ceil_div, total_reach
 
-BANK_FRAMES = 256
+# The filter bank works on about this many frames at a time, which keeps its responses small.
+BANK_TILE_FRAMES = 256
 ACTIVATIONS = {
     "linear": "Identity",
     "sigmoid": "Sigmoid",
@@ -22,48 +24,18 @@ ACTIVATIONS = {
 }
 
 
-def prepared(intake: Intake, values: Value) -> Value:
-    """Motion capture's unwrapped angles and ground speed."""
-    order = list(range(len(intake.channels)))
-    if intake.angle_centres:
-        columns = [intake.channels.index(name) for name in intake.angle_centres]
-        angles, centres = values.take(columns, 1), [list(intake.angle_centres.values())]
-        going_on = values.graph.constant(centres, np.float64).joined(angles, axis=0)
-        held, _ = _last_seen(going_on, len(columns))
-        turns = ((held.cut(1) - held.cut(0, -1)) / 360).op("Round")
-        values = values.joined(angles - turns.op("CumSum", values.graph.whole(0)) * 360, axis=1)
-        order = [len(order) + columns.index(at) if at in columns else at for at in order]
-    kept = [
-        at for at, name in zip(order, intake.channels, strict=True) if name not in intake.ground
-    ]
-    if not intake.ground:
-        return values.take(kept, 1) if intake.angle_centres else values
-    ground, length = (
-        values.take([intake.channels.index(x) for x in intake.ground], 1),
-        values.length(),
-    )
-    # A lone frame has no speed.
-    ground = ground.joined([[np.nan] * len(intake.ground)], axis=0)
-    later = length.count_up().op("Max", 1)
-    steps = ground.take(later) - ground.take(later - 1)
-    speed = (steps * steps).sum(1).op("Sqrt") * (intake.rate or 1)
-    return speed.joined(values.take(kept, 1), axis=1)
-
-
-def without_failures(values: Value) -> Value:
-    return values.where(values.op("Abs").op("LessOrEqual", MAX_MAGNITUDE), np.nan)
-
-
 def run(stages: Sequence[Stage], values: Value) -> Value:
+    """The stages in turn, chunk by chunk, as `doae.stages.batch.run` does."""
     back, ahead, stride = total_reach(stages)
     size = chunk_frames(stride) // stride
 
     def chunk(first: Value) -> Value:
         start = (first * stride - back).op("Max", 0)
         rows = through(stages, values.cut(start, (first + size) * stride + ahead))
-        return rows.take((first - start // stride + np.arange(size)).op("Min", rows.length() - 1))
+        own = first - start // stride + np.arange(size)
+        return rows.take(own.op("Min", rows.length() - 1))  # The last chunk is filled up.
 
-    return values.graph.tiled((values.length() + (stride - 1)) // stride, size, chunk)
+    return values.graph.tiled(values.length().ceil_div(stride), size, chunk)
 
 
 def through(stages: Sequence[Stage], rows: Value) -> Value:
@@ -72,27 +44,11 @@ def through(stages: Sequence[Stage], rows: Value) -> Value:
     return rows
 
 
-def _last_seen(rows: Value, width: int) -> tuple[Value, Value]:
-    """Each column's latest value that is not NaN, and its age. The first row has no NaN."""
-    flat = rows.transposed().reshape(-1)
-    places, seen = flat.length().count_up(), flat.op("IsNaN").op("Not")
-    counts = seen.cast(np.int64).op("CumSum", 0)
-    latest = places.op("Compress", seen).take(counts - 1)
-    value, age = (x.reshape(width, -1).transposed() for x in (flat.take(latest), places - latest))
-    return value, age
-
-
-def _mirrored(places: Value, n_rows: Value, known: int, repeat_end: bool) -> Value:
-    size = n_rows.op("Min", known).where(places < 0, n_rows)
-    period = ((size + (repeat_end - 1)) * 2).op("Max", 1)
-    places = places.op("Mod", period)
-    return places.op("Min", period - int(repeat_end) - places)
-
-
 def _scale(stage: Scale, rows: Value) -> Value:
-    width, scaled = len(stage.gain), ((rows - stage.mean) * stage.gain).cast(np.float32)
+    width = len(stage.gain)
+    scaled = ((rows - stage.mean) * stage.gain).cast(np.float32)
     zeros = rows.graph.constant(np.zeros((1, width)), np.float32)
-    held, age = _last_seen(zeros.joined(scaled, axis=0), width)
+    held, age = last_seen(zeros.joined(scaled, axis=0), width)
     return held.where(age < stage.hold + 1, 0).cut(1).clip(-SCALED_LIMIT, SCALED_LIMIT)
 
 
@@ -102,97 +58,116 @@ def _dense(stage: Dense, rows: Value) -> Value:
 
 def _lags(stage: Lags, rows: Value) -> Value:
     lags = np.arange(stage.reach.back + 1)
-    earlier = (rows.length().count_up().reshape(-1, 1) - lags).op("Max", 0)
+    earlier = (rows.length().arange().reshape(-1, 1) - lags).op("Max", 0)
     windows = rows.take(earlier).transposed(0, 2, 1).op("Flatten", axis=1)
-    return windows.take(stage.signals * len(lags) + stage.lags, 1)
+    return windows.take(stage.signals * len(lags) + stage.lags, axis=1)
 
 
-def _join(stage: Join, rows: Value) -> Value:
-    return through(stage.stages, rows).joined(rows, axis=1)
+def _concat(stage: Concat, rows: Value) -> Value:
+    first, *others = (through(branch, rows) for branch in stage.branches)
+    return first.joined(*others, axis=1)
 
 
 def _bank(stage: Bank, rows: Value) -> Value:
-    (_, ahead, block), (n_groups, n_units, n_taps) = stage.reach, stage.weights.shape
-    size, n_rows = -(-BANK_FRAMES // block), rows.length()
+    n_groups, n_units, n_taps = stage.weights.shape
+    block = stage.block
+    size = ceil_div(BANK_TILE_FRAMES, block)
+    n_rows = rows.length()
+    signals = rows.transposed()
     # Taps are copied a whole tile at a time, from a table of each signal at each lag in use.
-    lags, numbers = np.unique(stage.lags, return_inverse=True)
-    pairs, taps = np.unique(stage.signals * len(lags) + numbers, return_inverse=True)
-    span = np.arange(-lags.max(), size * block - lags.min())
-    starts = pairs // len(lags) * len(span) + lags.max() - lags[pairs % len(lags)]
-    table = rows.graph.whole(starts[:, None]) + np.arange(size * block)
-    signals, low, high = rows.transposed(), stage.low[..., None], stage.high[..., None]
+    lags, lag_numbers = np.unique(stage.lags, return_inverse=True)
+    pairs, taps = np.unique(stage.signals * len(lags) + lag_numbers, return_inverse=True)
+    pair_signals, pair_lags = np.divmod(pairs, len(lags))
+    offsets = np.arange(-lags.max(), size * block - lags.min())
+    starts = pair_signals * len(offsets) + lags.max() - lags[pair_lags]
+    table = rows.graph.int64(starts[:, None]) + np.arange(size * block)
+
+    def block_means(values: Value) -> Value:
+        blocks = values.reshape(n_groups * n_units, size, block)
+        return blocks.op("ReduceMean", axes=[2], keepdims=0)
 
     def tile(first: Value) -> Value:
-        places = _mirrored(first * block + span, n_rows, ahead + block, repeat_end=False)
-        seen = signals.take(places, 1).reshape(-1).take(table).take(taps.reshape(-1, n_taps))
+        places = mirrored(first * block + offsets, n_rows, stage.ahead + block, repeat_end=False)
+        seen = signals.take(places, axis=1).reshape(-1).take(table).take(taps.reshape(-1, n_taps))
         responses = rows.graph.constant(stage.weights, np.float32) @ seen
-        means = [
-            x.reshape(n_groups * n_units, size, block).op("ReduceMean", axes=[2], keepdims=0)
-            for x in (responses.op("Abs"), responses.clip(low, high))
-        ]
-        return means[0].joined(means[1], axis=0).transposed()
+        sizes = block_means(responses.op("Abs"))
+        counts = block_means(responses.clip(stage.low[..., None], stage.high[..., None]))
+        return sizes.joined(counts, axis=0).transposed()
 
-    return rows.graph.tiled((n_rows + (block - 1)) // block, size, tile)
+    return rows.graph.tiled(n_rows.ceil_div(block), size, tile)
 
 
 def _pool(stage: Pool, rows: Value) -> Value:
-    (back, ahead, _), n_rows = stage.reach, rows.length()
-    places = (n_rows + (back + ahead)).count_up() - back
-    padded, sums = rows.take(_mirrored(places, n_rows, ahead + 1, repeat_end=True)), []
+    back, ahead, _ = stage.reach
+    n_rows = rows.length()
+    places = (n_rows + (back + ahead)).arange() - back
+    padded = rows.take(mirrored(places, n_rows, ahead + 1, repeat_end=True))
+    sums = []
     for kernel, width in zip(stage.kernels, stage.widths, strict=True):
-        image = padded.cut(stage.skipped(kernel)).cut(0, width, 1).reshape(1, 1, -1, width)
-        sums.append(image.op("Conv", kernel.reshape(1, 1, -1, 1)).reshape(-1, width).cut(0, n_rows))
+        image = padded.cut(stage.skipped(kernel)).cut(0, width, axis=1).reshape(1, 1, -1, width)
+        convolved = image.op("Conv", kernel.reshape(1, 1, -1, 1))
+        sums.append(convolved.reshape(-1, width).cut(0, n_rows))
     return sums[0].joined(*sums[1:], axis=1)
 
 
 def _log(stage: Log, rows: Value) -> Value:
-    logs = (rows.cut(0, stage.width, 1) + stage.floor).op("Log")
-    return logs.joined(rows.cut(stage.width, END, 1), axis=1)
+    logs = (rows.cut(0, stage.width, axis=1) + stage.floor).op("Log")
+    return logs.joined(rows.cut(stage.width, END, axis=1), axis=1)
 
 
 def _head(stage: Head, rows: Value) -> Value:
     scores = rows @ stage.weights + stage.bias
-    strays = _squared_distances(scores, np.eye(len(stage.bias)))
-    distances = _squared_distances(rows @ stage.whitening, stage.centres) / stage.spreads
-    support = (distances.op("Sqrt") - 1) * -stage.distance_weight - strays.op("Sqrt")
+    score_distance = _squared_distances(scores, np.eye(len(stage.bias))).op("Sqrt")
+    whitened = rows @ stage.whitening
+    code_distance = (_squared_distances(whitened, stage.centres) / stage.spreads).op("Sqrt")
+    support = (code_distance - 1) * -stage.distance_weight - score_distance
     return scores.joined(support, axis=1)
 
 
 def _squared_distances(rows: Value, centres: np.ndarray) -> Value:
-    rows, centres = rows.cast(np.float64), centres.astype(np.float64)
+    """In float64, since the terms nearly cancel for a row that is close to a centre."""
+    rows = rows.cast(np.float64)
+    centres = centres.astype(np.float64)
     squares = (rows * rows).sum(1) + np.vecdot(centres, centres)
     return (squares - rows @ (2 * centres.T)).op("Max", 0).cast(np.float32)
 
 
 def _smooth(stage: Smooth, rows: Value) -> Value:
-    n_classes, n_rows = len(stage.transitions), rows.length()
-    scores, support = rows.cut(0, n_classes, 1), rows.cut(n_classes, END, 1)
+    n_classes = len(stage.transitions)
+    scores = rows.cut(0, n_classes, axis=1)
+    support = rows.cut(n_classes, END, axis=1)
     seen = ((scores * stage.sharpness).op("Softmax") + stage.floor).op("Pow", stage.evidence)
-    places, joint = n_rows.count_up(), seen
-    for lag, sign, matrix in (
-        (stage.reach.back, -1, stage.transitions),
-        (stage.reach.ahead, 1, stage.transitions.T),
-    ):
-        if not lag:
-            continue
-        belief, steps = (rows.graph.constant(x, np.float32) for x in (1, matrix))
-        for shift in range(lag, 0, -1):
-            wanted = places + sign * shift
-            nearest = wanted.clip(0, n_rows - 1)
-            exists = ((wanted - nearest).op("Abs") < 1).reshape(-1, 1)
-            belief = belief * seen.take(nearest)
-            belief = (belief / belief.sum(1) @ steps).where(exists, 1)
-        joint = joint * belief
-    joint = joint / joint.sum(1)
-    power = ((joint * support).sum(1) * stage.slope + stage.offset).clip(-8, 8).op("Exp")
-    return (power * (joint + stage.floor).op("Log")).op("Softmax")
+    joint = seen
+    if stage.lag:
+        joint = joint * _messages(seen, stage.transitions, range(-stage.lag, 0))
+    if stage.ahead:
+        joint = joint * _messages(seen, stage.transitions.T, range(stage.ahead, 0, -1))
+    belief = joint / joint.sum(1)
+    log_power = (belief * support).sum(1) * stage.slope + stage.offset
+    power = log_power.clip(-MAX_LOG_POWER, MAX_LOG_POWER).op("Exp")
+    return (power * (belief + stage.floor).op("Log")).op("Softmax")
+
+
+def _messages(seen: Value, transitions: np.ndarray, shifts: range) -> Value:
+    """For each row, the message from the rows at these `shifts` from it, the farthest first."""
+    n_rows = seen.length()
+    places = n_rows.arange()
+    step = seen.graph.constant(transitions, np.float32)
+    message = seen.graph.constant(1, np.float32)
+    for shift in shifts:
+        wanted = places + shift
+        nearest = wanted.clip(0, n_rows - 1)
+        exists = ((wanted - nearest).op("Abs") < 1).reshape(-1, 1)
+        message = message * seen.take(nearest)
+        message = (message / message.sum(1) @ step).where(exists, 1)
+    return message
 
 
 EMITTERS: dict[type, Callable[[Any, Value], Value]] = {
     Scale: _scale,
     Dense: _dense,
     Lags: _lags,
-    Join: _join,
+    Concat: _concat,
     Bank: _bank,
     Pool: _pool,
     Log: _log,

@@ -1,4 +1,4 @@
-"""Writing ONNX graphs as arithmetic."""
+"""Writing ONNX graphs as arithmetic: each operation on a `Value` adds a node to its `Graph`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from onnx import helper, numpy_helper
 
+# As the end of a slice, this means all that is left.
 END = np.iinfo(np.int64).max
+# The operators whose result is boolean.
 COMPARISONS = ("Less", "LessOrEqual", "IsNaN")
 
 
@@ -25,11 +27,10 @@ class Graph:
     def constant(self, array: Any, dtype: Any) -> "Value":
         if isinstance(array, Value):
             return array
-        return self.add(
-            "Constant", [], dtype, value=numpy_helper.from_array(np.array(array, dtype))
-        )
+        tensor = numpy_helper.from_array(np.array(array, dtype))
+        return self.add("Constant", [], dtype, value=tensor)
 
-    def whole(self, numbers: Any) -> "Value":
+    def int64(self, numbers: Any) -> "Value":
         return self.constant(numbers, np.int64)
 
     def tiled(self, n_rows: "Value", size: int, tile: Callable[["Value"], "Value"]) -> "Value":
@@ -37,15 +38,19 @@ class Graph:
 
         `tile` is given the position of its first row, and gives `size` rows.
         """
-        turns, outer, self.nodes = (n_rows + (size - 1)) // size, self.nodes, []
-        turn, going = (Value(self, next(self.names), np.dtype(x)) for x in (np.int64, bool))
-        rows = tile(turn * size)
-        outputs = [going.op("Identity").info([]), rows.info(None)]
-        body = helper.make_graph(self.nodes, "tile", [turn.info([]), going.info([])], outputs)
-        self.nodes = outer
-        tiles = self.add(
-            "Loop", [turns.name, self.constant(True, bool).name], rows.dtype, body=body
-        )
+        n_tiles = n_rows.ceil_div(size)
+        # The nodes that `tile` adds make the loop's body, which is a graph of its own.
+        outer_nodes = self.nodes
+        self.nodes = []
+        number = Value(self, next(self.names), np.dtype(np.int64))
+        goes_on = Value(self, next(self.names), np.dtype(bool))
+        rows = tile(number * size)
+        inputs = [number.info([]), goes_on.info([])]
+        outputs = [goes_on.op("Identity").info([]), rows.info(None)]
+        body = helper.make_graph(self.nodes, "tile", inputs, outputs)
+        self.nodes = outer_nodes
+        always = self.constant(True, bool)
+        tiles = self.add("Loop", [n_tiles.name, always.name], rows.dtype, body=body)
         return tiles.op("Flatten", axis=2).cut(0, n_rows)
 
 
@@ -62,27 +67,32 @@ class Value:
         return self.graph.add(kind, [self.name, *names], dtype, **attributes)
 
     def info(self, shape: Any) -> Any:
+        """How this value is declared as an input or output of a graph."""
         return helper.make_tensor_value_info(self.name, self._code(self.dtype), shape)
 
     def cast(self, dtype: Any) -> "Value":
         return self.graph.add("Cast", [self.name], dtype, to=self._code(dtype))
 
     def length(self) -> "Value":
+        """The size of the first axis."""
         return self.graph.add("Shape", [self.name], np.int64).take(0)
 
-    def count_up(self) -> "Value":
+    def arange(self) -> "Value":
         """0, 1, ... up to this number."""
-        return self.graph.whole(0).op("Range", self, 1)
+        return self.graph.int64(0).op("Range", self, 1)
 
     def take(self, positions: Any, axis: int = 0) -> "Value":
-        return self.op("Gather", self.graph.whole(positions), axis=axis)
+        return self.op("Gather", self.graph.int64(positions), axis=axis)
 
     def cut(self, start: Any, stop: Any = END, axis: int = 0) -> "Value":
-        ends = (self.graph.whole(x).reshape(1) for x in (start, stop))
-        return self.op("Slice", *ends, self.graph.whole([axis]))
+        ends = (self.graph.int64(x).reshape(1) for x in (start, stop))
+        return self.op("Slice", *ends, self.graph.int64([axis]))
+
+    def ceil_div(self, size: int) -> "Value":
+        return (self + (size - 1)) // size
 
     def reshape(self, *shape: int) -> "Value":
-        return self.op("Reshape", self.graph.whole(shape))
+        return self.op("Reshape", self.graph.int64(shape))
 
     def transposed(self, *axes: int) -> "Value":
         return self.op("Transpose", perm=axes or (1, 0))
@@ -91,7 +101,8 @@ class Value:
         return self.op("Concat", *others, axis=axis)
 
     def sum(self, axis: int) -> "Value":
-        return self.op("ReduceSum", self.graph.whole([axis]))
+        """The axis is kept, with size 1."""
+        return self.op("ReduceSum", self.graph.int64([axis]))
 
     def clip(self, low: Any, high: Any) -> "Value":
         return self.op("Max", low).op("Min", high)

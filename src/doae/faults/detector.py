@@ -7,7 +7,8 @@ import numpy as np
 import scipy  # Its parts load on first use, which labelling never comes to.
 
 from doae.recordings.resample import hold_last
-from doae.stages.base import SCALED_LIMIT, Reach
+from doae.stages.layers import SCALED_LIMIT
+from doae.stages.stage import Reach
 
 # These are part of the model file format.
 POOL_FRAMES, HOLD_FRAMES = 15, 4

@@ -12,7 +12,7 @@ from doae.faults.regimes import Regimes
 from doae.recordings.intake import Intake, channel_columns
 from doae.recordings.recording import Recording
 from doae.recordings.resample import hold_last, interpolated, is_switch, spread
-from doae.stages.base import Reach
+from doae.stages.stage import Reach
 from doae.stages.windows import WindowResult, apply_in_windows
 
 
@@ -31,18 +31,18 @@ class FaultModel:
     deviation: np.ndarray
     """Never zero, so that a signal that was constant in training can still be seen to move."""
     regimes: Regimes
-    watch: AnomalyDetector
+    detector: AnomalyDetector
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return (values - self.mean) / self.deviation
 
     @property
     def reach(self) -> Reach:
-        return self.watch.reach
+        return self.detector.reach
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """As a stage: each frame's highest score, and its signal."""
-        scores = self.watch(self.scaled(rows))
+        scores = self.detector(self.scaled(rows))
         return np.stack([scores.max(axis=1), scores.argmax(axis=1)], axis=1, dtype=np.float32)
 
     def scores(self, intake: Intake, recordings: Sequence[Recording]) -> list[Scores]:
@@ -54,7 +54,7 @@ class FaultModel:
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """Each of a segment's signals, as reconstructed from the others."""
-        return self.mean + self.deviation * self.watch.expected(self.scaled(values))
+        return self.mean + self.deviation * self.detector.expected(self.scaled(values))
 
     def impute(self, intake: Intake, recording: Recording) -> np.ndarray:
         """The recording's values, with those missing from the model's channels filled."""

@@ -33,8 +33,8 @@ class Alarms(NamedTuple):
                 f"The false-alarm rate is {false_alarms}. Give a share from {RATES[0]:g} to "
                 f"{RATES[-1]:g}, such as 0.01 for one frame in a hundred."
             )
-        found = zip(recordings, model.across.scores(model.intake, recordings), strict=True)
-        threshold = model.across.watch.threshold(false_alarms)
+        found = zip(recordings, model.fault_model.scores(model.intake, recordings), strict=True)
+        threshold = model.fault_model.detector.threshold(false_alarms)
         return [cls(model, recording, *scores, threshold) for recording, scores in found]
 
     @property

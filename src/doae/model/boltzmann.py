@@ -8,7 +8,7 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.model.noise import Rng, draw
-from doae.stages.base import sigmoid
+from doae.stages.activations import sigmoid
 
 MAX_ENUMERATED = 16
 

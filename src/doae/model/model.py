@@ -13,11 +13,14 @@ from doae.faults.fault_model import FaultModel
 from doae.model.samplers import CrbmSampler, Generator
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
-from doae.stages.base import Scale, Stage
-from doae.stages.batch import delay_frames
+from doae.stages.layers import Scale
+from doae.stages.stage import Stage, delay_frames, through
 from doae.stages.windows import Result, WindowResult, apply_in_windows
 
-SUMMARY_COSINES = 4  # Part of the file format.
+# How many cosine coefficients summarise a recording's code. Part of the file format.
+SUMMARY_COSINES = 4
+# An encoder's output may hold the code's context beside the code. This bounds a window's memory.
+OUTPUTS_A_COMPONENT = 4
 
 
 @dataclass(frozen=True)
@@ -57,16 +60,22 @@ class TableModel:
     head: tuple[Stage, ...]
     class_labels: tuple[Any, ...]
 
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """From raw rows to probabilities, or to codes if there is no head."""
+        return (self.scale, *self.encoder, *self.head)
+
 
 @dataclass(frozen=True)
 class Model:
     """A model of recordings. Field names are part of the model file format."""
 
     kind: str
-    """The estimator class that this model belongs to."""
+    """The tag of the estimator that loads this model. Nothing else depends on it."""
     settings: dict[str, Any]
     intake: Intake
     encoder: tuple[Stage, ...]
+    """From the intake's rows to codes. It starts with a `Scale`."""
     n_components: int
     """How many of the encoder's outputs make the code."""
     signal_columns: dict[str, Any]
@@ -74,11 +83,35 @@ class Model:
     """Positions of signals, in the order in which they are worth keeping."""
     history: tuple[Phase, ...] = ()
     head: tuple[Stage, ...] = ()
+    """From codes to probabilities. Empty unless the model is a classifier."""
     class_labels: tuple[Any, ...] = ()
     min_confidence: float = 0.0
     """Below this, the command line calls a frame unknown."""
     generator: CrbmSampler | None = None
     cross_channel: FaultModel | None = None
+    """The fault model, if one was fitted. Read it as `fault_model`."""
+    labels_recordings: bool = False
+    """Whether the head labels whole recordings, from their `summaries`, rather than frames."""
+
+    def __post_init__(self) -> None:
+        if self.kind == "RecordingClassifier":
+            object.__setattr__(self, "labels_recordings", True)
+
+    @property
+    def labels_frames(self) -> bool:
+        return bool(self.head) and not self.labels_recordings
+
+    @property
+    def scale(self) -> Scale:
+        """The stage that standardises the signals."""
+        scale = self.encoder[0]
+        assert isinstance(scale, Scale)
+        return scale
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """From the intake's rows to each frame's probabilities, or else to its code."""
+        return self.encoder if self.labels_recordings else self.encoder + self.head
 
     @property
     def classes(self) -> np.ndarray:
@@ -92,10 +125,14 @@ class Model:
     @property
     def delay(self) -> float:
         """The most seconds that a frame waits for its output."""
-        return delay_frames(self.encoder + self.head) / (self.intake.rate or 1)
+        return delay_frames(self.stages) / (self.intake.rate or 1)
 
     @property
     def across(self) -> FaultModel:
+        return self.fault_model
+
+    @property
+    def fault_model(self) -> FaultModel:
         """What fills gaps and scores anomalies."""
         if self.cross_channel is None:
             raise DoaeError(
@@ -107,33 +144,34 @@ class Model:
         self, recordings: Sequence[Recording], finish: Callable[[WindowResult], Result]
     ) -> Iterator[Iterator[Result]]:
         """For each recording, what `finish` makes of the probabilities in each of its windows."""
-        stages = self.encoder + self.head
-        return apply_in_windows(self.intake, stages, recordings, finish, len(self.class_labels))
+        width = len(self.class_labels)
+        return apply_in_windows(self.intake, self.stages, recordings, finish, width)
 
     def encode_in_windows(
         self, recordings: Sequence[Recording], finish: Callable[[WindowResult], Result]
     ) -> Iterator[Iterator[Result]]:
         """Likewise for the codes, which are the first `n_components` columns."""
-        return apply_in_windows(
-            self.intake, self.encoder, recordings, finish, 4 * self.n_components
-        )
+        width = OUTPUTS_A_COMPONENT * self.n_components
+        return apply_in_windows(self.intake, self.encoder, recordings, finish, width)
 
     def encode(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
-        return _whole(
-            self.encode_in_windows(
-                recordings, partial(WindowResult.by_frame, width=self.n_components)
-            )
-        )
+        """For each recording, (frames, components)."""
+        codes = partial(WindowResult.by_frame, width=self.n_components)
+        return _joined(self.encode_in_windows(recordings, codes))
 
     def probabilities(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
-        return _whole(self.predict_in_windows(recordings, WindowResult.by_frame))
+        """For each recording, (frames, classes)."""
+        return _joined(self.predict_in_windows(recordings, WindowResult.by_frame))
 
     def likeliest(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
         """Each frame's position in `classes`."""
-        return _whole(self.predict_in_windows(recordings, _likeliest))
+        return _joined(self.predict_in_windows(recordings, _likeliest))
 
     def summaries(self, recordings: Sequence[Recording]) -> np.ndarray:
-        """A row for each recording: its mean code, and the slowest ways in which that changes."""
+        """A row for each recording: the first terms of its code's discrete cosine transform.
+
+        These are the mean code, and the slowest ways in which that changes.
+        """
         rows = []
         for parts in self.encode_in_windows(recordings, _own_rows):
             code = np.concatenate(list(parts))
@@ -142,9 +180,16 @@ class Model:
             rows.append((cosines @ code).ravel() / len(code))
         return np.array(rows, dtype=np.float32)
 
+    def recording_probabilities(self, recordings: Sequence[Recording]) -> np.ndarray:
+        """(recordings, classes), from a model that is `labels_recordings`."""
+        return through(self.head, self.summaries(recordings))
 
-def _whole(recordings: Iterator[Iterator[np.ndarray]]) -> list[np.ndarray]:
-    return [x[0] if len(x) == 1 else np.concatenate(x) for x in map(list, recordings)]
+
+def _joined(recordings: Iterator[Iterator[np.ndarray]]) -> list[np.ndarray]:
+    """Each recording's windows in one array. A lone window is not copied."""
+    return [
+        parts[0] if len(parts) == 1 else np.concatenate(parts) for parts in map(list, recordings)
+    ]
 
 
 def _likeliest(output: WindowResult) -> np.ndarray:

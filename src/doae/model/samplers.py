@@ -11,7 +11,8 @@ import numpy as np
 
 from doae.model.boltzmann import Machine
 from doae.model.noise import corrupt, draw
-from doae.stages.base import Dense, through
+from doae.stages.layers import Dense
+from doae.stages.stage import through
 
 BOUND_DRAWS = 8
 STEPS_A_FRAME = 20

@@ -8,7 +8,6 @@ import numpy as np
 from doae.model.model import Model
 from doae.recordings.intake import STATE, channel_key, name_columns, state_of
 from doae.recordings.recording import Recording
-from doae.stages.base import Scale
 from doae.stages.windows import in_parts
 
 # Below the 9.8 between g and m/s², and above what more or less vigour usually brings.
@@ -25,9 +24,9 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     One recording is enough to be too large. Too small takes all of them, and is passed over
     if the other channels hardly move either, as at rest.
     """
-    scale, intake = model.encoder[0], model.intake
+    scale = model.scale
+    intake = model.intake
     check_states(model, recordings)
-    assert isinstance(scale, Scale)
     plain = {name for name in intake.channels if STATE not in name} - set(intake.angle_centres)
     kept = [at for at, name in enumerate(intake.signals) if name in plain and scale.gain[at]]
     if not kept:

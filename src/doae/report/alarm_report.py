@@ -75,7 +75,7 @@ def _draw_episode(
     context = max(round(alarms.own_frames(CONTEXT_FRAMES)), (stop - first) // 2)
     part = recording.cut(max(first - context, span.start), min(stop + context, span.stop)).loaded()
     [segment] = model.intake.segments(part)
-    expected = model.across.expected(segment.values)
+    expected = model.fault_model.expected(segment.values)
     alarm_times = recording.times_at(np.array([first, stop - 1])) + np.array([0, recording.period])
     for ax, signal in zip(axes, signals, strict=True):
         shown = _extremes(segment.values[:, signal])

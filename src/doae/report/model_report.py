@@ -18,7 +18,7 @@ from doae.report import plots
 from doae.report.page import Block, Key, Picture, Section, Table, new_figure, page_style, write_page
 from doae.report.quality import quality_blocks
 from doae.report.timelines import COLUMNS, timeline, title_of, traces
-from doae.stages.batch import delay_frames, total_reach
+from doae.stages.stage import delay_frames, total_reach
 from doae.workflows.evaluate import Evaluation, Guess, fill_guesses
 from doae.workflows.label_issues import find_label_issues
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
@@ -193,7 +193,7 @@ def _workings(model: Model, recordings: Sequence[Recording], stretches: Stretche
     settings = {"method": method, "seed": model.settings.get("random_state")}
     settings |= {"background": model.settings.get("background"), "rate, Hz": model.intake.rate}
     settings |= {"frames between changes of label": total_reach(model.encoder).stride}
-    settings |= {"frames of delay in a stream": delay_frames(model.encoder + model.head)}
+    settings |= {"frames of delay in a stream": delay_frames(model.stages)}
     settings |= {name: getattr(recipe, name, None) for name in METHODS[method].settings}
     shown = {name: str(value) for name, value in settings.items() if value is not None}
     table = pd.Series(shown, name="value").rename_axis("setting").to_frame()

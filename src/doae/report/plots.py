@@ -103,7 +103,7 @@ def draw_model_alpha(model: Model, recordings: Sequence[Recording], ax: Axes) ->
         pieces, rng = model.intake.pieces(recordings, np.array([])), np.random.default_rng(0)
         pieces = sample_pieces(pieces, MAP_FRAMES, max(8 * int(eta.max()), 2**12), rng)
         lags = np.unique(np.geomspace(1, eta.max(), MAP_LAGS).round().astype(int))
-        alpha = alpha_by_lag(run(model.encoder[:1], [piece.values for piece in pieces]), lags)
+        alpha = alpha_by_lag(run([model.scale], [piece.values for piece in pieces]), lags)
         grid = np.where((lags[:, None] <= eta) & (model.signal_columns["focus"] > 0), alpha, np.nan)
     image = draw_alpha(grid[:, order], lags, np.array(model.intake.signals)[order].tolist(), ax)
     ax.figure.colorbar(image, ax=ax, label="α", pad=0.01)

@@ -1,4 +1,4 @@
-"""Running a list of stages over segments of any length."""
+"""Running a list of stages over segments in memory, in chunks, on every core."""
 
 from collections.abc import Sequence
 
@@ -6,30 +6,11 @@ import numpy as np
 
 from doae.parallel import in_threads
 from doae.recordings.chunks import Chunk, Piece, chunks
-from doae.stages.base import Reach, Stage, through
+from doae.stages.stage import Stage, ceil_div, delay_frames, through, total_reach  # noqa: F401
 
-CHUNK_FRAMES, CHUNK_ROWS = 2**14, 2**10
-
-
-def total_reach(stages: Sequence[Stage]) -> Reach:
-    """The reach of `stages` run in turn, in frames, rounded up to whole output rows."""
-    back, ahead, stride = _exact_reach(stages)
-    return Reach(back + -back % stride, ahead + -ahead % stride, stride)
-
-
-def delay_frames(stages: Sequence[Stage]) -> int:
-    """The most frames that must follow one before its output is known."""
-    _, ahead, stride = _exact_reach(stages)
-    return ahead + stride - 1
-
-
-def _exact_reach(stages: Sequence[Stage]) -> Reach:
-    back, ahead, stride = 0, 0, 1
-    for stage in stages:
-        back += stage.reach.back * stride
-        ahead += stage.reach.ahead * stride
-        stride *= stage.reach.stride
-    return Reach(back, ahead, stride)
+# A chunk is long enough for its context to cost little, and short enough to bound memory.
+CHUNK_FRAMES = 2**14  # At least this many frames,
+CHUNK_ROWS = 2**10  # and at least this many output rows.
 
 
 def chunk_frames(stride: int) -> int:
@@ -37,16 +18,20 @@ def chunk_frames(stride: int) -> int:
 
 
 def run(stages: Sequence[Stage], segments: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """The last stage's rows for each segment, computed in chunks on every core."""
+    """The last stage's rows for each segment."""
     back, ahead, stride = total_reach(stages)
     size = chunk_frames(stride)
 
     def run_chunk(task: tuple[np.ndarray, Chunk]) -> np.ndarray:
-        segment, (own, seen) = task
-        rows = through(stages, segment[seen])
-        return rows[(own.start - seen.start) // stride : -((seen.start - own.stop) // stride)]
+        segment, chunk = task
+        rows = through(stages, segment[chunk.seen])
+        return rows[chunk.inner.start // stride : ceil_div(chunk.inner.stop, stride)]
 
-    plans = [[(s, chunk) for chunk in chunks(len(s), size, back, ahead)] for s in segments]
+    plans = [
+        [(segment, chunk) for chunk in chunks(len(segment), size, back, ahead)]
+        for segment in segments
+    ]
+    # Results are taken off the end of a list, so that each is freed once it has been joined.
     results = in_threads(run_chunk, [task for plan in plans for task in plan])[::-1]
     return [np.concatenate([results.pop() for _ in plan]) for plan in plans]
 

@@ -1,18 +1,31 @@
-"""The stages that turn codes into probabilities. Their fields are part of the file format."""
+"""Heads and smoothers: the stages that turn codes into probabilities.
+
+A head that is followed by `Smooth` gives two columns for each class: all the classes' scores,
+then all their supports. A head with no notion of support gives zeros for those.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from doae.stages.base import Reach, softmax
+from doae.stages.activations import softmax
+from doae.stages.stage import Reach
+
+# Calibration raises probabilities to a power within exp(±this), so that it cannot overflow.
+MAX_LOG_POWER = 8
+# The smoother's messages are normalised this often, in rows. So few rows cannot underflow.
+NORMALISE_EVERY = 4
 
 
 @dataclass(frozen=True)
 class Head:
     """Each class's linear score, then each class's support.
 
-    Support is how much the row resembles the class's training rows. It falls as the scores
-    stray from the class's own, and as the code strays from the class's centre.
+    s = x W + b
+    support_k = distance_weight (1 - d_k) - |s - e_k|
+
+    Support is how much the row resembles the class's training rows. d_k is the row's Mahalanobis
+    distance from the class's centre, in units of the usual one, and e_k is the one-hot target.
     """
 
     weights: np.ndarray  # (features, classes)
@@ -28,9 +41,11 @@ class Head:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         scores = rows @ self.weights + self.bias
-        strays = squared_distances(scores, np.eye(len(self.bias), dtype=np.float32))
-        distances = squared_distances(rows @ self.whitening, self.centres) / self.spreads
-        support = self.distance_weight * (1 - np.sqrt(distances)) - np.sqrt(strays)
+        targets = np.eye(len(self.bias), dtype=np.float32)
+        score_distance = np.sqrt(squared_distances(scores, targets))
+        whitened = rows @ self.whitening
+        code_distance = np.sqrt(squared_distances(whitened, self.centres) / self.spreads)
+        support = self.distance_weight * (1 - code_distance) - score_distance
         return np.hstack([scores, support])
 
 
@@ -38,8 +53,8 @@ class Head:
 class Smooth:
     """A hidden Markov smoother over `lag` rows back and `ahead` rows on, then calibration.
 
-    The posterior is sharpened or flattened by exp(slope · support + offset). That leaves the
-    likeliest class as it is, but gives low confidence to what resembles no class.
+    The posterior is raised to the power exp(slope · support + offset), and normalised. That leaves
+    the likeliest class as it is, but gives low confidence to what resembles no class.
     """
 
     transitions: np.ndarray  # (from, to)
@@ -47,17 +62,20 @@ class Smooth:
     sharpness: float
     """Turns a head's scores into log-probabilities."""
     evidence: float
-    """The worth of one row's opinion: below 1, since neighbouring rows share most frames."""
+    """The power of each row's likelihood: below 1, since neighbouring rows share most frames."""
     floor: float
     """Keeps any one row from ruling a class out."""
     slope: float = 0.0
     offset: float = 0.0
-    ahead: int | None = None
-    """None for as many as `lag`."""
+    ahead: int = None  # type: ignore
+
+    def __post_init__(self) -> None:
+        if self.ahead is None:
+            object.__setattr__(self, "ahead", self.lag)
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.lag, self.lag if self.ahead is None else self.ahead)
+        return Reach(self.lag, self.ahead)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return self.calibrate(*self.beliefs(rows))
@@ -72,8 +90,8 @@ class Smooth:
         return belief, np.sum(belief * support, axis=1, keepdims=True)
 
     def calibrate(self, belief: np.ndarray, support: np.ndarray) -> np.ndarray:
-        power = np.exp(np.clip(self.slope * support + self.offset, -8, 8))
-        return softmax(power * np.log(belief + self.floor))
+        log_power = np.clip(self.slope * support + self.offset, -MAX_LOG_POWER, MAX_LOG_POWER)
+        return softmax(np.exp(log_power) * np.log(belief + self.floor))
 
 
 def posterior(likelihoods: np.ndarray, transitions: np.ndarray, reach: Reach) -> np.ndarray:
@@ -82,23 +100,32 @@ def posterior(likelihoods: np.ndarray, transitions: np.ndarray, reach: Reach) ->
     Every row runs its own forward and backward pass, from no knowledge, all in step.
     """
     seen = np.ascontiguousarray(likelihoods.T)
-    past = _carried(seen, np.ascontiguousarray(transitions.T), reach.back)
-    future = _carried(np.ascontiguousarray(seen[:, ::-1]), transitions, reach.ahead)[:, ::-1]
+    past = _messages(seen, np.ascontiguousarray(transitions.T), reach.back)
+    backwards = np.ascontiguousarray(seen[:, ::-1])
+    future = _messages(backwards, transitions, reach.ahead)[:, ::-1]
     joint = past * seen * future
     return (joint / joint.sum(axis=0)).T
 
 
-def _carried(seen: np.ndarray, step: np.ndarray, lag: int) -> np.ndarray:
-    """(classes, rows): what the `lag` rows before each one say of it."""
+def _messages(seen: np.ndarray, step: np.ndarray, lag: int) -> np.ndarray:
+    """(classes, rows): for each row, the forward message from the `lag` rows before it."""
     beliefs = np.ones_like(seen)
     for shift in range(min(lag, seen.shape[1] - 1), 0, -1):
         earlier = beliefs[:, shift:] * seen[:, :-shift]
-        if shift % 4 == 1:  # So few rows cannot underflow.
+        if shift % NORMALISE_EVERY == 1:
             earlier /= earlier.sum(axis=0)
         beliefs[:, shift:] = step.dot(earlier)
     return beliefs
 
 
 def squared_distances(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """(rows, centres)."""
     squares = np.vecdot(rows, rows)[:, None] + np.vecdot(centres, centres)
     return np.maximum(squares - 2 * rows @ centres.T, 0)
+
+
+# Each stage's tag in model files. A tag never changes, whatever its class comes to be called.
+TAGS = {
+    "Head": Head,
+    "Smooth": Smooth,
+}

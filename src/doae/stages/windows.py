@@ -13,10 +13,13 @@ from doae.recordings.chunks import Chunk, chunks
 from doae.recordings.intake import Grid, Intake
 from doae.recordings.recording import Recording
 from doae.recordings.resample import RESAMPLING_ROWS
-from doae.stages.base import Stage
-from doae.stages.batch import run, total_reach
+from doae.stages.batch import run
+from doae.stages.stage import Stage, ceil_div, total_reach
 
-WINDOW_FRAMES, WINDOW_VALUES = 2**18, 2**23
+# A window bounds the memory in use, however long or wide the recording.
+WINDOW_FRAMES = 2**18  # At most this many frames,
+WINDOW_VALUES = 2**23  # and at most this many numbers.
+# A worker takes several windows at once, so that sending it the model costs little.
 WINDOWS_A_TASK = 4
 
 Result = TypeVar("Result")
@@ -28,9 +31,11 @@ class WindowResult(NamedTuple):
     recording: Recording
     """Just those frames."""
     number: int
+    """The whole recording's position among those given."""
     start: int
-    """The whole recording's position, and where they lie in it."""
+    """Where the frames start in the whole recording."""
     rows: np.ndarray
+    """The last stage's output."""
     of_frame: np.ndarray
     """Each frame's position in `rows`."""
 
@@ -62,20 +67,20 @@ def apply_in_windows(
         for number, recording in enumerate(recordings)
         for chunk, grid in _plan(intake, stages, recording, size)
     ]
-    sizes = [x.chunk.own.stop - x.chunk.own.start for x in windows]
-    tasks = _Cuts(batches(windows, sizes, WINDOWS_A_TASK * size))
+    sizes = [window.chunk.own.stop - window.chunk.own.start for window in windows]
+    tasks = _CutOnDemand(batches(windows, sizes, WINDOWS_A_TASK * size))
     results = on_workers(partial(_run_task, intake, stages, finish), tasks, "Running the model")
     for _, own in groupby(chain.from_iterable(results), itemgetter(0)):
         yield map(itemgetter(1), own)
 
 
 def in_parts(recording: Recording) -> Iterator[tuple[slice, Recording]]:
-    """Its frames a bounded stretch at a time, in memory, and where each stretch lies."""
+    """Its frames a window at a time, in memory, and where each window lies."""
     for own, _ in chunks(len(recording), WINDOW_FRAMES):
         yield own, _cut(recording, own).loaded()
 
 
-class _Cuts(Sequence):
+class _CutOnDemand(Sequence):
     """Tasks whose recordings are cut to their windows as each is due, to spare memory."""
 
     def __init__(self, tasks: Sequence[Sequence[Window]]) -> None:
@@ -91,31 +96,47 @@ class _Cuts(Sequence):
 def _plan(
     intake: Intake, stages: Sequence[Stage], recording: Recording, size: int
 ) -> Iterator[tuple[Chunk, Grid | None]]:
-    back, ahead, stride = total_reach(stages)
+    """Windows of about `size` frames: short segments are grouped, and long ones are cut up."""
     start = 0
-    for span in recording.segments:
-        length = span.stop - span.start
-        # An angle's count of turns rests on all the frames before it.
-        is_long = length > size and not intake.angle_centres
-        if span.start > start and (is_long or span.stop - start > size):
-            yield Chunk(*[slice(start, span.start)] * 2), None
-            start = span.start
-        if not is_long:
-            continue
-        first, last = recording.times_at(np.array([span.start, span.stop - 1]))
-        origin = intake.origin(first, last, length) if intake.rate and recording.rate else None
-        context = np.array([back, ahead]) + stride * bool(intake.ground)
-        if origin is not None:
-            # Twice what is needed on average, since frames may crowd together.
-            frames_a_row = max(length / ((last - first) * (intake.rate or 1) + 1), 1)
-            context = np.ceil(2 * frames_a_row * (context + stride + RESAMPLING_ROWS)).astype(int)
-        step = stride * -(-max(size, 2 * context.sum()) // stride)
-        for chunk in chunks(length, step, *context):
-            own, seen = (slice(span.start + x.start, span.start + x.stop) for x in chunk)
-            yield Chunk(own, seen), Grid(origin, stride)
-        start = span.stop
+    for segment in recording.segments:
+        # Angles are never cut up, since their count of turns rests on all the frames before.
+        is_long = segment.stop - segment.start > size and not intake.angle_centres
+        if segment.start > start and (is_long or segment.stop - start > size):
+            yield _whole_segments(start, segment.start)
+            start = segment.start
+        if is_long:
+            yield from _parts_of_segment(intake, stages, recording, segment, size)
+            start = segment.stop
     if start < len(recording):
-        yield Chunk(*[slice(start, len(recording))] * 2), None
+        yield _whole_segments(start, len(recording))
+
+
+def _whole_segments(start: int, stop: int) -> tuple[Chunk, None]:
+    frames = slice(start, stop)
+    return Chunk(own=frames, seen=frames), None
+
+
+def _parts_of_segment(
+    intake: Intake, stages: Sequence[Stage], recording: Recording, segment: slice, size: int
+) -> Iterator[tuple[Chunk, Grid]]:
+    back, ahead, stride = total_reach(stages)
+    length = segment.stop - segment.start
+    context = np.array([back, ahead])
+    if intake.ground:  # Speed takes one more row.
+        context += stride
+    origin = None
+    if intake.rate and recording.rate:
+        first, last = recording.times_at(np.array([segment.start, segment.stop - 1]))
+        origin = intake.origin(first, last, length)
+        if origin is not None:
+            frames_a_row = max(length / ((last - first) * intake.rate + 1), 1)
+            # Twice what is needed on average, since frames may crowd together.
+            context = np.ceil(2 * frames_a_row * (context + stride + RESAMPLING_ROWS)).astype(int)
+    # A window is at least twice its context, so that most of the work is not done twice.
+    step = stride * ceil_div(max(size, 2 * context.sum()), stride)
+    for chunk in chunks(length, step, *context):
+        own, seen = (slice(segment.start + x.start, segment.start + x.stop) for x in chunk)
+        yield Chunk(own, seen), Grid(origin, stride)
 
 
 def _run_task(
@@ -124,20 +145,25 @@ def _run_task(
     finish: Callable[[WindowResult], Result],
     windows: Sequence[Window],
 ) -> list[tuple[int, Result]]:
-    stride, recordings = total_reach(stages).stride, [x.recording.loaded() for x in windows]
-    prepared = [intake.segments(r, x.grid) for r, x in zip(recordings, windows, strict=True)]
-    outputs, results = iter(run(stages, [x.values for x in chain.from_iterable(prepared)])), []
-    for (number, _, chunk, _), recording, segments in zip(
-        windows, recordings, prepared, strict=True
-    ):
+    """For each window, its recording's number and what `finish` makes of it."""
+    stride = total_reach(stages).stride
+    windows = [window._replace(recording=window.recording.loaded()) for window in windows]
+    prepared = [intake.segments(window.recording, window.grid) for window in windows]
+    # One call for all the segments, so that short ones too are spread over the cores.
+    outputs = iter(run(stages, [segment.values for segment in chain.from_iterable(prepared)]))
+    results = []
+    for window, segments in zip(windows, prepared, strict=True):
         rows = [next(outputs) for _ in segments]
-        firsts = np.cumsum([0, *map(len, rows)])
-        places = [x.rows // stride + first for x, first in zip(segments, firsts, strict=False)]
-        own = np.concatenate(places)[chunk.inner]
-        output = WindowResult(
-            _cut(recording, chunk.inner), number, chunk.own.start, np.concatenate(rows), own
+        firsts = np.cumsum([0, *map(len, rows[:-1])])
+        places = [x.rows // stride + first for x, first in zip(segments, firsts, strict=True)]
+        result = WindowResult(
+            recording=_cut(window.recording, window.chunk.inner),
+            number=window.number,
+            start=window.chunk.own.start,
+            rows=np.concatenate(rows),
+            of_frame=np.concatenate(places)[window.chunk.inner],
         )
-        results.append((number, finish(output)))
+        results.append((window.number, finish(result)))
     return results
 
 

@@ -1,0 +1,154 @@
+"""Feature extractors: the stages that describe what the signals do around each moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
+
+from doae.recordings.chunks import chunks
+from doae.stages.stage import Reach, ceil_div
+
+# The filter bank works tile by tile, so that its responses stay in the processor's cache.
+TILE_FRAMES = 8192  # The most frames in a tile.
+TILE_SIZE = 16384  # About how many frames times groups are in a tile.
+
+
+def mirrored(n_rows: int, before: int, after: int, known: int, repeat_end: bool) -> np.ndarray:
+    """The positions of rows, continued at both ends as in a mirror.
+
+    The start mirrors only the first `known` rows, so that it looks no further ahead than those.
+
+    >>> mirrored(4, before=3, after=1, known=2, repeat_end=False)
+    array([1, 0, 1, 0, 1, 2, 3, 2])
+    """
+    places = np.arange(-before, n_rows + after)
+    size = np.where(places < 0, min(known, n_rows), n_rows)
+    period = np.maximum(2 * (size - 1 + repeat_end), 1)
+    places %= period
+    return np.minimum(places, period - repeat_end - places)
+
+
+@dataclass(frozen=True)
+class Bank:
+    """A filter bank: many small linear filters, their responses averaged over blocks of frames.
+
+    r[g, u, t] = sum_k weights[g, u, k] x[t - lags[g, k], signals[g, k]]
+
+    for unit u of group g; a negative lag looks ahead. The output is every unit's mean of |r|,
+    then its mean of r clipped to `low` and `high`. The latter is a soft count of the frames above
+    a threshold, like ROCKET's proportion of positive values.
+    """
+
+    signals: np.ndarray  # (groups, taps)
+    lags: np.ndarray  # (groups, taps)
+    weights: np.ndarray  # (groups, units, taps)
+    low: np.ndarray  # (groups, units)
+    high: np.ndarray  # (groups, units)
+    block: int
+    ahead: int = None  # type: ignore
+    """The frames past a block's end that it may see: no fewer than `-lags.min()`."""
+
+    def __post_init__(self) -> None:
+        if self.ahead is None:
+            object.__setattr__(self, "ahead", int(np.abs(self.lags).max()))
+
+    @property
+    def reach(self) -> Reach:
+        # A last block that is short is filled from the mirror, which takes up to a block more.
+        return Reach(self._span + self.block, self.ahead, self.block)
+
+    @property
+    def _span(self) -> int:
+        return int(np.abs(self.lags).max())
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        span = self._span
+        block = self.block
+        n_blocks = ceil_div(len(rows), block)
+        after = self.ahead + n_blocks * block - len(rows)
+        places = mirrored(len(rows), span, after, self.ahead + block, repeat_end=False)
+        padded = np.ascontiguousarray(rows.take(places, axis=0).T)
+        means = np.empty((2, *self.low.shape, n_blocks), dtype=np.float32)
+        averager = np.full(block, 1 / block, dtype=np.float32)
+        for blocks, _ in chunks(n_blocks, max(TILE_FRAMES // block, 1)):
+            length = (blocks.stop - blocks.start) * block
+            shifted = sliding_window_view(padded[:, blocks.start * block :], length, axis=1)
+            for groups, _ in chunks(len(self.lags), max(TILE_SIZE // length, 1)):
+                seen = shifted[self.signals[groups], span - self.lags[groups]]
+                responses = self.weights[groups] @ seen
+                both = np.empty((2, *responses.shape), dtype=np.float32)
+                np.abs(responses, out=both[0])
+                # Twice as quick as `clip`.
+                np.maximum(responses, self.low[groups, :, None], out=responses)
+                np.minimum(responses, self.high[groups, :, None], out=both[1])
+                tile = both.reshape(-1, block) @ averager
+                means[:, groups, :, blocks] = tile.reshape(*both.shape[:3], -1)
+        return np.ascontiguousarray(means.reshape(-1, n_blocks).T)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Weighted sums over neighbouring rows, side by side.
+
+    Kernel i applies to the first `widths[i]` columns. It is centred on the row, unless it would
+    then end more than `ahead` rows after it: then it is moved into the past.
+    """
+
+    kernels: tuple[np.ndarray, ...]
+    widths: tuple[int, ...]
+    ahead: int
+
+    @classmethod
+    def mean(cls, length: int, width: int, ahead: int | None = None) -> "Pool":
+        """A moving average, which is centred unless `ahead` is given."""
+        if ahead is None:
+            ahead = length // 2
+        return cls((np.full(length, 1 / length, dtype=np.float32),), (width,), ahead)
+
+    @property
+    def reach(self) -> Reach:
+        longest = max(len(kernel) for kernel in self.kernels)
+        ahead = min(longest // 2, self.ahead)
+        return Reach(longest - 1 - ahead, ahead)
+
+    def skipped(self, kernel: np.ndarray) -> int:
+        """How many of the rows that the stage looks back on come before this kernel."""
+        back, ahead, _ = self.reach
+        return back + min(len(kernel) // 2, ahead) + 1 - len(kernel)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        back, ahead, _ = self.reach
+        padded = rows.take(mirrored(len(rows), back, ahead, ahead + 1, repeat_end=True), axis=0)
+        row_bytes, column_bytes = padded.strides
+        sums = []
+        for kernel, width in zip(self.kernels, self.widths, strict=True):
+            windows = as_strided(
+                padded[self.skipped(kernel) :],
+                shape=(len(rows), len(kernel), width),
+                strides=(row_bytes, row_bytes, column_bytes),
+            )
+            sums.append(kernel @ windows)
+        return np.hstack(sums)
+
+
+@dataclass(frozen=True)
+class Log:
+    """log(x + floor) of the first `width` columns, which turns a gain into an offset."""
+
+    width: int
+    floor: float
+
+    @property
+    def reach(self) -> Reach:
+        return Reach()
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.hstack([np.log(rows[:, : self.width] + self.floor), rows[:, self.width :]])
+
+
+# Each stage's tag in model files. A tag never changes, whatever its class comes to be called.
+TAGS = {
+    "Bank": Bank,
+    "Pool": Pool,
+    "Log": Log,
+}
