@@ -13,8 +13,8 @@ from doae.faults.fault_model import FaultModel
 from doae.faults.regimes import Regimes, windows
 from doae.parallel import in_threads
 from doae.progress import working
-from doae.recordings.chunks import Piece, sample_pieces
 from doae.recordings.labels import UNLABELLED
+from doae.recordings.pieces import Piece, sample_pieces
 from doae.recordings.resample import interpolated
 
 MAX_VALUES, MAX_FRAMES, PIECE_FRAMES = 2**22, 2**17, 512
@@ -26,13 +26,17 @@ WINDOW_VALUES, WINDOW_FRAMES = 230, (3, 33)
 MAX_REGIMES, REGIME_ROWS, MAX_ROWS, CODE_SIZE = 32, 50, 2**15, 48
 
 
-def fit_fault_model(pieces: Sequence[Piece], rng: np.random.Generator) -> FaultModel:
+def fault_sample(pieces: Sequence[Piece], rng: np.random.Generator) -> list[np.ndarray]:
+    """The segments to fit a fault model to. They are copies, so the pieces can be let go."""
     width = pieces[0].values.shape[1]
+    # Here the classes take no turns: what is usual must stay usual.
+    pieces = [x._replace(labels=np.full_like(x.labels, UNLABELLED)) for x in pieces]
+    budget = min(max(MAX_VALUES // width, 16 * width), MAX_FRAMES)
+    return [x.values.copy("K") for x in sample_pieces(pieces, budget, PIECE_FRAMES, rng)]
+
+
+def fit_fault_model(segments: Sequence[np.ndarray], rng: np.random.Generator) -> FaultModel:
     with working("Learning how the signals go together"):
-        # Here the classes take no turns: what is usual must stay usual.
-        pieces = [x._replace(labels=np.full_like(x.labels, UNLABELLED)) for x in pieces]
-        budget = min(max(MAX_VALUES // width, 16 * width), MAX_FRAMES)
-        segments = [x.values for x in sample_pieces(pieces, budget, PIECE_FRAMES, rng)]
         mean, deviation = _robust_scale(np.concatenate(segments).astype(np.float64))
         segments = [np.nan_to_num(interpolated((x - mean) / deviation)) for x in segments]
         columns = np.hstack([traits(segment)[0] for segment in segments])

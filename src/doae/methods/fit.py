@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.faults.fitting import fit_fault_model
+from doae.faults.fitting import fault_sample, fit_fault_model
 from doae.methods.default.bank import context, fit_bank, fit_code
 from doae.methods.default.delay import UNLIMITED, Ahead, allowed_delay, checked_delay, share_delay
 from doae.methods.default.head import HeadLearner
@@ -50,7 +50,8 @@ def fit_model(
     wanted = across or kind == "SignalEncoder"
     with working("Surveying the signals"):
         scale = fit_scale(pieces)
-        cross_channel = fit_fault_model(pieces, make_rng(seed)) if wanted else None
+        own = make_rng(seed)
+        cross_channel = fit_fault_model(fault_sample(pieces, own), own) if wanted else None
         block, stretch = choose_time_scale(pieces, scale, rng)
         budget = min(MAX_BLOCKS * block, max(MAX_VALUES // len(scale.gain), 2**11 * block))
         if isinstance(recipe, StackRecipe):

@@ -9,10 +9,8 @@ import pandas as pd
 from doae.errors import DoaeError
 from doae.faults.detector import POOL_FRAMES, RATES
 from doae.model.model import Model
-from doae.recordings.intake import state_of
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
-from doae.stages.windows import in_parts
 
 FALSE_ALARMS = 0.002
 
@@ -39,7 +37,9 @@ class Alarms(NamedTuple):
 
     @property
     def names(self) -> np.ndarray:
-        return np.array([state_of(name) for name in self.model.intake.signals], dtype=object)
+        return np.array(
+            [self.model.intake.column_of(name) for name in self.model.intake.signals], dtype=object
+        )
 
     def own_frames(self, model_frames: int) -> float:
         """How many of the recording's frames last as long as these of the model."""
@@ -48,7 +48,7 @@ class Alarms(NamedTuple):
 
     def frames(self) -> Iterator[dict[str, Any]]:
         """The columns of a table with a row for each frame, in parts."""
-        for own, part in in_parts(self.recording):
+        for own, part in self.recording.in_parts():
             alarm = self.score[own] > self.threshold
             yield {
                 "file": part.name,

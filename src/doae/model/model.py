@@ -136,7 +136,8 @@ class Model:
         """What fills gaps and scores anomalies."""
         if self.cross_channel is None:
             raise DoaeError(
-                "This model cannot fill gaps or score. Fit a SignalEncoder, or use `doae fit`."
+                "This model cannot fill gaps or score. Fit it again, as a FrameClassifier or a "
+                "SignalEncoder."
             )
         return self.cross_channel
 

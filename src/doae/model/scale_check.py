@@ -8,7 +8,6 @@ import numpy as np
 from doae.model.model import Model
 from doae.recordings.intake import STATE, channel_key, name_columns, state_of
 from doae.recordings.recording import Recording
-from doae.stages.windows import in_parts
 
 # Below the 9.8 between g and m/s², and above what more or less vigour usually brings.
 FAR = 6.0
@@ -80,7 +79,7 @@ def _totals(recording: Recording, names: list[str]) -> np.ndarray:
 
 
 def _first(recording: Recording, state: int) -> str | None:
-    for _, part in in_parts(recording):
+    for _, part in recording.in_parts():
         if (active := part.values[:, state] == 1).any():
             return str(part.stamps(part.times[active][:1])[0])
     return None

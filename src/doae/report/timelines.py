@@ -11,7 +11,6 @@ from doae.recordings.clock import DAY
 from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
 from doae.report.palette import BAND, BLANK, COLOURS, band
-from doae.stages.windows import in_parts
 from doae.workflows.evaluate import Guess
 
 COLUMNS = 900
@@ -96,7 +95,7 @@ def _ranges(recording: Recording, channels: np.ndarray, frames: np.ndarray) -> n
     """(2, channels, columns): the least and the most from each of `frames` to the next."""
     ranges = np.full((2, len(frames), len(channels)), np.nan)
     lasts = np.append(frames[1:], len(recording) - 1)
-    for own, part in in_parts(recording):
+    for own, part in recording.in_parts():
         values = part.values[:, channels]
         columns = slice(np.searchsorted(lasts, own.start), np.searchsorted(frames, own.stop))
         starts, ends = ((x[columns] - own.start).clip(0, len(values) - 1) for x in (frames, lasts))

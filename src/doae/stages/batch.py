@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from doae.parallel import in_threads
-from doae.recordings.chunks import Chunk, Piece, chunks
+from doae.recordings.chunks import Chunk, chunks
+from doae.recordings.pieces import Piece
 from doae.stages.stage import Stage, ceil_div, delay_frames, through, total_reach  # noqa: F401
 
 # A chunk is long enough for its context to cost little, and short enough to bound memory.
