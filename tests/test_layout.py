@@ -1,18 +1,39 @@
+import pkgutil
 import re
 from pathlib import Path
 
 import doae
 
-LAYERS = ["cli", "reproduce", "report"]
-LAYERS += ["workflows", "estimators", "export", "methods", "model", "faults", "stages"]
-LAYERS += ["io", "recordings", "datasets"]
+ROOT = Path(doae.__file__).parent
+# From the top down, as in docs/contributing.md.
+LAYERS = [
+    "cli",
+    "reproduce",
+    "report",
+    "workflows",
+    "estimators",
+    "onnx_export",
+    "methods",
+    "model",
+    "faults",
+    "stages",
+    "io",
+    "recordings",
+    "datasets",
+]
 
 
 def test_imports_point_down_the_layout():
-    root = Path(doae.__file__).parent
-    assert {path.parent.name for path in root.glob("*/__init__.py")} == set(LAYERS)
-    for path in set(root.rglob("*.py")) - {root / "__init__.py"}:
-        package = path.relative_to(root).parts[0]
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == set(LAYERS)
+    for path in set(ROOT.rglob("*.py")) - {ROOT / "__init__.py"}:
+        package = path.relative_to(ROOT).parts[0]
         above = LAYERS[: LAYERS.index(package)] if package in LAYERS else LAYERS
-        imported = re.findall(r"(?m)^\s*(?:from|import) doae(?:\.| import )(\w+)", path.read_text())
+        source = path.read_text("utf-8")
+        imported = re.findall(r"(?m)^\s*(?:from|import) doae(?:\.| import )(\w+)", source)
         assert not set(imported) & set(above), path
+
+
+def test_no_module_hides_a_public_name():
+    """Importing `doae.x` would put the module in place of the function `doae.x`."""
+    modules = {module.name for module in pkgutil.iter_modules(doae.__path__)}
+    assert not modules & set(doae.__all__)

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from doae.estimators.loading import load
     from doae.estimators.recording_classifier import RecordingClassifier
     from doae.estimators.tables import RBM, AutoEncoder, StackedClassifier
-    from doae.export.writing import export
     from doae.io.folder import read
+    from doae.onnx_export.writing import export
     from doae.progress import show_progress
     from doae.recordings.recording import Recording
     from doae.report.model_report import write_report
@@ -62,7 +62,7 @@ _HOMES = {
     "RecordingClassifier": "estimators.recording_classifier",
     "SignalEncoder": "estimators.frames",
     "evaluate": "workflows.evaluate",
-    "export": "export.writing",
+    "export": "onnx_export.writing",
     "load": "estimators.loading",
     "read": "io.folder",
     "search": "workflows.search",

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import doae.stages
-from doae.export import emitters
-from doae.export.classifier import as_onnx_model
-from doae.export.graph import Graph, Value
 from doae.model.file import STAGES, load_model, save_model
+from doae.onnx_export import emitters
+from doae.onnx_export.classifier import as_onnx_model
+from doae.onnx_export.graph import Graph, Value
 from doae.stages import batch, decision, features, layers
 from doae.stages.decision import Head, Smooth
 from doae.stages.features import Bank, Log, Pool

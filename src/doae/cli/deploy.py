@@ -48,8 +48,8 @@ def export(
     output: Annotated[Path, Option("--output", "-o", help="The ONNX file to write.")],
 ) -> None:
     """Write a classifier as ONNX: raw frames in, probabilities out."""
-    from doae.export.writing import export_model
     from doae.model.file import load_model
+    from doae.onnx_export.writing import export_model
 
     check_output(output, [model_path])
     export_model(load_model(model_path), output)

@@ -19,7 +19,7 @@ def export_model(model: Model | TableModel, path: Path) -> None:
     if not model.head:
         raise DoaeError(f"Only a classifier can be exported, not a {model.kind}. Fit with labels.")
     require("onnx", "onnx", f"{path}: writing it")
-    from doae.export.classifier import onnx_bytes
+    from doae.onnx_export.classifier import onnx_bytes
 
     with replacing(path) as scratch:
         scratch.write_bytes(onnx_bytes(model))

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, helper
 
-from doae.export.emitters import run, through
-from doae.export.graph import Graph, Value
-from doae.export.intake import prepared, without_failures
 from doae.model.model import SUMMARY_COSINES, Model, TableModel
+from doae.onnx_export.emitters import run, through
+from doae.onnx_export.graph import Graph, Value
+from doae.onnx_export.intake import prepared, without_failures
 from doae.stages.stage import total_reach
 
 # Both are older than the library's own, which runtimes may not know yet.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doae.export.graph import Value
+from doae.onnx_export.graph import Value
 
 
 def last_seen(rows: Value, width: int) -> tuple[Value, Value]:

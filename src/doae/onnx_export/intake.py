@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from doae.export.graph import Value
-from doae.export.indexing import last_seen
+from doae.onnx_export.graph import Value
+from doae.onnx_export.indexing import last_seen
 from doae.recordings.intake import Intake
 from doae.recordings.recording import MAX_MAGNITUDE
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from doae.export.graph import END, Value
-from doae.export.indexing import last_seen, mirrored
+from doae.onnx_export.graph import END, Value
+from doae.onnx_export.indexing import last_seen, mirrored
 from doae.stages.batch import chunk_frames
 from doae.stages.decision import MAX_LOG_POWER, Head, Smooth
 from doae.stages.features import Bank, Log, Pool
