@@ -14,7 +14,7 @@ from doae.stages.stage import Reach
 POOL_FRAMES, HOLD_FRAMES = 15, 4
 ENERGY_FLOOR = 1.0
 N_TRAITS = 3
-RATES = np.geomspace(1e-6, 0.5, 58)
+FALSE_ALARM_RATES = np.geomspace(1e-6, 0.5, 58)
 
 
 def traits(scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
@@ -46,7 +46,7 @@ class AnomalyDetector:
     alpha: np.ndarray
     """Each signal's weight: below 1 if it often surprises when nothing is wrong."""
     thresholds: np.ndarray
-    """For each of `RATES`, the score that this share of held-out frames exceeded."""
+    """For each of `FALSE_ALARM_RATES`, the score that this share of held-out frames exceeded."""
 
     @property
     def reach(self) -> Reach:
@@ -57,7 +57,7 @@ class AnomalyDetector:
         return self.scores(*traits(rows))
 
     def threshold(self, false_alarms: float) -> float:
-        return float(np.interp(np.log(false_alarms), np.log(RATES), self.thresholds))
+        return float(np.interp(np.log(false_alarms), np.log(FALSE_ALARM_RATES), self.thresholds))
 
     def scores(self, columns: np.ndarray, unknown: np.ndarray | None = None) -> np.ndarray:
         """α times the Mahalanobis length of each signal's residual."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.ndimage import maximum_filter1d
 
-from doae.faults.detector import N_TRAITS, POOL_FRAMES, RATES, AnomalyDetector, traits
+from doae.faults.detector import FALSE_ALARM_RATES, N_TRAITS, POOL_FRAMES, AnomalyDetector, traits
 from doae.faults.fault_model import FaultModel
 from doae.faults.regimes import Regimes, windows
 from doae.parallel import in_threads
@@ -142,8 +142,10 @@ def _thresholds(scores: np.ndarray) -> np.ndarray:
     """Past what so few independent frames can show, the tail is taken to be exponential."""
     known = min(10 * POOL_FRAMES / len(scores), 0.5)
     start = np.quantile(scores, 1 - known)
-    tail = start + np.mean(scores[scores >= start] - start) * np.log(known / RATES)
-    return np.maximum(np.where(known > RATES, tail, 0), np.quantile(scores, 1 - RATES)).clip(1)
+    tail = start + np.mean(scores[scores >= start] - start) * np.log(known / FALSE_ALARM_RATES)
+    return np.maximum(
+        np.where(known > FALSE_ALARM_RATES, tail, 0), np.quantile(scores, 1 - FALSE_ALARM_RATES)
+    ).clip(1)
 
 
 def _fit_regimes(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.faults.alarms import FALSE_ALARMS, Alarms, find_alarms
 from doae.faults.fault_model import FaultModel
 from doae.model.samplers import CrbmSampler, Generator
 from doae.recordings.intake import Intake
@@ -140,6 +141,11 @@ class Model:
                 "SignalEncoder."
             )
         return self.cross_channel
+
+    def alarms(
+        self, recordings: Sequence[Recording], false_alarms: float = FALSE_ALARMS
+    ) -> list[Alarms]:
+        return find_alarms(self.fault_model, self.intake, recordings, false_alarms)
 
     def predict_in_windows(
         self, recordings: Sequence[Recording], finish: Callable[[WindowResult], Result]

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from doae.faults.alarms import Alarms
 from doae.faults.detector import POOL_FRAMES
-from doae.model.alarms import Alarms
 from doae.recordings.recording import Recording
 from doae.report.page import (
     Block,
@@ -70,12 +70,12 @@ def write_alarm_report(
 def _draw_episode(
     alarms: Alarms, first: int, stop: int, signals: Any, axes: Sequence[Axes]
 ) -> None:
-    model, recording = alarms.model, alarms.recording
+    recording = alarms.recording
     span = recording.segments[np.searchsorted(recording.boundaries, first, "right")]
     context = max(round(alarms.own_frames(CONTEXT_FRAMES)), (stop - first) // 2)
     part = recording.cut(max(first - context, span.start), min(stop + context, span.stop)).loaded()
-    [segment] = model.intake.segments(part)
-    expected = model.fault_model.expected(segment.values)
+    [segment] = alarms.intake.segments(part)
+    expected = alarms.fault_model.expected(segment.values)
     alarm_times = recording.times_at(np.array([first, stop - 1])) + np.array([0, recording.period])
     for ax, signal in zip(axes, signals, strict=True):
         shown = _extremes(segment.values[:, signal])
@@ -88,7 +88,7 @@ def _draw_episode(
         ax.plot(
             shares, expected[shown, signal], "--", color=COLOURS[0], linewidth=1.2, label="expected"
         )
-        ax.set_ylabel(short_name(model.intake.signals[signal]), **TEXT)
+        ax.set_ylabel(short_name(alarms.intake.signals[signal]), **TEXT)
     marks = ticks(part)
     axes[-1].set_xticks([x for x, _ in marks], [text for _, text in marks])
     axes[-1].set_xlim(0, 1)
