@@ -9,7 +9,7 @@ from browser import in_chromium
 from synthetic import pump, write_folder
 
 import doae
-from doae.faults import filling
+from doae.faults import autoregression
 from doae.recordings.resample import interpolated
 from doae.workflows.demo import read_trials
 
@@ -66,13 +66,13 @@ def test_the_banded_solve_is_least_squares():
     last = np.linalg.inv(np.cov(rng.standard_normal((6, 20))))[-2:]
 
     def innovations(values):
-        steps = filling._as_steps(np.hstack([values[:-2], values[1:-1], values[2:]]), 2)
+        steps = autoregression.as_steps(np.hstack([values[:-2], values[1:-1], values[2:]]), 2)
         return np.linalg.solve(np.linalg.cholesky(last[:, -2:]), last @ steps.T).ravel()
 
     units = np.eye(60).reshape(60, 30, 2)[missing.ravel()]
     moves = np.linalg.lstsq(np.array([innovations(x) for x in units]).T, -innovations(rough))[0]
     np.testing.assert_allclose(
-        (filling._solve(last, rough, missing) - rough)[missing], moves, atol=1e-6
+        (autoregression.least_innovations(last, rough, missing) - rough)[missing], moves, atol=1e-6
     )
 
 

@@ -178,7 +178,7 @@ def test_dates_and_milliseconds(stream):
 def test_bad_lines_are_reported_and_passed_over(stream):
     lines = stream.text.split("\n")
     bad = {
-        "1.0,2": "it has 2 cells, and the header has 6",
+        "1.0,1,1,1,,,7": "it has 7 cells, and the header has 6",
         "2.0,1,oops,1,,": '"oops" in the column "y" is not a number',
         "soon,1,1,1,,": '"soon" in the column "time" is not a time',
         "0.5,1,1,1,,": "time goes back",

@@ -97,9 +97,8 @@ def find_alarms(
             f"{highest:g}, such as 0.01 for one frame in a hundred."
         )
     threshold = fault_model.detector.threshold(false_alarms)
+    scored = fault_model.scores(intake, recordings)
     return [
         Alarms(fault_model, intake, recording, scores.score, scores.signal, threshold)
-        for recording, scores in zip(
-            recordings, fault_model.scores(intake, recordings), strict=True
-        )
+        for recording, scores in zip(recordings, scored, strict=True)
     ]

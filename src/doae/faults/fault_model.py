@@ -9,7 +9,8 @@ import numpy as np
 from doae.faults.detector import AnomalyDetector
 from doae.faults.filling import fill
 from doae.faults.regimes import Regimes
-from doae.recordings.intake import Intake, channel_columns
+from doae.recordings.channels import channel_columns
+from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
 from doae.recordings.resample import hold_last, interpolated, is_switch, spread
 from doae.stages.stage import Reach
@@ -25,7 +26,10 @@ class Scores(NamedTuple):
 
 @dataclass(frozen=True)
 class FaultModel:
-    """Field names are part of the model file format."""
+    """Scores faults with `detector`, and fills gaps with `regimes`. Both take scaled values.
+
+    Field names are part of the model file format.
+    """
 
     mean: np.ndarray
     deviation: np.ndarray
@@ -46,11 +50,11 @@ class FaultModel:
         return np.stack([scores.max(axis=1), scores.argmax(axis=1)], axis=1, dtype=np.float32)
 
     def scores(self, intake: Intake, recordings: Sequence[Recording]) -> list[Scores]:
-        found = (
-            np.vstack(list(x)).T
-            for x in apply_in_windows(intake, [self], recordings, WindowResult.by_frame)
-        )
-        return [Scores(score.copy(), signal.astype(np.int16)) for score, signal in found]
+        results = []
+        for windows in apply_in_windows(intake, [self], recordings, WindowResult.by_frame):
+            score, signal = np.vstack(list(windows)).T
+            results.append(Scores(score.copy(), signal.astype(np.int16)))
+        return results
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """Each of a segment's signals, as reconstructed from the others."""
@@ -61,37 +65,35 @@ class FaultModel:
         recording = recording.loaded()
         whole = intake.completed(recording)
         columns = channel_columns(whole, intake.channels)
-        values, times = whole.values.copy(), recording.times
+        values = whole.values.copy()
+        times = recording.times
         for span, segment in zip(recording.segments, intake.segments(recording), strict=True):
             own = values[span, columns]
             if not np.isnan(own).any():
                 continue
             scaled = self.scaled(segment.values.astype(np.float64))
             filled = self.mean + self.deviation * fill(self.regimes, scaled)
-            frame_times = spread(times[span]) - times[span][0]
-            for at, name in enumerate(intake.channels):
-                if np.isnan(own[:, at]).any():
-                    guess = (
-                        filled[:, intake.signals.index(name)] if name in intake.signals else None
-                    )
-                    if guess is not None and len(guess) != len(own):
-                        guess = np.interp(
-                            frame_times * (intake.rate or 1), np.arange(len(guess)), guess
-                        )
-                    own[:, at] = _merged(own[:, at], guess, name in intake.angle_centres)
+            guesses = dict(zip(intake.signals, filled.T, strict=True))
+            # Each frame's position among the model's rows.
+            places = (spread(times[span]) - times[span][0]) * (intake.rate or 1)
+            for at in np.flatnonzero(np.isnan(own).any(axis=0)):
+                name = intake.channels[at]
+                guess = guesses.get(name, np.zeros(len(own)))  # Floor coordinates are no signal.
+                if len(guess) != len(own):
+                    guess = np.interp(places, np.arange(len(guess)), guess)
+                own[:, at] = _merged(own[:, at], guess, name in intake.angle_centres)
             values[span, columns] = own
         return values[:, : len(recording.channels)]
 
 
-def _merged(observed: np.ndarray, guess: np.ndarray | None, is_angle: bool) -> np.ndarray:
+def _merged(observed: np.ndarray, guess: np.ndarray, is_angle: bool) -> np.ndarray:
     """Gaps take the guess, moved to meet what was observed at the recording's own rate."""
     missing = np.isnan(observed)
-    guess = np.zeros(len(observed)) if guess is None else guess
     if missing.all():
         return guess
-    if is_switch(observed):
-        guess = hold_last(observed[:, None], len(observed))[:, 0]
-        return np.where(np.isnan(guess), observed[~missing][0], guess)
+    if is_switch(observed):  # A switch has no values in between, so it keeps its last.
+        held = hold_last(observed[:, None], len(observed))[:, 0]
+        return np.where(np.isnan(held), observed[~missing][0], held)
     offsets = observed - guess
     if is_angle:
         offsets[~missing] = np.unwrap(offsets[~missing], period=360)

@@ -1,0 +1,144 @@
+"""Filling short gaps with their likeliest values under a vector autoregression (VAR).
+
+A window is written as its first frame and then its steps. With a Gaussian over such windows, the
+last step given the rest is a VAR, whose innovation is
+
+    e_t = (P_ll)⁻¹ P_l w_t,  with precision P_ll,
+
+where w_t is the window that ends at t, and P_l the last step's rows of the Gaussian's precision.
+Missing values are moved to where Σ_t e_tᵀ P_ll e_t is least: a banded linear system.
+"""
+
+import numpy as np
+import scipy  # Its parts load on first use, which labelling never comes to.
+
+from doae.faults.regimes import Regimes, windows
+from doae.recordings.chunks import chunks
+
+# The training data counts for this many of a chunk's own windows.
+PRIOR_WINDOWS = 100
+# The candidates for shrinking correlations towards zero. The last is linear interpolation.
+SHRINKAGES = (0.003, 0.03, 0.2, 1.0)
+# With fewer windows than this they cannot be compared, and the usual one is taken.
+FEWEST_WINDOWS = 40
+USUAL_SHRINKAGE = 0.03
+# A signal is interpolated unless the VAR lowers its held-out error by this share.
+LEAST_GAIN = 0.03
+# Added to variances of steps, so that a signal that stands still divides nothing by zero.
+STEP_FLOOR = 1e-10
+# The diagonal is raised by this share, so that rounding leaves the system positive definite.
+JITTER = 1e-10
+# A gap at either end is given this many mirrored frames beyond it: as many as the longest gap.
+MIRROR_FRAMES = 300
+# The banded system is solved in parts of about this many numbers, which bounds memory.
+MAX_BAND_VALUES = 2**24
+
+
+def complete_windows(missing: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """The centres of the windows with nothing missing, and those of all that fit."""
+    centres = np.arange(length // 2, len(missing) - length // 2)
+    has_gap = windows(missing.sum(axis=1)[:, None], length, centres).any(axis=1)
+    return centres[~has_gap], centres
+
+
+def fill_by_var(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """Improve on the `rough` filling, by a VAR of these frames with the regimes as its prior."""
+    width = rough.shape[1]
+    prior = regimes.covariance(regimes.weights(rough))
+    prior = as_steps(as_steps(prior, width).T, width)
+    complete, every = complete_windows(missing, regimes.length)
+    rounds = [complete]
+    # Where a third or fewer are complete, the filling so far stands in for the missing values.
+    if 3 * len(complete) <= len(every):
+        rounds += [every, every]
+    for centres in rounds:
+        mean = rough.mean(axis=0)
+        steps = as_steps(windows(rough - mean, regimes.length, centres), width)
+        rough = mean + least_innovations(_fit_var(steps, prior, width), rough - mean, missing)
+    return rough
+
+
+def as_steps(rows: np.ndarray, width: int) -> np.ndarray:
+    """Windows as their first frame and then their steps."""
+    return np.hstack([rows[:, :width], rows[:, width:] - rows[:, :-width]])
+
+
+def _fit_var(steps: np.ndarray, prior: np.ndarray, width: int) -> np.ndarray:
+    """P_l: (signals, window).
+
+    Shrinking the covariance to its diagonal makes each signal a random walk of its own, which
+    is linear interpolation. The two halves of the windows test each other for how far to go.
+    """
+    halves = np.array_split(steps, 2)
+    grams = [half.T @ half for half in halves]
+    kept = np.full(width, 1 - USUAL_SHRINKAGE)
+    if len(steps) >= FEWEST_WINDOWS:
+        errors = np.zeros((len(SHRINKAGES), width))
+        for error, shrinkage in zip(errors, SHRINKAGES, strict=True):
+            for half, gram, other in zip(halves, grams, halves[::-1], strict=True):
+                rows = _last_precision(gram, len(half), prior, np.full(width, 1 - shrinkage))
+                error += np.mean((other @ rows.T / np.diag(rows[:, -width:])) ** 2, axis=0)
+        over_interpolation = (errors + STEP_FLOOR) / (errors[-1] + STEP_FLOOR)
+        is_helped = over_interpolation.min(axis=0) < 1 - LEAST_GAIN
+        best = np.log(over_interpolation[:, is_helped]).sum(axis=1).argmin()
+        kept = np.where(is_helped, 1 - SHRINKAGES[best], 0)
+    return _last_precision(grams[0] + grams[1], len(steps), prior, kept)
+
+
+def _last_precision(
+    gram: np.ndarray, count: int, prior: np.ndarray, kept: np.ndarray
+) -> np.ndarray:
+    """P_l from `count` windows' sums of products. Each signal keeps `kept` of its correlations."""
+    width = len(kept)
+    covariance = (gram + PRIOR_WINDOWS * prior) / (count + PRIOR_WINDOWS)
+    deviations = np.sqrt(np.diag(covariance) + STEP_FLOOR)
+    factors = np.tile(np.sqrt(kept), len(deviations) // width) / deviations
+    correlation = covariance * factors * factors[:, None]
+    np.fill_diagonal(correlation, 1)
+    last = np.linalg.solve(correlation, np.eye(len(deviations))[:, -width:]).T
+    return last / deviations / deviations[-width:, None]
+
+
+def least_innovations(last: np.ndarray, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """Move the missing values to where the sum of squared innovations is least. `last` is P_l."""
+    width = len(last)
+    length = last.shape[1] // width
+    couplings = _couplings(last)
+    before = MIRROR_FRAMES if missing[0].any() else 0
+    after = MIRROR_FRAMES if missing[-1].any() else 0
+    mirror = ((before, after), (0, 0))
+    padded = np.pad(np.pad(rough, mirror, "symmetric"), ((length, length), (0, 0)), "edge")
+    frames, signals = np.nonzero(np.pad(missing, mirror, "symmetric"))
+    for part, _ in chunks(len(frames), max(MAX_BAND_VALUES // (length * width), 1)):
+        _newton_step(padded, frames[part] + length, signals[part], couplings)
+    return padded[length + before :][: len(rough)]
+
+
+def _couplings(last: np.ndarray) -> np.ndarray:
+    """The cost's Hessian: [k][a, b] ties signal a to signal b, k frames later. The last is 0."""
+    width = len(last)
+    length = last.shape[1] // width
+    on_frames = last - np.pad(last[:, width:], ((0, 0), (0, width)))  # From steps back to frames.
+    hessian = on_frames.T @ np.linalg.solve(last[:, -width:], on_frames)
+    hessian = hessian.reshape(length, width, length, width)
+    return np.array([np.trace(hessian, lag, 0, 2) for lag in range(length + 1)])
+
+
+def _newton_step(
+    values: np.ndarray, frames: np.ndarray, signals: np.ndarray, couplings: np.ndarray
+) -> None:
+    """Move `values[frames, signals]`, in place. The cost is quadratic, so one step is exact."""
+    length = len(couplings) - 1
+    distinct, row = np.unique(frames, return_inverse=True)
+    gradient = values[distinct] @ couplings[0]
+    for lag in range(1, length):
+        from_later = values[distinct + lag] @ couplings[lag].T
+        from_earlier = values[distinct - lag] @ couplings[lag]
+        gradient += from_later + from_earlier
+    # The unknowns are in order of time, and each is tied only to those within a window of it.
+    order = np.arange(len(frames))
+    bandwidth = (np.searchsorted(frames, frames + length) - order).max()
+    later = np.minimum(order + np.arange(bandwidth)[:, None], len(frames) - 1)
+    band = couplings[np.minimum(frames[later] - frames, length), signals, signals[later]]
+    band[0] *= 1 + JITTER
+    values[frames, signals] -= scipy.linalg.solveh_banded(band, gradient[row, signals], lower=True)

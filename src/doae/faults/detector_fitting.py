@@ -1,0 +1,171 @@
+"""Fitting the anomaly detector: a robust Gaussian, each signal's α, and the thresholds.
+
+Features are (3 × signals, frames), as `signal_features` gives them. The defaults were chosen on
+half of SKAB's runs; `benchmarks/plant.py --validate` shows what a change does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from doae.faults.conditional import leave_one_out_residuals
+from doae.faults.detector import FALSE_ALARM_RATES, N_FEATURES, POOL_FRAMES, AnomalyDetector
+
+# α and the thresholds come from this many blocks of time, each scored by a model of the others.
+FOLDS = 5
+# Added to each feature's variance, in squared deviations, so that a constant can be inverted.
+LEAST_VARIANCE = 1e-4
+# Variances are raised by features / frames of themselves, and by at least this share.
+LEAST_SHRINKAGE = 0.002
+
+# Faults in the training data are taken to be rarer than this share of its frames.
+SUSPECT_SHARE = 0.05
+# How often the Gaussian is fitted again without the suspect frames.
+TRIMMING_ROUNDS = 3
+# A frame is left out for good if its score is this many times the highest unsuspected one.
+OUTLIER_RATIO = 3.5
+# Fewer frames than this hold too few independent ones to tell faults from the rest.
+FEWEST_TRIMMED_FRAMES = 20 * POOL_FRAMES
+
+# A signal's tail is this quantile of its held-out scores.
+TAIL_QUANTILE = 0.995
+# α falls below 1 for a signal whose tail is more than this many times the median signal's,
+TAIL_RATIO = 2
+# which counts as at least this. That of a Gaussian is about 3.6.
+LEAST_USUAL_TAIL = 3
+
+# A signal that takes the share s of the training time to change has (DRIFT_GAIN s)⁴ times its
+# variance added. So the allowance sets in steeply, at a little over 1% of that time.
+DRIFT_GAIN = 85
+# The allowance stops here, at a hundred deviations.
+MAX_DRIFT_RATIO = 1e4
+# A signal gets none if the others explain this share of its level's variance.
+EXPLAINED_SHARE = 0.9
+# The ridge penalty of that regression, for each frame. It keeps constant signals invertible.
+DRIFT_RIDGE = 1e-3
+
+# Quantiles are trusted while this many frames lie above them: ten independent windows.
+TAIL_FRAMES = 10 * POOL_FRAMES
+
+
+def fit_detector(features: np.ndarray) -> AnomalyDetector:
+    features = features[:, _inliers(features)]
+    blocks = [block for block in np.array_split(features, FOLDS, axis=1) if block.size]
+    drift = _drift_variance(blocks)
+    moments = np.array([_moments(block) for block in blocks])
+    total = moments.sum(axis=0)
+    held_out = []
+    for block, own in zip(blocks, moments, strict=True):
+        others = total - own if len(blocks) > 1 else total
+        held_out.append(_gaussian(others, drift).scores(block))
+    scores = np.vstack(held_out)
+    alpha = _alpha(scores)
+    thresholds = _thresholds((scores * alpha).max(axis=1))
+    return replace(_gaussian(total, drift), alpha=alpha, thresholds=thresholds)
+
+
+def _inliers(features: np.ndarray) -> np.ndarray:
+    """Fit without the oddest frames, and let back in all that are not far from the rest."""
+    everything = np.ones(features.shape[1], dtype=bool)
+    if len(everything) < FEWEST_TRIMMED_FRAMES:
+        return everything
+    kept = everything
+    is_outlier = ~everything
+    for _ in range(TRIMMING_ROUNDS):
+        scores = _gaussian(_moments(features[:, kept]), 0.0).scores(features).max(axis=1)
+        limit = np.quantile(scores, 1 - SUSPECT_SHARE)
+        kept = scores <= limit
+        is_outlier = scores > OUTLIER_RATIO * limit
+    is_outlier = maximum_filter1d(is_outlier, POOL_FRAMES)  # A fault spoils its neighbours' means.
+    if is_outlier.mean() >= 0.5:  # What most frames are near is no fault.
+        return everything
+    return ~is_outlier
+
+
+def _with_ones(columns: np.ndarray) -> np.ndarray:
+    return np.vstack([columns, np.ones((1, columns.shape[1]))])
+
+
+def _moments(columns: np.ndarray) -> np.ndarray:
+    """Sums of products, with a last row and column for the sums and the count."""
+    extended = _with_ones(columns)
+    return extended @ extended.T
+
+
+def _gaussian(moments: np.ndarray, drift: np.ndarray | float) -> AnomalyDetector:
+    """A detector with α = 1 and no thresholds. `drift` is each signal's extra variance."""
+    count = moments[-1, -1]
+    width = len(moments) // N_FEATURES
+    mean = moments[-1, :-1] / count
+    covariance = moments[:-1, :-1] / count - np.outer(mean, mean)
+    shrinkage = np.clip(len(mean) / count, LEAST_SHRINKAGE, 1)
+    covariance += np.diag(shrinkage * np.diag(covariance) + LEAST_VARIANCE)
+    moved = [1, 1, 0]  # Drift moves a signal's value and level alike, but not its energy.
+    covariance += np.kron(np.outer(moved, moved), drift * np.eye(width))
+    return AnomalyDetector(
+        mean=mean.astype(np.float32),
+        precision=np.linalg.inv(covariance),
+        alpha=np.ones(width, np.float32),
+        thresholds=np.empty(0),
+    )
+
+
+def _alpha(scores: np.ndarray) -> np.ndarray:
+    """The weights that bring unusually long tails of held-out scores back among the others."""
+    tails = np.maximum(np.quantile(scores, TAIL_QUANTILE, axis=0), 1)
+    allowed = TAIL_RATIO * max(np.median(tails), LEAST_USUAL_TAIL)
+    return np.minimum(allowed / tails, 1).astype(np.float32)
+
+
+def _drift_variance(blocks: Sequence[np.ndarray]) -> np.ndarray:
+    """The variance to allow each signal beyond what training showed.
+
+    One that took much of the training time to change has not shown its range, unless the other
+    signals account for it. Time to change is judged by its steps, and by its blocks' means.
+    """
+    width = len(blocks[0]) // N_FEATURES
+    if len(blocks) < FOLDS:
+        return np.zeros(width)
+    value_blocks = [block[:width].astype(float) for block in blocks]
+    level_blocks = [block[width : 2 * width].astype(float) for block in blocks]
+    values = np.hstack(value_blocks)
+    variance = values.var(axis=1) + LEAST_VARIANCE
+    # For an autoregression of order 1, this is the correlation time (1 + ρ) / (1 - ρ), in frames.
+    mean_squared_step = np.mean(np.diff(values) ** 2, axis=1) + LEAST_VARIANCE
+    correlation_frames = 4 * variance / mean_squared_step - 1
+    between_blocks = np.var([block.mean(axis=1) for block in value_blocks], axis=0) / variance
+    share = np.minimum(correlation_frames / values.shape[1], between_blocks / (FOLDS - 2))
+    allowance = variance * np.minimum((DRIFT_GAIN * share) ** 4, MAX_DRIFT_RATIO)
+    return np.where(_is_explained(level_blocks), 0, allowance)
+
+
+def _is_explained(blocks: Sequence[np.ndarray]) -> np.ndarray:
+    """For each signal, whether a regression on the others predicts it in held-out blocks."""
+    width = len(blocks[0])
+    groups = np.arange(width)[:, None]
+    moments = np.array([_moments(block) for block in blocks])
+    errors = np.zeros(width)
+    for block, own in zip(blocks, moments, strict=True):
+        others = moments.sum(axis=0) - own
+        count = others[-1, -1]
+        precision = np.linalg.inv(others + DRIFT_RIDGE * count * np.eye(len(others)))
+        residuals = leave_one_out_residuals(precision, precision @ _with_ones(block), groups)
+        errors += np.sum(residuals**2, axis=(1, 2))
+    whole = np.hstack(blocks)
+    return errors < (1 - EXPLAINED_SHARE) * whole.shape[1] * whole.var(axis=1)
+
+
+def _thresholds(scores: np.ndarray) -> np.ndarray:
+    """The quantiles of held-out scores, for each of `FALSE_ALARM_RATES`.
+
+    Past what so few independent frames can show, the tail is taken to be exponential.
+    """
+    quantiles = np.quantile(scores, 1 - FALSE_ALARM_RATES)
+    known_rate = min(TAIL_FRAMES / len(scores), 0.5)
+    start = np.quantile(scores, 1 - known_rate)
+    mean_excess = np.mean(scores[scores >= start] - start)
+    tail = start + mean_excess * np.log(known_rate / FALSE_ALARM_RATES)
+    thresholds = np.where(known_rate > FALSE_ALARM_RATES, np.maximum(tail, quantiles), quantiles)
+    return thresholds.clip(min=1)  # Less than one deviation is never a fault.
