@@ -9,7 +9,7 @@ import doae
 from doae.recordings.intake import select_channels
 from doae.recordings.labels import find_classes, with_background
 from doae.recordings.runs import find_runs
-from doae.workflows.evaluate import summarise
+from doae.workflows.metrics import score_folds
 
 CALIBRATION_BINS = 15
 
@@ -47,7 +47,7 @@ def withheld_activity(train, test):
         model = fit(without_class(train, label))
         truth, rows = labelled_rows(test, classes, model.predict_proba(test))
         known, confidence = truth != number, rows.max(axis=1)
-        unknown = 100 * (confidence < model.model_.min_confidence)
+        unknown = 100 * (confidence < model.min_confidence_)
         results.append(
             [roc_auc_score(known, confidence), unknown[~known].mean(), unknown[known].mean()]
         )
@@ -61,7 +61,7 @@ def rare_events(train, test):
         with_background(only_events(test), "none"),
     )
     guesses = [rows.argmax(axis=1) for rows in model.predict_proba(test)]
-    return summarise("subject", model.classes_, [(test, guesses)], "none").events.sum().to_dict()
+    return score_folds("subject", model.classes_, [(test, guesses)], "none").events.sum().to_dict()
 
 
 def noise_ranking(train):
@@ -82,7 +82,7 @@ def quarter_of_channels(train, test):
     results = []
     for seed in range(3):
         model = fit(train, seed)
-        names = model.signals_.index[list(model.model_.ranking)][: len(model.signals_) // 4]
+        names = model.ranking_[: len(model.signals_) // 4]
         smaller = fit([select_channels(r, names) for r in train], seed)
         results.append([scores(model, test)[0], scores(smaller, test)[0]])
     return np.mean(results, axis=0)

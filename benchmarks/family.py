@@ -11,7 +11,8 @@ from sklearn.neural_network import BernoulliRBM
 from timing import print_table
 
 import doae
-from doae.workflows.demo import CREDIT, read_trials
+from doae.datasets.cmu import CREDIT
+from doae.workflows.demo import read_trials
 
 WIDE = {"hidden": (1000, 1000), "epochs": 40, "learning_rate": 0.002}
 WIDE |= {"dropout": 0.2, "input_dropout": 0.2}

@@ -11,7 +11,7 @@ from sklearn.neural_network import BernoulliRBM, MLPClassifier, MLPRegressor
 from timing import matrix_rate, median_seconds, print_table
 
 import doae
-from doae.methods.table import make_recipe
+from doae.methods.dense.table_recipe import table_recipe
 
 TRAINED = ("undercomplete", "sparse", "denoising", "contractive", "variational", "gsn", "rbm")
 TABLES = {
@@ -44,11 +44,10 @@ def measure(method, rows, settings):
         settings |= MACHINE if method == "rbm" else {}
         model = doae.AutoEncoder(method=method, **settings)
         settings |= {"loss": "cross_entropy"} if method in TRAINED[2:6] else {}
-        recipe = make_recipe(method, settings, for_table=True)
+        recipe = table_recipe(method, settings, rows, has_labels=False)
     else:
         model = doae.StackedClassifier(**settings, **SOFTMAX)
-        recipe = make_recipe("denoising", settings | SOFTMAX, for_table=True)
-    recipe = recipe.sized_for(rows.shape[1])
+        recipe = table_recipe("denoising", settings | SOFTMAX, rows, has_labels=True)
     jobs = {
         "doae": partial(model.fit, rows, labels),
         "eager": torch_twin.trainer(recipe, rows, labels, compiled=False),

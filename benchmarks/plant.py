@@ -17,9 +17,10 @@ from sklearn.impute import IterativeImputer, KNNImputer
 from timing import median_seconds, print_table
 
 import doae
+from doae.datasets.cmu import CREDIT
 from doae.recordings.intake import Intake
 from doae.recordings.resample import interpolated
-from doae.workflows.demo import CREDIT, read_trials, split_trials
+from doae.workflows.demo import read_trials, split_trials
 
 PEER_ROWS, SKAB_ROWS = 20_000, 400
 GAPS = ("1 s, a tenth of the channels", "1 s, all channels", "A whole channel")

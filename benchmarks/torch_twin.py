@@ -26,7 +26,7 @@ class AutoEncoder(nn.Module):
     def __init__(self, recipe, width):
         super().__init__()
         *lower, top = recipe.hidden
-        self.recipe, self.variational = recipe, recipe.kind == "variational"
+        self.recipe, self.variational = recipe, recipe.variational
         self.encoder = dense([width, *lower, top * (1 + self.variational)], recipe.activations)
         self.decoder = dense([top, *lower[::-1], width], [*recipe.activations[-2::-1], "linear"])
 

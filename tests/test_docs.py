@@ -1,14 +1,17 @@
+import io
 import os
 import re
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import doae
+from doae.datasets.cmu import unpack_trials
 from doae.io.options import Options
 from doae.methods.table import METHODS
-from doae.workflows.demo import unpack_trials
 
 ROOT = Path(__file__).parent.parent
 
@@ -68,10 +71,14 @@ def test_the_tutorial_and_what_follows_it(run):
 
 def test_the_pump_example_gives_what_it_shows(run):
     blocks, _ = follow("docs/faults.md", run, {})
-    shown = next(text for kind, text in blocks if kind == "csv").splitlines()
-    found = Path("alarms.csv").read_text().splitlines()
-    for ours, theirs in zip(shown, found, strict=False):
-        assert (ours[:23], ours.split(",")[-1]) == (theirs[:23], theirs.split(",")[-1])
+    shown = pd.read_csv(io.StringIO(next(text for kind, text in blocks if kind == "csv")))
+    found = pd.read_csv("alarms.csv")
+    pd.testing.assert_frame_equal(found.head(len(shown)), shown, rtol=0.01)
+
+
+def test_every_public_name_is_described():
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert [name for name in doae.__all__ if not re.search(rf"[.`]{name}\b", manual)] == []
 
 
 def test_every_option_and_setting_is_described():

@@ -1,4 +1,4 @@
-"""What `predict` writes: clock times, epochs and summaries."""
+"""The tables of `predict`: clock times, epochs and summaries."""
 
 import io
 
@@ -89,3 +89,15 @@ def test_other_units_get_a_warning(fitted, unseen, gain, shift, caplog):
     assert not caplog.text
     fitted.predict(unseen.replace(values=unseen.values * [1, gain, 1] + [0, shift, 0]))
     assert 'r9.csv: the scale of "y" is far from training' in caplog.text
+
+
+def test_unnamed_recordings_are_kept_apart(fitted, unseen):
+    nameless = doae.Recording(unseen.values, unseen.channels, unseen.rate)
+    summary = doae.summarise(fitted, [nameless, nameless], "1h")
+    seconds = summary.groupby("subject").seconds.sum().to_dict()
+    assert seconds == pytest.approx({"Recording 0": 24, "Recording 1": 24})
+
+
+def test_a_confidence_in_percent_is_refused(fitted, unseen):
+    with pytest.raises(doae.DoaeError, match=r"min_confidence is 80. Give a number from 0 to 1"):
+        doae.label_frames(fitted, unseen, min_confidence=80)

@@ -10,12 +10,12 @@ SPARSE = {"method": "sparse", "hidden": SMALL_PAPER["hidden"], "epochs": 2, "ran
 
 @pytest.fixture
 def calls(monkeypatch):
-    """The subjects and settings of each cross-validation."""
+    """The subjects and estimator of each cross-validation."""
     seen, cross_validate = [], searching.cross_validate
 
-    def spy(recordings, settings, *arguments, **options):
-        seen.append(({recording.subject for recording in recordings}, settings))
-        return cross_validate(recordings, settings, *arguments, **options)
+    def spy(estimator, recordings, *arguments, **options):
+        seen.append(({recording.subject for recording in recordings}, estimator))
+        return cross_validate(estimator, recordings, *arguments, **options)
 
     monkeypatch.setattr(searching, "cross_validate", spy)
     return seen
@@ -24,6 +24,8 @@ def calls(monkeypatch):
 def test_trials_spare_a_subject_and_keep_what_is_fixed(train, calls):
     found = doae.search(doae.FrameClassifier(**SPARSE, weight_decay=0.0), train, trials=3, folds=2)
     assert [len(subjects) for subjects, _ in calls] == [3, 3, 3, 4]
+    assert {estimator.weight_decay for _, estimator in calls} == {0}
+    assert calls[1][1].learning_rate == found.trials[1]["settings"]["learning_rate"]
     assert found.trials[0]["settings"] == {}
     assert set(found.trials[1]["settings"]) == {
         "learning_rate",
@@ -59,3 +61,12 @@ def test_another_file_is_not_replaced(train, tmp_path):
     with pytest.raises(DoaeError, match=r"notes.json was not written by `doae search`"):
         doae.search(doae.FrameClassifier(), train, path=tmp_path / "notes.json")
     assert (tmp_path / "notes.json").read_text() == '{"mine": 1}'
+
+
+def test_a_subclass_is_what_is_searched(train):
+    class Stubborn(doae.FrameClassifier):
+        def fit(self, X, y=None):
+            raise NotImplementedError
+
+    with pytest.raises(NotImplementedError):
+        doae.search(Stubborn(), train)

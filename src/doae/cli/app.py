@@ -35,13 +35,14 @@ def _spread_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, parameter in signature.parameters.items()
         if parameter.annotation in (Source, Training, Workers)
     }
-    parameters = [
-        field.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for name, parameter in signature.parameters.items()
-        for field in (
-            inspect.signature(groups[name]).parameters.values() if name in groups else [parameter]
-        )
-    ]
+    parameters = []
+    for name, parameter in signature.parameters.items():
+        if name in groups:
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+    # Only by keyword may those with defaults come before those without.
+    parameters = [x.replace(kind=inspect.Parameter.KEYWORD_ONLY) for x in parameters]
 
     @wraps(command)
     def spread(**arguments: Any) -> None:

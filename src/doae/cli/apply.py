@@ -17,6 +17,8 @@ from doae.cli.options import (
     NoReport,
     ReportPath,
     Seed,
+    open_classifier,
+    open_frame_model,
     open_model,
     report_path,
 )
@@ -58,18 +60,21 @@ def predict(
     from doae.workflows.summary import summary_tables
     from doae.workflows.tables import Labeller, epoch_tables, frame_tables, segment_tables
 
-    if segments + bool(every) + bool(summary) > 1:
+    if sum(map(bool, [segments, every, summary])) > 1:
         raise DoaeError("--segments, --every and --summary each make their own table. Give one.")
-    seconds = duration(every or summary or 1, "--every" if every else "--summary")
-    model = open_model(model_path, "FrameClassifier")
+    epoch = duration(every, "--every") if every else None
+    period = duration(summary, "--summary") if summary else None
+    model = open_classifier(model_path)
     labeller = Labeller.of(model, min_confidence)
     recordings = _read_for(model, source, output, model_path)
-    if summary:
-        tables = summary_tables(model, labeller, recordings, seconds)
-    elif every:
-        tables = epoch_tables(model, labeller, recordings, seconds)
+    if period is not None:
+        tables = summary_tables(model, labeller, recordings, period)
+    elif epoch is not None:
+        tables = epoch_tables(model, labeller, recordings, epoch)
+    elif segments:
+        tables = segment_tables(model, labeller, recordings)
     else:
-        tables = (segment_tables if segments else frame_tables)(model, labeller, recordings)
+        tables = frame_tables(model, labeller, recordings)
     write_csv(tables, output)
 
 
@@ -84,7 +89,7 @@ def signals(
     """Show each signal's focus, memory, relevance and verdict, the most needed first."""
     from doae.cli import printing
 
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder", "RecordingClassifier")
+    model = open_model(model_path)
     table = model.signals.iloc[list(model.ranking)]
     data = {"signals": printing.table_data(table)}
     if keep is None:
@@ -112,7 +117,7 @@ def suggest(
     from doae.io.text.writer import write_csv
     from doae.workflows.suggest import pick_stretches, sample_stretches
 
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
+    model = open_frame_model(model_path)
     recordings = _read_for(model, source, output, model_path)
     stretches = sample_stretches(model, recordings, seconds, seed)
     table = pick_stretches(model, stretches, count)
@@ -130,7 +135,7 @@ def embed(model_path: ModelPath, source: Source, workers: Workers, output: CsvPa
     from doae.io.text.writer import write_csv
     from doae.workflows.tables import code_tables
 
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
+    model = open_frame_model(model_path)
     write_csv(code_tables(model, _read_for(model, source, output, model_path)), output)
 
 
@@ -145,8 +150,9 @@ def impute(
     """Copy the data, with missing values filled from other channels and neighbouring time."""
     from doae.workflows.impute import write_imputed
 
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
-    recordings, inputs = _read_for(model, source, None, model_path), source.inputs(model_path)
+    model = open_frame_model(model_path)
+    recordings = _read_for(model, source, None, model_path)
+    inputs = source.inputs(model_path)
     count = write_imputed(model, recordings, source.data, output, source.options(), inputs)
     if output:
         clear_progress()
@@ -170,20 +176,21 @@ def score(
     no_report: NoReport = False,
 ) -> None:
     """Find faults: file, time, score, alarm and the channel to blame, with a page beside it."""
+    from doae.faults.alarms import FALSE_ALARMS
     from doae.io.text.writer import write_csv
-    from doae.model.alarms import FALSE_ALARMS, Alarms
     from doae.workflows.episodes import COLUMNS, ranked_episodes
 
     wanted = not no_report and (report or (output and not is_device(output)))
     page = report_path(report, output, source.inputs(model_path)) if wanted else None
-    model = open_model(model_path, "FrameClassifier", "SignalEncoder")
+    model = open_frame_model(model_path)
     share = FALSE_ALARMS if false_alarms is None else false_alarms
     recordings = _read_for(model, source, output, model_path)
-    found = Alarms.of(model, recordings, share)
+    found = model.alarms(recordings, share)
     episodes = cache(partial(ranked_episodes, found))
-    write_csv(
-        [episodes()[COLUMNS]] if segments else (part for x in found for part in x.frames()), output
-    )
+    if segments:
+        write_csv([episodes()[COLUMNS]], output)
+    else:
+        write_csv((part for alarms in found for part in alarms.frames()), output)
     if page:
         from doae.report.alarm_report import write_alarm_report
 
@@ -196,7 +203,9 @@ def _read_for(
     from doae.model.scale_check import check_scale
 
     # A log on change is read as in training.
-    if (hold := model.intake.max_gap) is not None:
+    max_gap = model.intake.max_gap
+    if max_gap is not None:
         source.rate = source.rate or model.intake.rate
-        source.max_gap = source.max_gap or (str(hold) if hold < float("inf") else None)
+        if source.max_gap is None and max_gap < float("inf"):
+            source.max_gap = str(max_gap)
     return check_scale(model, source.read(output, model_path))

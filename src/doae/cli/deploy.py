@@ -9,7 +9,7 @@ from typer import Option
 
 from doae.cli import source
 from doae.cli.app import command
-from doae.cli.options import MinConfidence, ModelPath, open_model
+from doae.cli.options import MinConfidence, ModelPath, open_classifier
 from doae.cli.terminal import plain
 from doae.files import check_output
 
@@ -32,10 +32,13 @@ def stream(
     from doae.workflows.stream import stream_tables
     from doae.workflows.tables import Labeller
 
-    model, names = open_model(model_path, "FrameClassifier"), source.pairs("--rename", rename)
-    options = Options(rate, time_column, time_unit, day_first, rename=names)
+    model = open_classifier(model_path)
+    names = source.pairs("--rename", rename)
+    options = Options(
+        rate=rate, time_column=time_column, time_unit=time_unit, day_first=day_first, rename=names
+    )
     lines: Any = sys.stdin.buffer
-    frames = LiveReader(model.intake.channels, options).read(lines)
+    frames = LiveReader(model.intake, options).read(lines)
     first = list(islice(frames, 1))  # A wrong header is the only message.
     print(delay_text(model), file=sys.stderr)
     labeller = Labeller.of(model, min_confidence)

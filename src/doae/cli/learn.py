@@ -1,6 +1,5 @@
 """The commands that look at data and learn from it."""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,15 +13,11 @@ from doae.cli.options import (
     NoReport,
     ReportPath,
     Training,
-    label_settings,
     report_path,
 )
 from doae.cli.source import Source
 from doae.cli.workers import Workers
-from doae.errors import DoaeError
 from doae.files import check_output, check_page
-
-log = logging.getLogger("doae")
 
 
 @command("demo -o demo/")
@@ -36,24 +31,25 @@ def demo(
 ) -> None:
     """Learn from bundled motion capture, and label held-out trials."""
     from doae.cli import printing
+    from doae.datasets.cmu import CREDIT, unpack_trials
     from doae.io.text.writer import write_csv
-    from doae.model.file import save_model
-    from doae.workflows.demo import CREDIT, read_trials, run_demo, unpack_trials
+    from doae.workflows.demo import read_trials, run_demo
     from doae.workflows.tables import Labeller, frame_tables
 
-    model, train, test, result = run_demo(read_trials(), training.settings(), across=bool(folder))
+    classifier, train, test, result = run_demo(training.classifier(), read_trials())
+    model = classifier.fitted()
     if folder:
         if folder.is_dir():
             check_page(folder / "model.html", [])
         unpack_trials(folder / "recordings")
-        save_model(model, folder / "model.doae")
+        classifier.save(folder / "model.doae")
         write_csv(frame_tables(model, Labeller.of(model), test), folder / "predicted.csv")
         _write_report(folder / "model.html", model, test + train, result)
     printing.show_learned(
         as_json,
-        model.settings["method"],
+        classifier,
         printing.evaluation_data(result) | {"signals": printing.table_data(model.signals)},
-        printing.table_text(model.signals.iloc[list(model.ranking)]),
+        printing.table_text(model.signals.loc[classifier.ranking_]),
         f"Learned {', '.join(model.class_labels)} from {len(train)} trials.\n"
         f"On {len(test)} held-out trials: {printing.scores_text(result)}",
         CREDIT,
@@ -101,45 +97,18 @@ def fit(
 ) -> None:
     """Learn a classifier or, with no labels, an encoder, and write a report beside it."""
     from doae.cli import printing
-    from doae.methods.fit import fit_model
-    from doae.model.file import save_model
-    from doae.recordings.labels import find_classes, looks_like_events
-    from doae.workflows.search import score_fairly
+    from doae.workflows.fit import fit_and_save
 
     page = None if no_report else report_path(report, output, source.inputs(training.settings_path))
-    settings, for_labels = training.settings(), label_settings(background, max_delay)
+    classifier = training.classifier(background, max_delay)
     recordings = source.read(output, training.settings_path)
-    if background is None and looks_like_events(recordings):
-        log.warning(
-            "The labels look like sparse events. If the time between them is none of your "
-            "classes, add --background NAME; if it is only unlabelled, all is well."
-        )
-    labelled = len(find_classes(recordings)) > 0 or (background, max_delay) != (None, None)
-    settings |= for_labels if labelled else {}
-    kind = "FrameClassifier" if labelled else "SignalEncoder"
-    model = fit_model(recordings, kind, settings, across=True)
-    save_model(model, output)
-    data = {"model": str(output), "kind": model.kind, "classes": model.class_labels}
-    what = f"a classifier of {', '.join(model.class_labels)}"
-    lines = [f"Wrote {output}: {what if labelled else 'an encoder, since nothing is labelled'}."]
-    if labelled:
-        data["delay"] = model.delay
-        lines.append(printing.delay_text(model))
-    result = "None was asked for."
-    if labelled and hold_out:
-        try:
-            result = score_fairly(recordings, settings, training.search(), first_only=True)
-        except DoaeError as error:
-            result = str(error)
-            lines.append(f"There is no held-out score. {error}")
-        else:
-            data |= printing.evaluation_data(result)
-            lines.append(f"One fold held out by {result.split}: {printing.scores_text(result)}")
-            lines.append(result.caveat)
+    fitted = fit_and_save(classifier, recordings, output, hold_out, training.search())
+    lines = printing.fit_text(fitted, output)
     if page:
-        lines.append(_write_report(page, model, recordings, result))
-    data["report"] = page and str(page)
-    printing.show_learned(as_json, settings["method"], data, "\n".join(filter(None, lines)))
+        result = fitted.evaluation or fitted.failure or "None was asked for."
+        lines.append(_write_report(page, fitted.model, recordings, result))
+    data = printing.fit_data(fitted, output) | {"report": page and str(page)}
+    printing.show_learned(as_json, classifier, data, "\n".join(lines))
 
 
 @command("evaluate recordings/ --method paper")
@@ -159,20 +128,19 @@ def evaluate(
 ) -> None:
     """Cross-validate by subject, else by recording, else by blocks of time."""
     from doae.cli import printing
-    from doae.methods.fit import fit_model
     from doae.workflows.search import score_fairly
 
-    settings = training.settings() | label_settings(background, max_delay)
+    classifier = training.classifier(background, max_delay)
     inputs = source.inputs(training.settings_path)
     page = None if no_report else report_path(report, None, inputs, "evaluation.html")
     recordings = source.read()
-    result = score_fairly(recordings, settings, training.search(), folds)
+    result = score_fairly(classifier, recordings, training.search(), folds)
     paragraphs = printing.evaluation_text(result)
     if page:
-        model = fit_model(recordings, "FrameClassifier", settings)
+        model = classifier.fit(recordings).fitted()
         paragraphs.append(_write_report(page, model, recordings, result))
     data = printing.evaluation_data(result) | {"report": page and str(page)}
-    printing.show_learned(as_json, settings["method"], data, *paragraphs)
+    printing.show_learned(as_json, classifier, data, *paragraphs)
 
 
 @command("search recordings/ --method paper -o settings.json")
@@ -193,12 +161,13 @@ def search(
     from dataclasses import asdict
 
     from doae.cli import printing
-    from doae.workflows.search import run_search
+    from doae.workflows.search import search as run_search
 
-    settings = training.settings() | label_settings(background, max_delay)
-    found = run_search(source.read(output, training.settings_path), settings, trials, folds, output)
+    classifier = training.classifier(background, max_delay)
+    recordings = source.read(output, training.settings_path)
+    found = run_search(classifier, recordings, trials=trials, folds=folds, path=output)
     paragraphs = printing.search_text(found, output)
-    printing.show_learned(as_json, settings["method"], asdict(found), *paragraphs)
+    printing.show_learned(as_json, classifier, asdict(found), *paragraphs)
 
 
 @command("reproduce paper -o paper.html")
@@ -223,9 +192,11 @@ def reproduce(
     page = output or Path(f"{name}.html")
     check_output(page, [mnist] if mnist else [])
     if name == "paper":
-        title, sections = paper.TITLE, paper.paper_sections(splits, trials)
+        title = paper.TITLE
+        sections = paper.paper_sections(splits, trials)
     else:
-        title, sections = slides.TITLE, slides.slide_sections(mnist)
+        title = slides.TITLE
+        sections = slides.slide_sections(mnist)
     write_page(page, title, sections)
     tables = [x for section in sections for x in section.blocks if isinstance(x, Table)]
     printing.show(

@@ -1,7 +1,6 @@
 """Arguments and options that several commands share."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,8 +9,10 @@ from typer import Argument, Option
 
 from doae.errors import DoaeError
 from doae.files import check_output, check_page
+from doae.methods.table import METHODS, make_recipe
 
 if TYPE_CHECKING:
+    from doae.estimators.frames import FrameClassifier
     from doae.model.model import Model
     from doae.workflows.search import Search
 
@@ -45,13 +46,7 @@ Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")
 class Training:
     """The method and its settings."""
 
-    method: Annotated[
-        str | None,
-        Option(
-            help="default, paper, undercomplete, sparse, denoising, contractive, variational, "
-            "gsn, rbm, dbn, crbm, ppca, factor or ica."
-        ),
-    ] = None
+    method: Annotated[str | None, Option(help=f"One of: {', '.join(METHODS)}.")] = None
     settings_path: Annotated[
         Path | None, Option("--settings", metavar="FILE", help="Use what doae search found.")
     ] = None
@@ -66,57 +61,101 @@ class Training:
 
         return Search.load(self.settings_path) if self.settings_path else None
 
-    def settings(self) -> dict[str, Any]:
-        from doae.methods.table import make_recipe
+    def classifier(
+        self, background: str | None = None, max_delay: str | None = None
+    ) -> "FrameClassifier":
+        """The estimator that the options describe. A mistake is refused before data is read."""
+        from doae.estimators.frames import FrameClassifier
 
         search = self.search()
-        given = dict(search.settings) if search else {}
-        method = given.pop("method", self.method or "default")
+        settings = dict(search.settings) if search else {}
+        method = settings.pop("method", self.method or "default")
         if self.method not in (None, method):
             raise DoaeError(f'{self.settings_path} is for the method "{method}". Drop --method.')
-        for change in self.changes or []:
-            name, _, text = change.partition("=")
-            value: Any = text
-            with suppress(ValueError):
-                value = json.loads(f"[{text.lower().strip('[]()')}]")
-                value = value[0] if len(value) == 1 else tuple(value)
-            given[name.strip().replace("-", "_")] = value
-        make_recipe(method, given)  # Refuse a mistake before the data is read.
-        return given | {"method": method, "random_state": self.seed}
+        settings.update(map(_setting, self.changes or []))
+        make_recipe(method, settings)
+        return FrameClassifier(
+            method=method,
+            background=background,
+            max_delay=_seconds(max_delay),
+            random_state=self.seed,
+            **settings,
+        )
 
 
-def label_settings(background: str | None, max_delay: str | None) -> dict[str, Any]:
-    """The settings that only a classifier has."""
+def _setting(change: str) -> tuple[str, Any]:
+    """The name and value in NAME=VALUE.
+
+    >>> _setting("hidden=50,20"), _setting("learn-eta=False"), _setting("noise=gaussian")
+    (('hidden', (50, 20)), ('learn_eta', False), ('noise', 'gaussian'))
+    """
+    name, _, text = change.partition("=")
+    name = name.strip().replace("-", "_")
+    try:
+        values = json.loads(f"[{text.lower().strip('[]()')}]")
+    except ValueError:
+        return name, text
+    return name, values[0] if len(values) == 1 else tuple(values)
+
+
+def _seconds(max_delay: str | None) -> float | None:
     from doae.io.text.stamps import duration
-    from doae.methods.default.delay import checked_delay
+    from doae.methods.delay import checked_delay
 
-    seconds = max_delay and (
-        float("inf") if max_delay == "inf" else duration(max_delay, "--max-delay")
-    )
-    return {"background": background, "max_delay": checked_delay(seconds)}
+    if max_delay is None:
+        return None
+    if max_delay == "inf":
+        return float("inf")
+    return checked_delay(duration(max_delay, "--max-delay"))
 
 
-def open_model(path: Path, *kinds: str) -> "Model":
-    """The model, if it belongs to one of the estimator classes `kinds`."""
+def open_model(path: Path) -> "Model":
+    """A model of recordings. It is opened with no estimator, to spare scikit-learn's import."""
     from doae.model.file import load_model
     from doae.model.model import Model
 
     model = load_model(path)
-    if isinstance(model, Model) and model.kind in kinds:
-        return model
-    if model.kind == "SignalEncoder":
+    if not isinstance(model, Model):
+        raise _only_for_python(path, model.kind)
+    return model
+
+
+def open_frame_model(path: Path) -> "Model":
+    """A model that has a code for every frame."""
+    model = open_model(path)
+    if model.labels_recordings:
+        raise _only_for_python(path, model.kind)
+    return model
+
+
+def open_classifier(path: Path) -> "Model":
+    """A model that has a label for every frame."""
+    model = open_frame_model(path)
+    if not model.labels_frames:
         raise DoaeError(f"{path} was fitted without labels. Label some frames and fit again.")
-    raise DoaeError(f"{path} is a doae.{model.kind}. Use it from Python, with doae.load.")
+    return model
+
+
+def _only_for_python(path: Path, kind: str) -> DoaeError:
+    return DoaeError(f"{path} is a doae.{kind}. Use it from Python, with doae.load.")
 
 
 def report_path(
     named: Path | None, output: Path | None, inputs: list[Path], usual: str = "report.html"
 ) -> Path:
     """The page that was named, or else one beside `output`; checked before any work is done."""
-    page = named or (output.parent / f"{output.stem}.html" if output else Path(usual))
+    if named:
+        page = named
+    elif output:
+        page = output.parent / f"{output.stem}.html"
+    else:
+        page = Path(usual)
     if output:
         check_output(output)
         if page.resolve() == output.resolve():
             raise DoaeError(f"{page} would be both the result and its report. Rename one of them.")
-    (check_output if named else check_page)(page, inputs)
+    if named:
+        check_output(page, inputs)
+    else:
+        check_page(page, inputs)
     return page

@@ -10,21 +10,29 @@ from doae.cli.terminal import plain
 from doae.progress import clear_progress
 
 if TYPE_CHECKING:
+    from doae.estimators.frames import FrameClassifier
     from doae.model.model import Model
-    from doae.workflows.evaluate import Evaluation
+    from doae.workflows.fit import Fit
+    from doae.workflows.metrics import Evaluation
     from doae.workflows.search import Search
+
+# A screenful. The JSON has them all.
+LISTED_ANNOTATIONS = 20
 
 
 def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
     clear_progress()
-    print(json.dumps(data, indent=2) if as_json else plain("\n\n".join(filter(None, paragraphs))))
+    if as_json:
+        print(json.dumps(data, indent=2))
+    else:
+        print(plain("\n\n".join(filter(None, paragraphs))))
 
 
-def show_learned(as_json: bool, method: str, data: dict[str, Any], *paragraphs: str) -> None:
+def show_learned(
+    as_json: bool, estimator: "FrameClassifier", data: dict[str, Any], *paragraphs: str
+) -> None:
     """The result of a command that learns, and the device that it chose."""
-    from doae.methods.device import device_of
-
-    device = device_of(method)
+    device = estimator.learner().device()
     show(as_json, data | {"device": device}, *paragraphs, f"Device: {device}")
 
 
@@ -55,6 +63,30 @@ def evaluation_data(result: "Evaluation") -> dict[str, Any]:
     }
 
 
+def fit_data(fit: "Fit", path: Path) -> dict[str, Any]:
+    model = fit.model
+    data = {"model": str(path), "kind": model.kind, "classes": model.class_labels}
+    if model.class_labels:
+        data["delay"] = model.delay
+    if fit.evaluation:
+        data |= evaluation_data(fit.evaluation)
+    return data
+
+
+def fit_text(fit: "Fit", path: Path) -> list[str]:
+    model, result, failure = fit
+    if not model.class_labels:
+        return [f"Wrote {path}: an encoder, since nothing is labelled."]
+    lines = [f"Wrote {path}: a classifier of {', '.join(model.class_labels)}.", delay_text(model)]
+    if failure:
+        lines.append(f"There is no held-out score. {failure}")
+    if result:
+        lines.append(f"One fold held out by {result.split}: {scores_text(result)}")
+        if result.caveat:
+            lines.append(result.caveat)
+    return lines
+
+
 def delay_text(model: "Model") -> str:
     length = f"{round(model.delay, 3):g} {'s' if model.intake.rate else 'frames'}"
     return f"A label looks up to {length} ahead, which is its delay in a stream."
@@ -78,12 +110,11 @@ def evaluation_text(result: "Evaluation") -> list[str]:
 
 
 def search_text(found: "Search", path: Path) -> list[str]:
-    lines = [
-        ("failed" if trial["macro_f1"] is None else f"{trial['macro_f1']:6.1%}")
-        + "  "
-        + (" ".join(f"{name}={x}" for name, x in trial["settings"].items()) or "the defaults")
-        for trial in sorted(found.trials, key=lambda trial: -(trial["macro_f1"] or 0))
-    ]
+    lines = []
+    for trial in sorted(found.trials, key=lambda trial: -(trial["macro_f1"] or 0)):
+        score = "failed" if trial["macro_f1"] is None else f"{trial['macro_f1']:6.1%}"
+        changes = " ".join(f"{name}={value}" for name, value in trial["settings"].items())
+        lines.append(f"{score}  {changes or 'the defaults'}")
     return [
         "Macro-F1 on validation folds\n" + "\n".join(lines),
         f"The best scores {found.held_out_macro_f1:.1%} on a fold that no trial saw. "
@@ -98,16 +129,23 @@ def description_text(description: dict[str, Any], page: Path | None) -> list[str
         return [x if n == len(files) else f"{x} (in {n} files)" for x, n in counts.items()]
 
     events = description["annotations"]
+    annotations = [
+        f"Annotation: {event['file']}, {event['start']:g} s: {event['text']}"
+        for event in events[:LISTED_ANNOTATIONS]
+    ]
+    if len(events) > LISTED_ANNOTATIONS:
+        annotations.append(f"and {len(events) - LISTED_ANNOTATIONS} more")
     labels = [f"{label} {count}" for label, count in description["labels"].items()]
-    return [
+    paragraphs = [
         table_text(files.fillna(float("nan"))),
         "Channels: " + ", ".join(in_files(description["channels"])),
         "Labelled frames: " + (", ".join(labels) or "none"),
         "\n".join(f"Note: {note}" for note in in_files(description["notes"])),
-        "\n".join(f"Annotation: {x['file']}, {x['start']:g} s: {x['text']}" for x in events[:20])
-        + f"\nand {len(events) - 20} more" * (len(events) > 20),
+        "\n".join(annotations),
         "\n".join(f"Warning: {warning}" for warning in description["warnings"]),
-        f"Wrote {page}."
-        if page
-        else "To see the labels over the signals, add -o check.html." * bool(labels),
     ]
+    if page:
+        paragraphs.append(f"Wrote {page}.")
+    elif labels:
+        paragraphs.append("To see the labels over the signals, add -o check.html.")
+    return paragraphs

@@ -11,8 +11,11 @@ from typer import Option
 from doae.errors import DoaeError
 from doae.extras import require
 
+# More than this is a slip of the finger, and would fill the memory.
 MAX_JOBS = 512
-CONNECT_SECONDS, WORKER_SECONDS = 10, 60
+# The wait for the scheduler's answer, and the longer one for a worker that is still starting.
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
 
 
 @dataclass

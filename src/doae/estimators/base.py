@@ -3,15 +3,17 @@
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from doae.errors import DoaeError
 from doae.estimators import parameters
+from doae.methods.base import Learner
+from doae.methods.table import make_recipe, only_settings
 from doae.model.file import save_model
 from doae.model.model import Model, Phase, TableModel
 from doae.seeds import make_rng
@@ -45,6 +47,10 @@ class Estimator(BaseEstimator, parameters.LayerParameters, Generic[Fitted]):
         check_is_fitted(self, "model_")
         return self.model_
 
+    def clone(self, **changes: Any) -> Self:
+        """An unfitted copy, by scikit-learn's `clone`, with any parameters changed."""
+        return cast(Self, clone(self)).set_params(**changes)
+
     def settings(self) -> dict[str, Any]:
         """The parameters that a model file keeps: those of doae's class, and no subclass's."""
         own = next(cls for cls in type(self).__mro__ if "saved_as" in vars(cls))
@@ -65,13 +71,16 @@ class RecordingEstimator(
 ):
     @property
     def signals_(self) -> pd.DataFrame:
-        """Each signal's focus, memory, relevance and verdict."""
         return self.fitted().signals
 
     @property
-    def classes_(self) -> np.ndarray:
-        """The labels, in the order of the columns of `predict_proba`."""
-        return self.fitted().classes
+    def ranking_(self) -> list[str]:
+        model = self.fitted()
+        return [model.intake.signals[position] for position in model.ranking]
+
+    def learner(self) -> Learner:
+        """The method with its settings applied; an error if they do not suit it."""
+        return make_recipe(self.method, only_settings(self.settings())).learner()
 
 
 def require(estimator: Any, *kinds: type) -> None:

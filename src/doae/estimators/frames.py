@@ -1,7 +1,9 @@
 """Estimators that give something for every frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -11,21 +13,103 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import scale as standardise
 
 from doae.errors import DoaeError
+from doae.estimators import parameters
 from doae.estimators.base import RecordingEstimator
+from doae.faults.alarms import FALSE_ALARMS
+from doae.faults.fitting import fault_sample, fit_fault_model
 from doae.io.objects import as_recordings
-from doae.methods.fit import fit_model
+from doae.methods.base import Learned
+from doae.methods.delay import allowed_delay, checked_delay
+from doae.methods.prepare import Prepared, prepare, require_classes
 from doae.methods.settings import Number
-from doae.model.alarms import FALSE_ALARMS, Alarms
+from doae.model.model import Model
 from doae.model.scale_check import check_scale, check_states
 from doae.model.stream import Stream
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import class_numbers, find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
-from doae.stages.base import Scale
+from doae.seeds import make_rng
+
+# Enough frames for a steady R², and few enough to regress at once.
+SCORED_FRAMES = 20_000
 
 
+class FrameEstimator(RecordingEstimator):
+    """What every model of frames can do: encode them, fill their gaps and find faults.
+
+    The last two need the fault model. `fit` only keeps a sample for it, and it is fitted when it
+    is first used or saved, so that cross-validation and searches never pay for it.
+    """
+
+    _fault_sample: tuple[list[np.ndarray], np.random.Generator] | None = None
+
+    def transform(self, X: Any) -> list[np.ndarray]:
+        """An (n_frames, n_components) array for each recording."""
+        model = self.fitted()
+        return model.encode(check_scale(model, as_recordings(X)))
+
+    def impute(self, X: Any) -> list[np.ndarray]:
+        """Each recording's values, with NaN filled from other channels and neighbouring time.
+
+        >>> wave = np.sin(np.arange(400) / 3)
+        >>> holed = np.where((np.arange(400) // 20) == 9, np.nan, wave)
+        >>> [filled] = SignalEncoder(random_state=0).fit([wave]).impute([holed])
+        >>> bool(abs(filled[:, 0] - wave).max() < 0.1)
+        True
+        """
+        model = self.with_fault_model()
+        recordings = check_scale(model, as_recordings(X))
+        return [model.fault_model.impute(model.intake, recording) for recording in recordings]
+
+    def anomaly_score(self, X: Any) -> list[np.ndarray]:
+        """For each frame, how far its oddest channel is from what the others lead one to expect."""
+        model = self.with_fault_model()
+        recordings = as_recordings(X)
+        check_states(model, recordings)
+        return [x.score.astype(float) for x in model.fault_model.scores(model.intake, recordings)]
+
+    def alarms(self, X: Any, false_alarms: float = FALSE_ALARMS) -> list[pd.DataFrame]:
+        """For each recording: file, time, score, alarm, and the channel to blame.
+
+        `false_alarms` is the share of held-out training frames that would raise an alarm.
+        """
+        model = self.with_fault_model()
+        recordings = as_recordings(X)
+        check_states(model, recordings)
+        found = model.alarms(recordings, false_alarms)
+        return [pd.concat(map(pd.DataFrame, x.frames()), ignore_index=True) for x in found]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted model to one file, for `doae.load` and for the commands."""
+        self.with_fault_model()
+        super().save(path)
+
+    def with_fault_model(self) -> Model:
+        """The fitted model, with its fault model fitted too."""
+        if self._fault_sample is not None:
+            segments, rng = self._fault_sample
+            # With a copy of the generator, an interrupted attempt changes nothing.
+            fault_model = fit_fault_model(segments, deepcopy(rng))
+            self.model_ = replace(self.model_, cross_channel=fault_model)
+            self._fault_sample = None
+        return self.fitted()
+
+    def __getstate__(self) -> Any:
+        """A pickle holds the fault model, and none of the training data."""
+        if self._fault_sample is not None:
+            self.with_fault_model()
+        return super().__getstate__()
+
+    def _keep(self, prepared: Prepared, learned: Learned) -> Self:
+        rng = make_rng(self.random_state)
+        self._fault_sample = fault_sample(prepared.pieces, rng), rng
+        self.model_ = prepared.model(learned, self.saved_as, self.settings())
+        return self
+
+
+@parameters.describe_settings()
 @dataclass(eq=False, repr=False, kw_only=True)
-class FrameClassifier(RecordingEstimator):
+class FrameClassifier(FrameEstimator):
     """Labels every frame, having learned from labelled and unlabelled frames alike.
 
     `X` is a list of recordings, arrays (n_frames, n_channels) or DataFrames, or one of them, or
@@ -33,14 +117,34 @@ class FrameClassifier(RecordingEstimator):
 
     Parameters
     ----------
-    method : str
+    method : str, default="default"
         "default", "paper", or another of those in docs/family.md.
     background : optional
         The class of unlabelled frames in recordings that have some labels.
     max_delay : float, optional
         The seconds that a label may look ahead; by default, the median labelled stretch.
     random_state : int, optional
+        The same seed gives the same model.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of the columns of `predict_proba`.
+    min_confidence_ : float
+        The probability below which `doae.label_frames` and the commands call a frame unknown.
+    delay_ : float
+        The seconds that must follow a frame before it is labelled; frames, without a rate.
+    signals_ : DataFrame
+        Each signal's focus, memory, relevance and verdict.
+    ranking_ : list of str
+        The signals' names, the most needed first.
+    history_ : tuple of Phase
+        The costs, α and η of each phase of gradient descent, if the method has any.
+    model_ : Model
+        The fitted stages.
+
+    Examples
+    --------
     >>> time = np.arange(400)
     >>> slow, fast = np.sin(time / 9), np.sin(time / 2)
     >>> model = FrameClassifier(random_state=0)
@@ -49,25 +153,40 @@ class FrameClassifier(RecordingEstimator):
     array(['fast', 'fast'], dtype=object)
     """
 
+    saved_as = "FrameClassifier"
+
     background: Any = None
     max_delay: float | None = None
 
     @property
+    def classes_(self) -> np.ndarray:
+        return self.fitted().classes
+
+    @property
+    def min_confidence_(self) -> float:
+        return self.fitted().min_confidence
+
+    @property
     def delay_(self) -> float:
-        """The seconds that must follow a frame before it is labelled; frames, without a rate."""
         return self.fitted().delay
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.model_ = fit_model(as_recordings(X, y), "FrameClassifier", self.get_params())
-        return self
+        learner = self.learner()
+        max_delay = checked_delay(self.max_delay)
+        recordings = with_background(as_recordings(X, y), self.background)
+        prepared = prepare(recordings, require_classes(recordings), learner, self.random_state)
+        learned = learner.fit_classifier(prepared.data, allowed_delay(max_delay, prepared))
+        return self._keep(prepared, learned)
 
     def predict_proba(self, X: Any) -> list[np.ndarray]:
         """An (n_frames, n_classes) array for each recording."""
-        return self.fitted().probabilities(check_scale(self.fitted(), as_recordings(X)))
+        model = self.fitted()
+        return model.probabilities(check_scale(model, as_recordings(X)))
 
     def predict(self, X: Any) -> list[np.ndarray]:
-        """The likeliest class of every frame."""
-        model, classes = self.fitted(), self.classes_
+        """The likeliest class of every frame. `doae.label_frames` can also say unknown."""
+        model = self.fitted()
+        classes = model.classes
         return [classes[x] for x in model.likeliest(check_scale(model, as_recordings(X)))]
 
     def stream(self, channels: Sequence[Any] | None = None, rate: float | None = None) -> Stream:
@@ -81,88 +200,85 @@ class FrameClassifier(RecordingEstimator):
     def score(self, X: Any, y: Any = None) -> float:
         """Accuracy over the labelled frames."""
         recordings = with_background(as_recordings(X, y), self.background)
-        classes = find_classes(recordings)
-        if not len(classes):
+        if not len(find_classes(recordings)):
             raise DoaeError("No frame has a label to score against. Give labels or y.")
-        model, right = self.fitted(), 0
+        model = self.fitted()
         guesses = model.likeliest(check_scale(model, recordings))
-        for recording, guess in zip(recordings, guesses, strict=True):
-            right += np.count_nonzero(class_numbers(recording, model.classes) == guess)
+        right = sum(
+            np.count_nonzero(class_numbers(recording, model.classes) == guess)
+            for recording, guess in zip(recordings, guesses, strict=True)
+        )
         return right / sum(label_counts(recording).total() for recording in recordings)
 
 
-class SignalEncoder(RecordingEstimator):
+@parameters.describe_settings()
+class SignalEncoder(FrameEstimator):
     """Learns a compact code for every frame, without labels.
 
-    It takes the same `X` and settings as `FrameClassifier`.
+    It takes the same `X` as `FrameClassifier`.
 
+    Parameters
+    ----------
+    method : str, default="default"
+        "default", "paper", or another of those in docs/family.md.
+    random_state : int, optional
+        The same seed gives the same model.
+
+    Attributes
+    ----------
+    signals_ : DataFrame
+        Each signal's focus, memory and verdict. Its relevance is NaN, for want of labels.
+    ranking_ : list of str
+        The signals' names, the most needed first.
+    history_ : tuple of Phase
+        The costs, α and η of each phase of gradient descent, if the method has any.
+    model_ : Model
+        The fitted stages.
+
+    Examples
+    --------
     >>> wave = np.sin(np.arange(400) / 3)
     >>> SignalEncoder(n_components=8, random_state=0).fit([wave]).transform([wave])[0].shape
     (400, 8)
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self.model_ = fit_model(as_recordings(X), "SignalEncoder", self.get_params())
-        return self
+    saved_as = "SignalEncoder"
 
-    def transform(self, X: Any) -> list[np.ndarray]:
-        """An (n_frames, n_components) array for each recording."""
-        return self.fitted().encode(check_scale(self.fitted(), as_recordings(X)))
+    def fit(self, X: Any, y: Any = None) -> Self:
+        learner = self.learner()
+        prepared = prepare(as_recordings(X), np.array([]), learner, self.random_state)
+        return self._keep(prepared, learner.fit_encoder(prepared.data, with_context=True))
 
     def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
         recordings = as_recordings(X)
         return self.fit(recordings).transform(recordings)
 
-    def impute(self, X: Any) -> list[np.ndarray]:
-        """Each recording's values, with NaN filled from other channels and neighbouring time.
-
-        >>> wave = np.sin(np.arange(400) / 3)
-        >>> holed = np.where((np.arange(400) // 20) == 9, np.nan, wave)
-        >>> [filled] = SignalEncoder(random_state=0).fit([wave]).impute([holed])
-        >>> bool(abs(filled[:, 0] - wave).max() < 0.1)
-        True
-        """
-        model = self.fitted()
-        return [model.across.impute(model.intake, r) for r in check_scale(model, as_recordings(X))]
-
-    def anomaly_score(self, X: Any) -> list[np.ndarray]:
-        """For each frame, how far its oddest channel is from what the others lead one to expect."""
-        model, recordings = self.fitted(), as_recordings(X)
-        check_states(model, recordings)
-        return [x.score.astype(float) for x in model.across.scores(model.intake, recordings)]
-
-    def alarms(self, X: Any, false_alarms: float = FALSE_ALARMS) -> list[pd.DataFrame]:
-        """For each recording: file, time, score, alarm, and the channel to blame.
-
-        `false_alarms` is the share of held-out training frames that would raise an alarm.
-        """
-        model, recordings = self.fitted(), as_recordings(X)
-        check_states(model, recordings)
-        found = Alarms.of(model, recordings, false_alarms)
-        return [pd.concat(map(pd.DataFrame, x.frames()), ignore_index=True) for x in found]
-
     def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
         """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""
-        model, rng = self.fitted(), self._rng(random_state)
+        model = self.fitted()
         if model.generator is None:
             raise DoaeError('Only the method "crbm" continues recordings. Fit with that.')
-        count, scale = Number(1, 10**6).checked("n_frames", n_frames), model.encoder[0]
-        assert isinstance(scale, Scale)
-        starts = [scale(model.intake.segments(r)[-1].values) for r in as_recordings(X)]
-        sequels = [scale.undo(model.generator.after(start, count, rng)) for start in starts]
-        return [Recording(values, model.intake.signals, model.intake.rate) for values in sequels]
+        rng = self._rng(random_state)
+        count = Number(1, 10**6).checked("n_frames", n_frames)
+        sequels = []
+        for recording in as_recordings(X):
+            past = model.scale(model.intake.segments(recording)[-1].values)
+            values = model.scale.undo(model.generator.after(past, count, rng))
+            sequels.append(Recording(values, model.intake.signals, model.intake.rate))
+        return sequels
 
     def score(self, X: Any, y: Any = None) -> float:
         """How much the code keeps: R² of reading the signals and their step sizes from it."""
-        model, recordings = self.fitted(), list(excerpts(as_recordings(X), 0).values())
-        codes, targets = [], []
+        model = self.fitted()
+        recordings = list(excerpts(as_recordings(X), 0).values())
+        codes = []
+        targets = []
         for recording, code in zip(recordings, model.encode(recordings), strict=True):
             for segment in model.intake.segments(recording):
-                values = model.encoder[0](segment.values)
+                values = model.scale(segment.values)
+                step_sizes = abs(np.diff(values, axis=0, prepend=values[:1]))
                 codes.append(code[segment.frames])
-                targets.append(
-                    np.hstack([values, abs(np.diff(values, axis=0, prepend=values[:1]))])
-                )
-        rows = np.random.default_rng(0).permutation(sum(map(len, codes)))[:20_000]
-        codes, targets = standardise(np.vstack(codes)[rows].astype(float)), np.vstack(targets)[rows]
-        return float(cross_val_score(Ridge(), codes, targets, cv=2).mean())
+                targets.append(np.hstack([values, step_sizes]))
+        rows = np.random.default_rng(0).permutation(sum(map(len, codes)))[:SCORED_FRAMES]
+        features = standardise(np.vstack(codes)[rows].astype(float))
+        return float(cross_val_score(Ridge(), features, np.vstack(targets)[rows], cv=2).mean())

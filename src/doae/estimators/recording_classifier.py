@@ -7,38 +7,72 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
+from doae.estimators import parameters
 from doae.estimators.base import RecordingEstimator
 from doae.io.objects import as_recordings
 from doae.methods.default.recording_head import fit_recording_head
-from doae.methods.fit import fit_model
+from doae.methods.prepare import prepare, require_classes
 from doae.recordings.labels import class_runs, find_classes
 from doae.recordings.recording import Recording
 
 
+@parameters.describe_settings()
 class RecordingClassifier(ClassifierMixin, RecordingEstimator):
     """Gives each recording one label. Recordings without a label still train the encoder.
 
     `X` is as for `FrameClassifier`, or in aeon's layouts: a (case, channel, time) or
     (case, time) array, or a list of (channel, time) arrays of unequal length.
 
+    Parameters
+    ----------
+    method : str, default="default"
+        "default", "paper", or another of those in docs/family.md.
+    random_state : int, optional
+        The same seed gives the same model.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of the columns of `predict_proba`.
+    signals_ : DataFrame
+        Each signal's focus, memory, relevance and verdict.
+    ranking_ : list of str
+        The signals' names, the most needed first.
+    history_ : tuple of Phase
+        The costs, α and η of each phase of gradient descent, if the method has any.
+    model_ : Model
+        The fitted stages.
+
+    Examples
+    --------
     >>> time = np.arange(60)
     >>> X = np.array([[np.sin(time / speed + phase)] for speed in (1, 5) for phase in range(4)])
     >>> RecordingClassifier(random_state=0).fit(X, [0] * 4 + [1] * 4).predict(X[[0, 7]])
     array([0, 1])
     """
 
+    saved_as = "RecordingClassifier"
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.fitted().classes
+
     def fit(self, X: Any, y: Any = None) -> Self:
+        learner = self.learner()
         recordings = _cases(X, y)
-        labelled, numbers = _labelled(recordings, find_classes(recordings))
-        model = fit_model(recordings, "RecordingClassifier", self.get_params())
-        head = fit_recording_head(model.summaries(labelled), numbers, len(model.classes))
-        self.model_ = replace(model, head=(head,))
+        classes = require_classes(recordings)
+        labelled, numbers = _labelled(recordings, classes)
+        prepared = prepare(recordings, classes, learner, self.random_state)
+        learned = learner.fit_encoder(prepared.data, with_context=False)
+        model = prepared.model(learned, self.saved_as, self.settings())
+        head = fit_recording_head(model.summaries(labelled), numbers, len(classes))
+        self.model_ = replace(model, head=(head,), labels_recordings=True)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """An (n_recordings, n_classes) array."""
         model = self.fitted()
-        return model.head[0](model.summaries(_cases(X, None, len(model.intake.channels))))
+        return model.recording_probabilities(_cases(X, None, len(model.intake.channels)))
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
@@ -52,26 +86,38 @@ class RecordingClassifier(ClassifierMixin, RecordingEstimator):
         return float(accuracy_score(classes[numbers], guesses, sample_weight=sample_weight))
 
 
-def _cases(X: Any, y: Any, width: int | None = None) -> list[Recording]:
-    """Recordings, turned round where time is their last axis. `width` is the model's, if known."""
-    if isinstance(X, np.ndarray) and (X.ndim == 3 or (X.ndim == 2 and width in (None, 1))):
+def _cases(X: Any, y: Any, n_channels: int | None = None) -> list[Recording]:
+    """`n_channels` is the model's, if there is one yet."""
+    if _has_time_last(X, n_channels):
         X = [case.T for case in X]
-    elif isinstance(X, list) and all(isinstance(x, np.ndarray) and x.ndim == 2 for x in X):
-        firsts, seconds = {x.shape[0] for x in X}, {x.shape[1] for x in X}
-        if len(firsts) == 1 and (len(seconds) > 1 or firsts == {width} != seconds):
-            X = [case.T for case in X]
     return as_recordings(X, y)
+
+
+def _has_time_last(X: Any, n_channels: int | None) -> bool:
+    """Whether `X` is in one of aeon's layouts."""
+    if isinstance(X, np.ndarray):
+        return X.ndim == 3 or (X.ndim == 2 and n_channels in (None, 1))
+    if not isinstance(X, list) or not all(isinstance(x, np.ndarray) and x.ndim == 2 for x in X):
+        return False
+    heights = {case.shape[0] for case in X}
+    widths = {case.shape[1] for case in X}
+    if len(heights) != 1:
+        return False
+    # Only time differs in length between cases. Failing that, the model knows its channels.
+    return len(widths) > 1 or (heights == {n_channels} and widths != {n_channels})
 
 
 def _labelled(
     recordings: list[Recording], classes: np.ndarray
 ) -> tuple[list[Recording], np.ndarray]:
     """The recordings that have a label, and its position in `classes`."""
-    labelled, numbers = [], []
+    labelled = []
+    numbers = []
     for recording in recordings:
         found = np.setdiff1d(class_runs(recording, classes).values, [-1])
         if len(found) > 1:
             raise recording.error("it has several labels. To label frames, use FrameClassifier.")
-        labelled += [recording] * len(found)
-        numbers += found.tolist()
+        if len(found) == 1:
+            labelled.append(recording)
+            numbers.append(found[0])
     return labelled, np.array(numbers, dtype=int)

@@ -5,20 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from doae.datasets.cmu import CREDIT
+from doae.estimators.frames import SignalEncoder
+from doae.methods.dense.recipes import StackRecipe
 from doae.methods.dense.stack import StackLearner
 from doae.methods.dense.weights import decoder_stages
-from doae.methods.fit import fit_model
-from doae.methods.table import StackRecipe
 from doae.model.model import Phase
-from doae.recordings.chunks import Piece
 from doae.recordings.intake import Intake
+from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
 from doae.report.page import Picture, Section, Table, new_figure, page_style
 from doae.report.palette import COLOURS
 from doae.report.plots import alpha_grid, draw_alpha, plot_costs
 from doae.reproduce.paper_tables import accuracy_tables
-from doae.stages.base import through
-from doae.workflows.demo import CREDIT, read_trials
+from doae.stages.stage import through
+from doae.workflows.demo import read_trials
 
 TITLE = "Not all signals are created equal, reproduced"
 SOURCE = (
@@ -28,7 +29,10 @@ SOURCE = (
 )
 SINUSOIDS = (1, 2, 5)
 FOCUSES = ((1, 1, 1), (1, 1, 0), (1, 0, 1), (0, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1))
-JOG_SECONDS, WARM_UP = 5.8, 10
+# The length of the paper's Figure 4.
+JOG_SECONDS = 5.8
+# The epochs before α moves: enough for Figure 5 to show the cost settle first.
+WARM_UP = 10
 
 
 @page_style()
@@ -69,7 +73,8 @@ def focus_errors(signals: np.ndarray, focus: Sequence[int]) -> np.ndarray:
 
 
 def sinusoid_sums() -> np.ndarray:
-    rng, time = np.random.default_rng(0), np.arange(4000)[:, None]
+    rng = np.random.default_rng(0)
+    time = np.arange(4000)[:, None]
     sums = np.column_stack(
         [
             np.sin(time * rng.uniform(0.1, 0.8, n) + rng.uniform(0, 6, n)) @ rng.uniform(0.5, 1, n)
@@ -80,13 +85,14 @@ def sinusoid_sums() -> np.ndarray:
 
 
 def _figure_2() -> Picture:
-    signals, figure = sinusoid_sums(), new_figure(3)
+    signals = sinusoid_sums()
+    figure = new_figure(3)
     left, right = figure.subplots(1, 2)
     errors = np.array([focus_errors(signals, focus) for focus in FOCUSES])
     for at, count in enumerate(SINUSOIDS):
         left.plot(signals[-150:, at] - 5 * at, color=COLOURS[at], linewidth=1)
         heights = np.where(np.array(FOCUSES)[:, at], errors[:, at], np.nan)
-        label = f"{count} sinusoid{'s' * (count > 1)}"
+        label = "1 sinusoid" if count == 1 else f"{count} sinusoids"
         right.bar(
             np.arange(len(FOCUSES)) + (at - 1) / 4, heights, 0.25, color=COLOURS[at], label=label
         )
@@ -105,8 +111,10 @@ def _figure_4(trials: Sequence[Recording]) -> Picture:
     intake = Intake.of(trials)
     jogs = [trial for trial in trials if "jog" in np.asarray(trial.labels)]
     frames = np.vstack([piece.values for piece in intake.pieces(jogs, np.array([]))])
-    frames, figure = frames[: round(JOG_SECONDS * (intake.rate or 1))], new_figure(7.5)
-    ax, bottom = figure.subplots(), len(intake.signals) - 0.5
+    frames = frames[: round(JOG_SECONDS * (intake.rate or 1))]
+    figure = new_figure(7.5)
+    ax = figure.subplots()
+    bottom = len(intake.signals) - 0.5
     limits = {"vmin": -120, "vmax": 120, "extent": (0, JOG_SECONDS, bottom, -0.5)}
     image = ax.imshow(frames.T, cmap="PuOr", aspect="auto", interpolation="none", **limits)
     ax.set_yticks(range(len(intake.signals)), intake.signals, fontsize=7)
@@ -117,14 +125,24 @@ def _figure_4(trials: Sequence[Recording]) -> Picture:
 
 def _figures_5_and_6(trials: Sequence[Recording]) -> list[Picture]:
     def first_layer(**changes: Any) -> Phase:
-        settings = {"method": "paper", "hidden": 100, "rounds": 1, "random_state": 0}
-        settings |= {"warm_up": WARM_UP, "epochs": 30, "patience": 30}
-        return fit_model(trials, "SignalEncoder", settings | changes).history[0]
+        encoder = SignalEncoder(
+            method="paper",
+            hidden=(100,),
+            rounds=1,
+            warm_up=WARM_UP,
+            epochs=30,
+            patience=30,
+            random_state=0,
+            **changes,
+        )
+        return encoder.fit(trials).history_[0]
 
     phases = {"constant γ": first_layer(gamma_decay=False), "γ·exp(-lag)": first_layer()}
-    costs, maps = new_figure(3, 6), new_figure(4.2)
+    costs = new_figure(3, 6)
     plot_costs(phases["γ·exp(-lag)"], costs.subplots()).set_ylim(0, 40)
-    axes, signals = maps.subplots(2, sharex=True), Intake.of(trials).signals
+    maps = new_figure(4.2)
+    axes = maps.subplots(2, sharex=True)
+    signals = Intake.of(trials).signals
     for ax, (name, phase) in zip(axes, phases.items(), strict=True):
         image = draw_alpha(alpha_grid(phase), np.arange(phase.eta.max()), signals, ax)
         maps.colorbar(image, label="α", pad=0.01)

@@ -9,14 +9,14 @@ from scipy.stats import t as student
 from sklearn.linear_model import LogisticRegression
 
 from doae.errors import Unsuitable
+from doae.estimators.frames import FrameClassifier
 from doae.methods.dense.memory import wire
-from doae.methods.fit import fit_model
 from doae.methods.signals.scaling import fit_scale
 from doae.progress import track
 from doae.recordings.intake import Intake
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
-from doae.stages.base import Lags
+from doae.stages.layers import Lags
 from doae.workflows.demo import TEST_SHARE, split_trials
 from doae.workflows.search import candidates
 
@@ -30,6 +30,7 @@ PUBLISHED = {
     "default": None,
 }
 PUBLISHED_ROUNDS = {1: "88.6 ± 5.5", 2: "89.6 ± 4.9", 3: "90.2 ± 3.5"}
+# In frames, as the auto-encoders' `order`.
 WINDOW = 5
 
 Trials = Sequence[Recording]
@@ -45,20 +46,22 @@ def accuracy_tables(
         train, test = split_trials(trials, seed)
         settings = _best_settings(method, train, budget, seed)
         by_method[method].append(_accuracy(settings, train, test))
-        for number, found in by_round.items() if method == "paper" else ():
-            found.append(_accuracy(settings | {"rounds": number, "all_rounds": True}, train, test))
+        if method == "paper":
+            for number, found in by_round.items():
+                rounds = {"rounds": number, "all_rounds": True}
+                found.append(_accuracy(settings | rounds, train, test))
     return (
         _table("method", by_method, PUBLISHED, "paper"),
         _table("round", by_round, PUBLISHED_ROUNDS, 1),
     )
 
 
-def chance_of(differences: np.ndarray) -> float:
+def p_value_of(differences: np.ndarray) -> float:
     """The two-sided p of paired differences, allowing for splits that share data.
 
     This is Nadeau and Bengio's (2003) corrected resampled t-test.
 
-    >>> round(chance_of(np.array([1.0, 2.0, 3.0])), 3)
+    >>> round(p_value_of(np.array([1.0, 2.0, 3.0])), 3)
     0.149
     """
     count = len(differences)
@@ -73,8 +76,10 @@ def _best_settings(method: str, train: Trials, budget: int, seed: int) -> dict[s
         options = [fixed | {"C": strength} for strength in (1.0, *others)]
     else:
         options = [fixed | changes for changes in candidates(fixed, budget)]
-    inner = split_trials(train, seed)
-    return options[0] if len(options) == 1 else max(options, key=lambda x: _accuracy(x, *inner))
+    if len(options) == 1:
+        return options[0]
+    inner_train, validation = split_trials(train, seed)
+    return max(options, key=lambda settings: _accuracy(settings, inner_train, validation))
 
 
 def _accuracy(settings: dict[str, Any], train: Trials, test: Trials) -> float:
@@ -82,7 +87,7 @@ def _accuracy(settings: dict[str, Any], train: Trials, test: Trials) -> float:
         guesses = _logistic_labels(settings["C"], train, test)
     else:
         try:
-            model = fit_model(train, "FrameClassifier", settings)
+            model = FrameClassifier(**settings).fit(train).fitted()
         except Unsuitable:
             return 0.0
         guesses = [model.classes[rows.argmax(axis=1)] for rows in model.probabilities(test)]
@@ -92,9 +97,13 @@ def _accuracy(settings: dict[str, Any], train: Trials, test: Trials) -> float:
 
 def _logistic_labels(strength: float, train: Trials, test: Trials) -> list[np.ndarray]:
     """On the same windows as the auto-encoders see."""
-    intake, classes = Intake.of(train), find_classes(train)
-    pieces, width = intake.pieces(train, classes), len(intake.signals)
-    scale, lags = fit_scale(pieces), Lags(*wire(np.full(width, WINDOW), WINDOW * width)[:2])
+    intake = Intake.of(train)
+    classes = find_classes(train)
+    pieces = intake.pieces(train, classes)
+    scale = fit_scale(pieces)
+    width = len(intake.signals)
+    wiring = wire(np.full(width, WINDOW), WINDOW * width)
+    lags = Lags(wiring.signals, wiring.lags)
     model = LogisticRegression(C=strength, max_iter=2000).fit(
         np.vstack([lags(scale(piece.values)) for piece in pieces]),
         np.concatenate([piece.labels for piece in pieces]),
@@ -108,14 +117,16 @@ def _table(
 ) -> pd.DataFrame:
     rows = {}
     for name, accuracies in found.items():
-        differences = np.subtract(accuracies, found[reference])
-        chance, other = chance_of(differences), name != reference
-        rows[name] = {
+        row = {
             "here": f"{np.mean(accuracies):.1f} ± {np.std(accuracies, ddof=1):.1f}",
             "in the paper": published[name],
-            "difference": f"{differences.mean():+.1f}" if other else None,
-            "beyond noise": f"{'yes' if chance < 0.05 else 'no'} (p = {chance:.2f})"
-            if other
-            else None,
+            "difference": None,
+            "beyond noise": None,
         }
+        if name != reference:
+            differences = np.subtract(accuracies, found[reference])
+            p_value = p_value_of(differences)
+            row["difference"] = f"{differences.mean():+.1f}"
+            row["beyond noise"] = f"{'yes' if p_value < 0.05 else 'no'} (p = {p_value:.2f})"
+        rows[name] = row
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(index)

@@ -23,6 +23,7 @@ SETTINGS = (
 FILTERS = ("ppca", "ica", "sparse", "denoising", "contractive", "rbm")
 RECONSTRUCTIONS = ("ppca", "undercomplete", "sparse", "contractive", "variational", "dbn")
 SAMPLES = ("ppca", "variational", "gsn", "rbm", "dbn")
+# The images in a row.
 COLUMNS = 20
 # With less weight decay, sparse filters are dots and not strokes.
 DECAY_A_PIXEL = 1.3e-4
@@ -31,7 +32,8 @@ DECAY_A_PIXEL = 1.3e-4
 @page_style()
 def slide_sections(mnist: Path | None) -> list[Section]:
     pixels = _read_images(mnist) if mnist else np.asarray(load_digits(return_X_y=True)[0]) / 16
-    train, test, rng = pixels[:-COLUMNS], pixels[-COLUMNS:], np.random.default_rng(0)
+    train = pixels[:-COLUMNS]
+    test = pixels[-COLUMNS:]
     methods = list(dict.fromkeys(FILTERS + RECONSTRUCTIONS + SAMPLES))
     changes = {"sparse": {"weight_decay": DECAY_A_PIXEL * pixels.shape[1]}}
     models = {
@@ -46,7 +48,7 @@ def slide_sections(mnist: Path | None) -> list[Section]:
 
     filters = {method: _first_filters(models[method]) for method in FILTERS}
     copies = {f"{m} ({models[m].fitted().n_components})": decoded(m, test) for m in RECONSTRUCTIONS}
-    masked = test * (rng.random(test.shape) > 0.25)
+    masked = test * (np.random.default_rng(0).random(test.shape) > 0.25)
     restored = {"original": test, "masked": masked, "denoised": decoded("denoising", masked)}
     # Only a machine that was trained on long chains can be sampled by one.
     models["rbm"] = AutoEncoder(
@@ -54,13 +56,7 @@ def slide_sections(mnist: Path | None) -> list[Section]:
     ).fit(train)
     samples = {m: models[m].sample(COLUMNS, steps=1000, mean=True) for m in SAMPLES}
     return [
-        Section(
-            "",
-            [
-                MNIST_CREDIT if mnist else DIGITS_CREDIT,
-                SETTINGS,
-            ],
-        ),
+        Section("", [MNIST_CREDIT if mnist else DIGITS_CREDIT, SETTINGS]),
         Section("Filters", [_tiles("The weights of the first units.", filters)]),
         Section(
             "Reconstructions",
@@ -86,9 +82,10 @@ def spiral_denoiser() -> AutoEncoder:
 
 
 def _vector_field() -> Picture:
-    model, figure = spiral_denoiser(), new_figure(5.5, 5.5)
+    model = spiral_denoiser()
     points = np.mgrid[-1.1:1.1:34j, -1.1:1.1:34j].reshape(2, -1).T
     steps = model.inverse_transform(model.transform(points)) - points
+    figure = new_figure(5.5, 5.5)
     ax = figure.subplots()
     ax.plot(*spiral(400).T, color=COLOURS[1], linewidth=2.5, zorder=0)
     ax.quiver(*points.T, *steps.T, angles="xy", scale_units="xy", scale=3, color=COLOURS[0])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from doae.model.alarms import Alarms
+from doae.faults.alarms import Alarms
 from doae.workflows.tables import interval_columns
 
 COLUMNS = ["file", "start", "end", "score", "severity", "blame"]

@@ -1,7 +1,7 @@
 """Writing recordings with their gaps filled."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,43 +26,61 @@ def write_imputed(
     inputs: Sequence[Path],
 ) -> int:
     """One file for a file, and a folder for a folder. Gives the number of values filled."""
-    across, root, files = model.across, data if data.is_dir() else data.parent, defaultdict(list)
+    fault_model = model.fault_model
+    root = data if data.is_dir() else data.parent
+    files = defaultdict(list)
     for recording in recordings:
-        name = str(recording.name)
-        files[name if (root / name).exists() else name.partition("#")[0]].append(recording)
-    if output is None and len(files) > 1:
-        raise DoaeError(f"{data} holds several files. Name a folder for their copies with -o.")
-    targets: dict[str, Path | None] = dict.fromkeys(files, output)
-    if output and data.is_dir() and (len(files) > 1 or not output.suffix):
-        if output.is_file() or output.resolve().is_relative_to(data.resolve()):
-            raise DoaeError(
-                f"{output} is a file, or within {data}. Name a new folder for the copies."
-            )
-        targets = {x: output / (x + ".csv" * (own[0].lines is None)) for x, own in files.items()}
-        for target in filter(None, targets.values()):
-            target.parent.mkdir(parents=True, exist_ok=True)
-    for target in filter(None, targets.values()):
-        check_output(target, inputs)
+        files[recording.source.file].append(recording)
+    targets = _targets(files, data, output)
+    for target in targets.values():
+        if target:
+            check_output(target, inputs)
     count = 0
     for name in track(list(files), "Filling"):
-        fillings = [(r, across.impute(model.intake, r)) for r in map(Recording.loaded, files[name])]
-        if fillings[0][0].lines is None:
-            count += sum(int(np.isnan(r.values).sum() - np.isnan(new).sum()) for r, new in fillings)
-            write_csv([_table(*x, len(fillings) > 1) for x in fillings], targets[name])
-        else:
+        parts = [recording.loaded() for recording in files[name]]
+        fillings = [(part, fault_model.impute(model.intake, part)) for part in parts]
+        if _is_editable(parts):
             text, cells = filled_text(root / name, fillings, options)
-            count += cells
             with writing(targets[name]) as file:
                 file.write(text)
+        else:
+            cells = sum(np.isnan(part.values).sum() - np.isnan(new).sum() for part, new in fillings)
+            write_csv([_table(part, new, len(parts) > 1) for part, new in fillings], targets[name])
+        count += int(cells)
     return count
 
 
+def _is_editable(parts: Sequence[Recording]) -> bool:
+    """Whether each frame is a known line of a text file, whose other cells can stay as they are."""
+    return parts[0].lines is not None
+
+
+def _targets(
+    files: Mapping[str, Sequence[Recording]], data: Path, output: Path | None
+) -> dict[str, Path | None]:
+    """Where each file's copy goes; None for stdout. Any folders are made."""
+    if output is None and len(files) > 1:
+        raise DoaeError(f"{data} holds several files. Name a folder for their copies with -o.")
+    if output is None or not data.is_dir() or (len(files) == 1 and output.suffix):
+        return dict.fromkeys(files, output)
+    if output.is_file() or output.resolve().is_relative_to(data.resolve()):
+        raise DoaeError(f"{output} is a file, or within {data}. Name a new folder for the copies.")
+    targets: dict[str, Path | None] = {}
+    for name, parts in files.items():
+        target = output / (name if _is_editable(parts) else f"{name}.csv")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        targets[name] = target
+    return targets
+
+
 def _table(recording: Recording, values: np.ndarray, is_part: bool) -> pd.DataFrame:
-    table = pd.DataFrame(values, columns=recording.channels).assign(
-        **dict.fromkeys(recording.silent, 0)
-    )
+    table = pd.DataFrame(values, columns=recording.channels)
+    table = table.assign(**dict.fromkeys(recording.silent, 0))
     if recording.rate:
         table.insert(0, "time", recording.stamps(recording.times))
-    part = str(recording.name).partition("#")[2] if is_part else None
-    others = {"label": recording.labels, "subject": recording.subject, "recording": part}
-    return table.assign(**{name: x for name, x in others.items() if x is not None})
+    others = {
+        "label": recording.labels,
+        "subject": recording.subject,
+        "recording": recording.source.part_name if is_part else None,
+    }
+    return table.assign(**{name: column for name, column in others.items() if column is not None})

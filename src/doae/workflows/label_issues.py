@@ -1,37 +1,48 @@
 """Given labels that a model confidently disagrees with."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
-from doae.workflows.evaluate import Guess
+from doae.workflows.guesses import Guess
 from doae.workflows.tables import interval_columns
 
-# The mean, over a labelled run, of the confidence in one other class.
-LEAST_DOUBT = 0.5
-MOST_VOTERS = 2**16
+# A run is an issue if its frames' mean confidence in one other class reaches this.
+MIN_CONFIDENCE = 0.5
+# A longer run is judged by an even sample of its frames, to bound memory.
+MAX_FRAMES = 2**16
 COLUMNS = ["file", "start", "end", "given", "predicted", "confidence"]
+
+
+class Issue(NamedTuple):
+    confidence: float
+    recording: int
+    start: int
+    stop: int
+    given: int
+    predicted: int
 
 
 def find_label_issues(
     recordings: Sequence[Recording], guesses: Sequence[Guess], classes: np.ndarray, count: int
 ) -> tuple[pd.DataFrame, int]:
     """The `count` labelled runs that look most like one other class, and how many do in all."""
-    doubts = []
+    issues = []
     for number, (recording, guess) in enumerate(zip(recordings, guesses, strict=True)):
         runs = class_runs(recording, classes).merged(recording.boundaries)
         for start, stop, given in np.transpose(runs)[runs.values >= 0]:
-            voters = slice(start, stop, 1 + (stop - start) // MOST_VOTERS)
-            votes = np.bincount(guess.numbers[voters], guess.confidence[voters])
-            other, doubt = votes.argmax(), votes.max() / len(guess.numbers[voters])
-            if other != given and doubt >= LEAST_DOUBT:
-                doubts.append((float(doubt), number, start, stop, given, other))
+            sample = guess.cut(slice(start, stop, 1 + (stop - start) // MAX_FRAMES))
+            votes = np.bincount(sample.numbers, sample.confidence) / len(sample.numbers)
+            predicted = int(votes.argmax())
+            if predicted != given and votes.max() >= MIN_CONFIDENCE:
+                issues.append(Issue(float(votes.max()), number, start, stop, given, predicted))
     rows = []
-    for doubt, number, start, stop, given, other in sorted(doubts, reverse=True)[:count]:
+    for confidence, number, start, stop, given, predicted in sorted(issues, reverse=True)[:count]:
         times = interval_columns(recordings[number], np.array([start]), np.array([stop]))
         where = times["file"] or number, times["start"][0], times["end"][0]
-        rows.append([*where, classes[given], classes[other], doubt])
-    return pd.DataFrame(rows, columns=COLUMNS), len(doubts)
+        rows.append([*where, classes[given], classes[predicted], confidence])
+    return pd.DataFrame(rows, columns=COLUMNS), len(issues)

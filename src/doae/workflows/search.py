@@ -11,38 +11,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import loguniform, uniform
+from scipy.stats import uniform
 from sklearn.model_selection import ParameterSampler
 
 from doae.errors import DoaeError, Unsuitable
+from doae.estimators.base import require
+from doae.estimators.frames import FrameClassifier
 from doae.files import replacing
 from doae.io.objects import as_recordings
 from doae.methods.settings import Number
-from doae.methods.table import METHODS, StackRecipe, make_recipe, only_settings
+from doae.methods.table import make_recipe, only_settings
 from doae.parallel import on_workers
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
-from doae.stages.windows import in_parts
-from doae.workflows.evaluate import HOLD_OUT_FOLDS, Evaluation, cross_validate, partitions
+from doae.workflows.evaluate import HOLD_OUT_FOLDS, cross_validate, partitions
+from doae.workflows.metrics import Evaluation
 
 MAX_TRIALS = 1000
-# A setting is searched if the method has it switched on and the user has not fixed it.
-SPACE: dict[str, Any] = {
-    "learning_rate": loguniform(5e-4, 2e-2),
-    "weight_decay": loguniform(1e-6, 3e-3),
-    "sparsity_weight": loguniform(1e-3, 1),
-    "sparsity_target": uniform(0.05, 0.45),
-    "l1_weight": loguniform(1e-4, 0.1),
-    "contraction": loguniform(0.01, 1),
-    "corruption": uniform(0.05, 0.45),
-    "hidden_noise": loguniform(0.02, 0.5),
-    "gamma": loguniform(0.01, 3),
-    "visible_deviation": uniform(0.3, 0.7),
-    "n_components": [2, 4, 8, 16, 32, 64],
-    "learn_filters": [True, False],
-    "learn_eta": [True, False],
-    "self_training": [True, False],
-}
 
 log = logging.getLogger("doae")
 
@@ -62,6 +47,13 @@ class Search:
     """Theirs, on the fold that no trial saw."""
     trials: list[dict[str, Any]] = field(default_factory=list)
     """Each one's "settings" and validation "macro_f1", which is None if fitting failed."""
+
+    def add_trial(self, changes: dict[str, Any], macro_f1: float | None) -> None:
+        self.trials.append({"settings": changes, "macro_f1": macro_f1})
+        best = max(self.trials, key=lambda trial: trial["macro_f1"] or 0)
+        shared = {"method": self.fixed["method"]} | only_settings(self.fixed)
+        self.settings = shared | best["settings"]
+        self.held_out_macro_f1 = None
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:
@@ -84,7 +76,7 @@ class Search:
 
 
 def search(
-    estimator: Any,
+    estimator: FrameClassifier,
     X: Any,
     y: Any = None,
     *,
@@ -96,69 +88,57 @@ def search(
 
     The first trial is the defaults. With `path`, each trial is saved, and a rerun goes on.
     """
+    require(estimator, FrameClassifier)
+    trials = Number(1, MAX_TRIALS).checked("trials", trials)
+    recordings = as_recordings(X, y)
     file = None if path is None else Path(path)
-    return run_search(as_recordings(X, y), estimator.get_params(), trials, folds, file)
+    if estimator.random_state is None:
+        # A rerun must make the same folds and trials.
+        estimator = estimator.clone(random_state=0)
+    state = _resumed(Search(_fixed_settings(estimator), folds, checksums(recordings)), file)
 
-
-def run_search(
-    recordings: Sequence[Recording],
-    parameters: Mapping[str, Any],
-    trials: int,
-    folds: int,
-    path: Path | None,
-) -> Search:
-    given = {name: value for name, value in parameters.items() if value is not None}
-    fixed = json.loads(json.dumps({"random_state": 0} | given, default=lambda x: x.tolist()))
-    state = Search(fixed, folds, checksums(recordings))
-    if path and path.exists():
-        earlier = Search.load(path)
-        if (earlier.fixed, earlier.folds, earlier.data) != (fixed, folds, state.data):
-            raise DoaeError(f"{path} holds a search of other data or options. Name a new file.")
-        state = earlier
-    wanted = candidates(fixed, Number(1, MAX_TRIALS).checked("trials", trials))
-    parts, wanted = partitions(recordings, fixed, HOLD_OUT_FOLDS), wanted[len(state.trials) :]
-    trial = partial(_trial, parts.cut(parts.folds[0].train), fixed, folds)
+    parts = partitions(estimator, recordings, HOLD_OUT_FOLDS)
+    trial = partial(_trial, estimator.clone(), parts.cut(parts.folds[0].train), folds)
+    wanted = candidates(state.fixed, trials)[len(state.trials) :]
     for changes, score in zip(wanted, on_workers(trial, wanted, "Searching"), strict=True):
-        state.trials.append({"settings": changes, "macro_f1": score})
-        best = max(state.trials, key=lambda trial: trial["macro_f1"] or 0)
-        state.settings = {"method": fixed["method"]} | only_settings(fixed) | best["settings"]
-        state.held_out_macro_f1 = None
-        if path:
-            state.save(path)
+        state.add_trial(changes, score)
+        if file:
+            state.save(file)
     if state.held_out_macro_f1 is None:
-        state.held_out_macro_f1 = score_fairly(recordings, fixed | state.settings, state).macro_f1
-        if path:
-            state.save(path)
+        best = estimator.clone(**state.settings)
+        state.held_out_macro_f1 = score_fairly(best, recordings, state).macro_f1
+        if file:
+            state.save(file)
     return state
 
 
 def score_fairly(
+    estimator: FrameClassifier,
     recordings: Sequence[Recording],
-    settings: Mapping[str, Any],
     origin: Search | None,
     folds: int = HOLD_OUT_FOLDS,
     first_only: bool = False,
 ) -> Evaluation:
     """Cross-validate, but not on folds that had a say in `origin`'s choice of the settings."""
-    sums = checksums(recordings) if origin else []
-    if origin and sums == origin.data:
-        seeded = {**settings, "random_state": origin.fixed["random_state"]}
-        return cross_validate(recordings, seeded, HOLD_OUT_FOLDS, first_only=True)
-    if origin and set(sums) & set(origin.data):
-        log.warning("The settings were searched on some of this data, so its scores will flatter.")
-    return cross_validate(recordings, settings, folds, first_only)
+    if origin:
+        sums = checksums(recordings)
+        if sums == origin.data:
+            seeded = estimator.clone(random_state=origin.fixed["random_state"])
+            return cross_validate(seeded, recordings, HOLD_OUT_FOLDS, first_only=True)
+        if set(sums) & set(origin.data):
+            log.warning(
+                "The settings were searched on some of this data, so its scores will flatter."
+            )
+    return cross_validate(estimator, recordings, folds, first_only)
 
 
 def candidates(fixed: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
     """No change, then random ones. A larger `count` gives a longer list of the same."""
     recipe = make_recipe(fixed["method"], only_settings(fixed))
-    active = vars(recipe) | {"n_components": False}
-    if isinstance(recipe, StackRecipe):
-        active["sparsity_target"], active["gamma"] = recipe.sparsity_weight, recipe.learn_alpha
-        active["n_components"] = recipe.is_factor_model
-    free = [x for x in METHODS[fixed["method"]].settings if active.get(x) and x not in fixed]
+    space = {name: values for name, values in recipe.search_space().items() if name not in fixed}
     # The sampler draws from a small grid without replacement, in an order that depends on `count`.
-    space = {name: SPACE[name] for name in free if name in SPACE} | {"": uniform()}
+    # One distribution among the lists keeps it from that.
+    space[""] = uniform()
     found: list[dict[str, Any]] = [{}]
     for draw in ParameterSampler(space, MAX_TRIALS, random_state=fixed["random_state"] % 2**32):
         changes = {name: _rounded(value) for name, value in draw.items() if name}
@@ -174,17 +154,34 @@ def checksums(recordings: Sequence[Recording]) -> list[str]:
 
 def _checksum(classes: np.ndarray, recording: Recording) -> str:
     digest = hashlib.sha256()
-    for _, part in in_parts(recording):
+    for _, part in recording.in_parts():
         digest.update(part.values.tobytes())
     digest.update(class_numbers(recording, classes).tobytes() + str(recording.subject).encode())
     return digest.hexdigest()[:16]
 
 
+def _fixed_settings(estimator: FrameClassifier) -> dict[str, Any]:
+    """Those that were given, as they will read back from JSON."""
+    given = {name: value for name, value in estimator.settings().items() if value is not None}
+    given = {"random_state": estimator.random_state} | given
+    return json.loads(json.dumps(given, default=lambda array: array.tolist()))
+
+
+def _resumed(fresh: Search, path: Path | None) -> Search:
+    """The same search as far as it came before, if it is in the file."""
+    if path is None or not path.exists():
+        return fresh
+    earlier = Search.load(path)
+    if (earlier.fixed, earlier.folds, earlier.data) != (fresh.fixed, fresh.folds, fresh.data):
+        raise DoaeError(f"{path} holds a search of other data or options. Name a new file.")
+    return earlier
+
+
 def _trial(
-    recordings: Sequence[Recording], fixed: dict[str, Any], folds: int, changes: dict[str, Any]
+    estimator: FrameClassifier, recordings: Sequence[Recording], folds: int, changes: dict[str, Any]
 ) -> float | None:
     try:
-        return cross_validate(recordings, fixed | changes, folds).macro_f1
+        return cross_validate(estimator.clone(**changes), recordings, folds).macro_f1
     except Unsuitable:
         return None
 

@@ -26,7 +26,9 @@ def stream_tables(
 ) -> Iterator[Columns]:
     if model.intake.max_gap is not None:
         log.warning("The model learned from logs on change, but in a stream each line is a frame.")
-    stream, clock, opening = Stream(model, rate=rate), None, []
+    stream = Stream(model, rate=rate)
+    clock = None
+    opening = []
     first_times = np.empty(0)
 
     def table(due: Labelled) -> Columns:
@@ -44,6 +46,7 @@ def stream_tables(
             opening += values[: CHECKED_FRAMES - len(opening)].tolist()
             if len(opening) == CHECKED_FRAMES:
                 check_scale(model, [Recording(opening, model.intake.channels, name=SOURCE)])
-        if len((due := stream.feed(values, times)).times):
+        due = stream.feed(values, times)
+        if len(due.times):
             yield table(due)
     yield table(stream.finish())

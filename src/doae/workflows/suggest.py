@@ -8,18 +8,24 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.objects import as_recordings
-from doae.methods.fit import make_rng
 from doae.model.model import Model
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
-from doae.stages.base import Reach
-from doae.stages.batch import advance, total_reach
+from doae.seeds import make_rng
+from doae.stages.batch import advance
 from doae.stages.decision import squared_distances
+from doae.stages.stage import Reach, total_reach
 from doae.workflows.tables import interval_columns
 
-STRETCH_BLOCKS, STRETCH_FRAMES = 12, 32
-MAX_CANDIDATES, DIMENSIONS = 4000, 64
+# Unless given, a stretch lasts this many of the model's blocks, or this many frames if more.
+STRETCH_BLOCKS = 12
+STRETCH_FRAMES = 32
+# Every pair of candidates is compared, so their number and their codes' width are limited.
+MAX_CANDIDATES = 4000
+DIMENSIONS = 64
+# A candidate starts every quarter of a stretch.
+STEPS_A_STRETCH = 4
 
 
 class Stretches(NamedTuple):
@@ -35,7 +41,7 @@ class Stretches(NamedTuple):
     """A class that occurs in each, as a position among the recordings' classes; or negative."""
 
 
-class Columns(NamedTuple):
+class FirstColumns(NamedTuple):
     """A stage that keeps the first columns."""
 
     width: int
@@ -53,19 +59,27 @@ def suggest(
     `estimator` is a fitted `SignalEncoder` or `FrameClassifier`. The columns are those of
     labels.csv: file (a recording's name, or else its position), start, end, and a blank label.
     """
+    # `doae suggest` needs no estimator, and is spared the import of scikit-learn.
+    from doae.estimators.base import require
+    from doae.estimators.frames import FrameClassifier, SignalEncoder
+
+    require(estimator, FrameClassifier, SignalEncoder)
     model = estimator.fitted()
     stretches = sample_stretches(model, as_recordings(X), seconds, random_state)
     return pick_stretches(model, stretches, count)
 
 
 def pick_stretches(model: Model, stretches: Stretches, count: int) -> pd.DataFrame:
-    (recordings, seconds, places, codes, labels), rate, rows = stretches, model.intake.rate or 1, []
+    """The rows for labels.csv. Each stretch is moved to lie within its segment."""
+    recordings, seconds, places, codes, labels = stretches
+    rows = []
     for choice in _cover(places, codes, labels >= 0, count):
         number, segment, middle, _ = places[choice]
         recording = recordings[int(number)]
         span = recording.segments[int(segment)]
-        length = min(max(round(seconds * (recording.rate or rate)), 1), span.stop - span.start)
-        start = min(max(round(span.start + middle - length / 2), span.start), span.stop - length)
+        rate = recording.rate or model.intake.rate or 1
+        length = np.clip(round(seconds * rate), 1, span.stop - span.start)
+        start = np.clip(round(span.start + middle - length / 2), span.start, span.stop - length)
         times = interval_columns(recording, np.array([start]), np.array([start + length]))
         rows.append([recording.name or int(number), times["start"][0], times["end"][0], ""])
     return pd.DataFrame(rows, columns=["file", "start", "end", "label"])
@@ -76,41 +90,55 @@ def sample_stretches(
 ) -> Stretches:
     if seconds is not None and not 0 < seconds < np.inf:
         raise DoaeError(f"The stretches would last {seconds} s. Give a positive length.")
-    rate, stride = model.intake.rate or 1, total_reach(model.encoder).stride
+    rate = model.intake.rate or 1
+    stride = total_reach(model.encoder).stride
     seconds = seconds or max(STRETCH_BLOCKS * stride, STRETCH_FRAMES) / rate
     length = seconds * rate / stride
-    rng, sample = make_rng(seed), excerpts(recordings, seed)
+    rng = make_rng(seed)
+    sample = excerpts(recordings, seed)
     pieces = model.intake.pieces(list(sample.values()), find_classes(recordings))
-    pieces = advance([*model.encoder, Columns(DIMENSIONS)], pieces)
-    spans = [(n, *span) for n, r in sample.items() for span in enumerate(r.segments)]
-    stretches, codes, labels = [], [], []
+    pieces = advance([*model.encoder, FirstColumns(DIMENSIONS)], pieces)
+    spans = [
+        (number, segment, span)
+        for number, recording in sample.items()
+        for segment, span in enumerate(recording.segments)
+    ]
+    places = []
+    codes = []
+    labels = []
     for piece, (number, segment, span) in zip(pieces, spans, strict=True):
         size = int(np.clip(np.ceil(length), 1, len(piece.values)))
         frames_a_row = (span.stop - span.start) / len(piece.values)
-        for start in range(0, len(piece.values) - size + 1, max(size // 4, 1)):
+        for start in range(0, len(piece.values) - size + 1, max(size // STEPS_A_STRETCH, 1)):
             middle = (start + size / 2) * frames_a_row
-            stretches.append((number, segment, middle, (size + 1) * frames_a_row))
+            places.append((number, segment, middle, (size + 1) * frames_a_row))
             codes.append(piece.values[start : start + size].mean(axis=0))
             own = piece.labels[start + size // 2]
             near = piece.labels[max(start - 1, 0) : start + size + 1]
             labels.append(own if own >= 0 else near.max())
-    marks, order = np.array(labels) >= 0, rng.permutation(len(codes))
-    kept = np.concatenate([order[marks[order] == mark][:MAX_CANDIDATES] for mark in (0, 1)])
-    return Stretches(sample, seconds, *(np.array(x)[kept] for x in (stretches, codes, labels)))
+    order = rng.permutation(len(codes))
+    is_labelled = np.array(labels)[order] >= 0
+    kept = np.append(order[~is_labelled][:MAX_CANDIDATES], order[is_labelled][:MAX_CANDIDATES])
+    return Stretches(sample, seconds, *(np.array(x)[kept] for x in (places, codes, labels)))
 
 
-def _cover(stretches: np.ndarray, codes: np.ndarray, labelled: np.ndarray, count: int) -> list[int]:
-    """Greedily take the stretch that most shortens everyone's way to the nearest labelled one."""
+def _cover(places: np.ndarray, codes: np.ndarray, labelled: np.ndarray, count: int) -> list[int]:
+    """Greedy k-medoids: each choice most shortens the distances to the nearest labelled stretch."""
     free = np.flatnonzero(~labelled)
+    recording, segment, middle, length = places[free].T
     distances = squared_distances(codes[free], codes[free]) ** 0.5
-    ways = np.full(len(free), distances.max(initial=0), dtype=np.float32)
     if labelled.any():
-        ways = squared_distances(codes[free], codes[labelled]).min(axis=1) ** 0.5
-    chosen, available = [], np.ones(len(free), dtype=bool)
+        nearest = squared_distances(codes[free], codes[labelled]).min(axis=1) ** 0.5
+    else:
+        nearest = np.full(len(free), distances.max(initial=0), dtype=np.float32)
+    chosen = []
+    available = np.ones(len(free), dtype=bool)
     while len(chosen) < count and available.any():
-        best = np.where(available, np.minimum(distances, ways).sum(axis=1), np.inf).argmin()
+        totals = np.minimum(distances, nearest).sum(axis=1)
+        best = np.where(available, totals, np.inf).argmin()
         chosen.append(int(free[best]))
-        ways = np.minimum(ways, distances[best])
-        offsets = np.abs(stretches[free] - stretches[free[best]])
-        available &= offsets[:, :2].any(axis=1) | (offsets[:, 2] >= stretches[free, 3])
+        nearest = np.minimum(nearest, distances[best])
+        same_segment = (recording == recording[best]) & (segment == segment[best])
+        overlaps = same_segment & (abs(middle - middle[best]) < length)
+        available &= ~overlaps
     return chosen

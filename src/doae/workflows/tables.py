@@ -15,7 +15,11 @@ from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.stages.windows import WindowResult
 
-UNSURE, NO_VALUES = -1, -2
+# In place of a class's number. As indices, they count from the end of a list of names.
+UNSURE = -1
+NO_VALUES = -2
+# In frames. Times are rounded in files, and one at an epoch's start must not fall just before it.
+JITTER = 0.05
 
 
 class Bouts(NamedTuple):
@@ -31,6 +35,8 @@ class Bouts(NamedTuple):
 
 
 class Labeller(NamedTuple):
+    """From probabilities to labels, with "unknown" below `min_confidence`."""
+
     class_labels: tuple[Any, ...]
     min_confidence: float
 
@@ -87,7 +93,9 @@ def epoch_tables(
         epochs, sums = map(np.concatenate, zip(*parts, strict=True))
         starts, _, epochs = find_runs(epochs)
         sums = np.add.reduceat(sums, starts)
-        means, sure = sums[:, :-2] / sums[:, -1:], sums[:, -2] / sums[:, -1]
+        n_frames = sums[:, -1]
+        means = sums[:, :-2] / n_frames[:, None]
+        sure = sums[:, -2] / n_frames
         # An epoch that holds a change of class is mixed, not unknown.
         numbers = np.where(sure >= 0.5, means.argmax(axis=1), UNSURE)
         times = _stamped(recording, first + seconds * np.stack([epochs, epochs + 1]))
@@ -109,6 +117,7 @@ def find_bouts(
 
 
 def check_period(recording: Recording, seconds: float) -> None:
+    # A measured rate is never exact, and a period of one frame must pass.
     if not seconds >= 0.99 * recording.period:
         raise recording.error(
             f"a frame lasts {recording.period:g} s, longer than a period of {seconds:g} s. "
@@ -151,7 +160,9 @@ def _code_lines(width: int, output: WindowResult) -> Csv:
 
 
 def _bouts(labeller: Labeller, intake: Intake | None, output: WindowResult) -> Bouts:
-    recording, numbers = output.recording, labeller.numbers(output.rows)[output.of_frame]
+    """With an `intake`, frames that have none of its channels' values are NO_VALUES."""
+    recording = output.recording
+    numbers = labeller.numbers(output.rows)[output.of_frame]
     if intake:
         numbers[np.isnan(intake.values(recording)).all(axis=1)] = NO_VALUES
     starts, stops, numbers = find_runs(numbers, recording.boundaries)
@@ -172,8 +183,9 @@ def _epoch_sums(
     labeller: Labeller, firsts: np.ndarray, seconds: float, output: WindowResult
 ) -> tuple[np.ndarray, np.ndarray]:
     """Epochs, and over each the sums of the probabilities, the sure frames and all frames."""
-    recording, rows = output.recording, output.rows
-    elapsed = recording.times - firsts[output.number] + 0.05 * recording.period
+    recording = output.recording
+    rows = output.rows
+    elapsed = recording.times - firsts[output.number] + JITTER * recording.period
     starts, _, epochs = find_runs(elapsed // seconds)
     terms = np.column_stack([rows, labeller.numbers(rows) >= 0, np.ones(len(rows))])
     return epochs, np.add.reduceat(terms[output.of_frame], starts)

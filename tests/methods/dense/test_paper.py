@@ -76,6 +76,6 @@ def test_training_stops_when_validation_does(train):
 
 
 def test_the_paper_method_learns_motion_styles():
-    demo = run_demo(read_trials(), {"method": "paper", "rounds": 1, "random_state": 0})
+    demo = run_demo(doae.FrameClassifier(method="paper", rounds=1, random_state=0), read_trials())
     assert demo.evaluation.accuracy > 0.85
-    assert demo.model.signals.verdict["lclavicle ry"] == "constant"
+    assert demo.classifier.signals_.verdict["lclavicle ry"] == "constant"

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from doae.methods.default.delay import Ahead
-from doae.methods.signals.scores import POOL_BLOCKS
+from doae.methods.signals.features import POOL_BLOCKS
 from doae.methods.signals.time_scale import ENERGY_FLOOR
 from doae.methods.signals.windows import WindowSampler
-from doae.stages.base import Bank, Dense, Log, Pool, Stage
+from doae.stages.features import Bank, Log, Pool
+from doae.stages.layers import Dense
+from doae.stages.stage import Stage
 
 SHAPE_GROUPS, LEVEL_GROUPS, TAPS, UNITS = 128, 48, 18, 4
 SIGNALS_PER_GROUP = (1, 2, 3, 6)

@@ -4,7 +4,8 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 
-from doae.stages.base import Dense, softmax
+from doae.stages.activations import softmax
+from doae.stages.layers import Dense
 
 PENALTY = 0.03
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.parallel import in_threads
-from doae.recordings.chunks import Piece, chunks
-from doae.stages.base import Scale
+from doae.recordings.chunks import chunks
+from doae.recordings.pieces import Piece
 from doae.stages.batch import CHUNK_FRAMES
+from doae.stages.layers import Scale
 
+# A missing value takes the last one seen for this long, and after that the mean.
 HOLD_FRAMES = 64
 # A signal this much smaller than the typical one is a zero plus rounding error.
 NEGLIGIBLE = 1e-12
@@ -31,14 +33,17 @@ def fit_table_scale(rows: np.ndarray, binary: bool, keeps_units: bool) -> Scale:
 
     Columns are matched by range, since by deviation a rarely lit pixel would outweigh the rest.
     """
-    low, high = (np.nan_to_num(x.reduce(rows)).astype(np.float64) for x in (np.fmin, np.fmax))
+    low = np.nan_to_num(np.fmin.reduce(rows)).astype(np.float64)
+    high = np.nan_to_num(np.fmax.reduce(rows)).astype(np.float64)
     if binary:
         if low.min() >= 0 and high.max() <= 1:
             return Scale(np.zeros_like(low), np.ones_like(low), 0)
         return Scale(low, _inverse(high - low), 0)
     mean, deviation = _mean_and_deviation([rows])
-    gain = np.ones_like(mean) if keeps_units else _inverse((high - low) * (deviation > 0))
-    return Scale(mean, gain / (np.sqrt(np.mean((gain * deviation) ** 2)) or 1), 0)
+    ranges = np.where(deviation > 0, high - low, 0)
+    gain = np.ones_like(mean) if keeps_units else _inverse(ranges)
+    root_mean_square = np.sqrt(np.mean((gain * deviation) ** 2))
+    return Scale(mean, gain / (root_mean_square or 1), 0)
 
 
 def _inverse(sizes: np.ndarray) -> np.ndarray:
@@ -47,7 +52,7 @@ def _inverse(sizes: np.ndarray) -> np.ndarray:
 
 def _mean_and_deviation(segments: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The deviation is zero for a column that varies only by rounding."""
-    parts = [s[own] for s in segments for own, _ in chunks(len(s), CHUNK_FRAMES)]
+    parts = [rows[chunk.own] for rows in segments for chunk in chunks(len(rows), CHUNK_FRAMES)]
     counts, means, squares = np.stack(in_threads(_moments, parts), axis=1)
     total = np.maximum(counts.sum(axis=0), 1)
     mean = (counts * means).sum(axis=0) / total
@@ -55,7 +60,7 @@ def _mean_and_deviation(segments: Sequence[np.ndarray]) -> tuple[np.ndarray, np.
     precision = max(max(np.finfo(segment.dtype).eps for segment in segments), NEGLIGIBLE)
     size = np.hypot(mean, deviation)
     varies = deviation > np.maximum(precision * size, NEGLIGIBLE * np.median(size))
-    return mean, deviation * varies
+    return mean, np.where(varies, deviation, 0)
 
 
 def _moments(values: np.ndarray) -> np.ndarray:

@@ -15,7 +15,8 @@ class WindowSampler:
         edges = np.cumsum([0, *map(len, segments)])
         self.moments = np.sort(rng.integers(len(self.values), size=count))
         segment = np.searchsorted(edges, self.moments, side="right")
-        self.first, self.last = edges[segment - 1], edges[segment] - 1
+        self.first = edges[segment - 1]
+        self.last = edges[segment] - 1
 
     def frames(self, lag: int) -> np.ndarray:
         """(moments, signals): every signal, `lag` frames before each moment."""

@@ -1,5 +1,7 @@
 """What holds for every method."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from synthetic import CHANNELS, activity, with_channels
 
 import doae
 from doae import DoaeError, Recording
+from doae.estimators import frames
 
 
 def probabilities(model, recording):
@@ -134,10 +137,40 @@ def test_predicting_needs_a_fit(unseen):
         doae.FrameClassifier().predict(unseen)
 
 
-def test_whole_recordings_are_told_apart_by_the_order_of_their_parts(settings_of_method):
-    orders = {"up": ["walking", "running"], "down": ["running", "walking"]}
-    y = np.array(list(orders) * 10)
-    X = [activity(seed, orders[label], 30 + seed).values.T for seed, label in enumerate(y)]
-    model = doae.RecordingClassifier(**settings_of_method).fit(X[:14], y[:14])
-    assert model.score(X[14:], y[14:]) == 1
-    assert model.predict(X[-1:]).tolist() == ["down"]
+@pytest.fixture
+def fault_fits(monkeypatch):
+    """An entry for each time that a fault model is fitted."""
+    calls = []
+    fit = frames.fit_fault_model
+    monkeypatch.setattr(frames, "fit_fault_model", lambda *x: calls.append(x) or fit(*x))
+    return calls
+
+
+def test_folds_and_searches_fit_no_fault_model(train, unseen, fault_fits):
+    classifier = doae.FrameClassifier(random_state=0)
+    doae.search(classifier, train, trials=1, folds=2)
+    best = GridSearchCV(classifier, {"learn_eta": [False]}, cv=2).fit(train).best_estimator_
+    best.predict(unseen)
+    assert not fault_fits
+    best.anomaly_score(unseen)
+    best.impute(unseen)
+    assert len(fault_fits) == 1
+
+
+def test_the_fault_model_is_of_the_data_as_it_was_at_the_last_fit(train, unseen):
+    values = train[0].values.copy()
+    expected = doae.SignalEncoder(random_state=0).fit(values).anomaly_score(unseen.values)
+    encoder = doae.SignalEncoder(random_state=0).fit(train[1].values)
+    encoder.anomaly_score(unseen.values)
+    encoder.fit(values)
+    values[:] = 0
+    np.testing.assert_array_equal(encoder.anomaly_score(unseen.values), expected)
+
+
+def test_a_pickle_holds_the_fault_model_and_no_training_data(train, unseen, fault_fits):
+    encoder = doae.SignalEncoder(random_state=0).fit(train[0])
+    pickled = pickle.dumps(encoder)
+    assert train[0].values[5].tobytes() not in pickled
+    copy = pickle.loads(pickled)
+    np.testing.assert_array_equal(copy.anomaly_score(unseen), encoder.anomaly_score(unseen))
+    assert len(fault_fits) == 1

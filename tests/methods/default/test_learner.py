@@ -2,78 +2,16 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.signal import lfilter
 from sklearn.metrics import roc_auc_score
-from synthetic import activity, with_channels
+from synthetic import activity
 
 import doae
 from doae import Recording
-from doae.recordings.chunks import Piece, sample_pieces
+from doae.recordings.pieces import Piece, sample_pieces
 from doae.stages import batch as running
-from doae.stages.base import Bank, Reach
 from doae.stages.decision import posterior
-
-
-@pytest.fixture(scope="module")
-def cluttered():
-    rng, recordings = np.random.default_rng(0), []
-    for recording in map(activity, range(8)):
-        white, steps, spikes = rng.standard_normal((3, len(recording)))
-        spikes *= np.where(rng.random(len(recording)) < 0.01, 30, 0.1)
-        copy = 32 + 1.8 * recording.values[:, 0]
-        planted = {"white": white, "spiky": spikes, "drift": steps.cumsum(), "copy": copy}
-        recordings.append(with_channels(recording, **planted, still=0 * white))
-    return recordings
-
-
-@pytest.mark.parametrize("estimator", [doae.FrameClassifier, doae.SignalEncoder])
-def test_verdicts_name_what_was_planted(estimator, cluttered):
-    model = estimator(random_state=0).fit(cluttered)
-    planted = ["noisy", "noisy", "irrelevant", "duplicate", "constant"]
-    assert model.signals_.verdict.tolist() == ["useful"] * 3 + planted
-    assert model.signals_.focus[["white", "spiky"]].max() < model.signals_.focus[:3].min() / 5
-    assert set(model.model_.ranking[:3]) == {0, 1, 2}
-    assert np.mean(model.model_.encoder[1].signals < 3) > 0.95
-
-
-def test_a_slow_signal_gets_more_memory():
-    noise = np.random.default_rng(0).standard_normal((2, 6000))
-    values = np.column_stack(
-        [lfilter([1], [1, -a], x) for a, x in zip((0.3, 0.97), noise, strict=True)]
-    )
-    fast, slow = doae.SignalEncoder(random_state=0).fit(values).signals_.memory
-    assert slow > 3 * fast
-
-
-def test_a_lone_level_that_decides_the_label_is_not_taken_for_drift(train):
-    rng = np.random.default_rng(0)
-
-    def with_switch(recording):
-        on = rng.permutation([0, 1] * 2).repeat(300)
-        return with_channels(recording, switch=on + 0.2 * rng.standard_normal(1200)).replace(
-            labels=on
-        )
-
-    *seen, new = map(with_switch, [*train, activity(9)])
-    model = doae.FrameClassifier(random_state=0).fit(seen)
-    assert model.signals_.verdict["switch"] == "useful"
-    assert model.score(new) > 0.95
-
-
-@pytest.mark.parametrize(("rate", "run"), [(1, 40), (2000, 3000)])
-def test_time_scales_follow_the_data(rate, run):
-    """White noise whose loudness is the class, like EMG."""
-    rng = np.random.default_rng(0)
-    labels = [np.tile([0, 1, 2], 6).repeat(run) for _ in range(3)]
-    loudness = np.array([[1, 1], [5, 1], [1, 5]])
-    *seen, new = (
-        Recording(loudness[y] * rng.standard_normal((len(y), 2)), rate=rate, labels=y)
-        for y in labels
-    )
-    model = doae.FrameClassifier(random_state=0).fit(seen)
-    assert model.score(new) > 0.9
-    assert set(model.signals_.verdict) == {"useful"}
-    assert run / 100 < model.model_.encoder[1].block < run / 5
+from doae.stages.features import Bank
+from doae.stages.stage import Reach
 
 
 def test_a_few_labels_are_enough(train, unseen):
@@ -91,7 +29,7 @@ def test_an_activity_never_seen_gets_low_confidence(train):
     new = activity(9, ["walking", "shaking", "running", "01A"], run=400)
     confidence = model.predict_proba(new)[0].max(axis=1)
     assert roc_auc_score(new.labels != "shaking", confidence) > 0.9
-    unknown = confidence < model.model_.min_confidence
+    unknown = confidence < model.min_confidence_
     assert unknown[new.labels == "shaking"].mean() > 0.7
     assert unknown[new.labels != "shaking"].mean() < 0.05
 
@@ -102,21 +40,6 @@ def test_rare_events_are_found_in_background():
     events = [r.replace(labels=np.where(r.labels == "running", "burst", None)) for r in recordings]
     result = doae.evaluate(doae.FrameClassifier(background="none", random_state=0), events)
     assert result.events.to_dict("index") == {"burst": {"found": 6, "missed": 0, "invented": 0}}
-
-
-def test_suggestions_cover_the_classes_and_avoid_what_is_labelled(train):
-    blank = [r.replace(labels=None) for r in train]
-    encoder = doae.SignalEncoder(random_state=0).fit(blank)
-
-    def classes(table):
-        by_name = {r.name: r.labels for r in train}
-        return {by_name[x.file][round(25 * (x.start + x.end))] for x in table.itertuples()}
-
-    table = doae.suggest(encoder, blank, count=4, seconds=1)
-    np.testing.assert_allclose(table.end - table.start, 1)
-    assert classes(table) == {"01A", "walking", "running"}
-    partly = [r.replace(labels=np.where(r.labels == "running", None, r.labels)) for r in train]
-    assert classes(doae.suggest(encoder, partly, count=3, seconds=1)) == {"running"}
 
 
 def test_chunk_size_changes_nothing(model, unseen, monkeypatch):

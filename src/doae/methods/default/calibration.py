@@ -1,0 +1,70 @@
+"""Setting a smoother's confidence by how heads do on groups that they did not see."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from doae.methods.default.rows import LabelledRows
+from doae.parallel import in_threads
+from doae.recordings.splits import split
+from doae.stages.decision import Smooth
+from doae.stages.stage import Stage
+
+FOLDS = 3
+# Two numbers are fitted, so a sample of the held-out rows is enough.
+MAX_ROWS = 4000
+# The prior decides where held-out groups are few or show no mistakes.
+PRIOR_SLOPE = 1.0
+PRIOR_OFFSET = 0.7
+PRIOR_WEIGHT = 0.02
+# The share of right answers on held-out groups that may be called unknown.
+FALSE_UNKNOWN = 0.05
+# The highest confidence that may be.
+MAX_THRESHOLD = 0.85
+
+
+def held_out_outputs(
+    rows: LabelledRows,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    fit_head: Callable[[np.ndarray], Stage],
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's output from a head that did not see its group, and which rows can be scored.
+
+    `fit_head` takes row weights. Its head gives each class's score, then each class's support.
+    """
+    outputs = np.zeros((len(targets), 2 * rows.n_classes), dtype=np.float32)
+    scored = np.zeros(len(targets), dtype=bool)
+    for fold in split(rows.pieces, FOLDS, rng).folds:
+        train, test = fold.masks(rows.pieces)
+        seen = np.unique(targets[train & (weights > 0)])
+        if len(seen) > 1:
+            outputs[test] = fit_head(weights * train)(rows.features[test])
+            scored |= test & np.isin(rows.labels, seen)
+    return outputs, scored
+
+
+def calibrate(
+    smooth: Smooth, rows: LabelledRows, outputs: np.ndarray, scored: np.ndarray
+) -> tuple[Smooth, float]:
+    """The calibrated smoother, and the confidence below which a frame is best called unknown."""
+    parts = in_threads(smooth.beliefs, np.split(outputs, rows.boundaries))
+    chosen = np.flatnonzero(scored)[:: 1 + scored.sum() // MAX_ROWS]
+    belief, support = (np.concatenate(x)[chosen].astype(float) for x in zip(*parts, strict=True))
+    right = belief.argmax(axis=1) == rows.labels[chosen]
+
+    def cost(guess: np.ndarray) -> float:
+        trial = replace(smooth, slope=guess[0], offset=guess[1])
+        confidence = trial.calibrate(belief, support).max(axis=1).clip(1e-6, 1 - 1e-6)
+        log_loss = -np.log(np.where(right, confidence, 1 - confidence)).sum()
+        prior = np.sum((guess - [PRIOR_SLOPE, PRIOR_OFFSET]) ** 2)
+        return log_loss / max(len(right), 1) + PRIOR_WEIGHT * prior
+
+    slope, offset = minimize(cost, [PRIOR_SLOPE, PRIOR_OFFSET], method="BFGS", tol=1e-3).x
+    smooth = replace(smooth, slope=float(slope), offset=float(offset))
+    confidence = smooth.calibrate(belief, support).max(axis=1)[right]
+    threshold = np.quantile(confidence, FALSE_UNKNOWN) if right.any() else 0
+    return smooth, float(np.clip(threshold, 1 / rows.n_classes + 0.1, MAX_THRESHOLD))

@@ -1,0 +1,108 @@
+"""The first step of every fit: sample the recordings, scale them, and score their signals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from doae.errors import DoaeError
+from doae.methods.base import Learned, Learner, TrainingData
+from doae.methods.signals.scaling import fit_scale
+from doae.methods.signals.scores import score_signals
+from doae.methods.signals.time_scale import choose_time_scale
+from doae.model.model import Model
+from doae.progress import working
+from doae.recordings.excerpts import excerpts
+from doae.recordings.intake import Intake
+from doae.recordings.labels import find_classes
+from doae.recordings.pieces import Piece, sample_pieces
+from doae.recordings.recording import Recording
+from doae.seeds import make_rng
+from doae.stages.batch import advance
+from doae.stages.layers import Scale
+
+# A sample's pieces are long beside a block, so that few frames lie near an edge.
+PIECE_BLOCKS = 256
+# They are also many, so that they come from all over the data.
+MIN_PIECES = 64
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """All that is learned before a method has its say."""
+
+    recordings: list[Recording]
+    """As much of those given as is held in memory."""
+    pieces: list[Piece]
+    """Those recordings in the model's signals and rate. `data` is a sample of them."""
+    classes: np.ndarray
+    intake: Intake
+    scale: Scale
+    median_run: int | None
+    """The frames in the median labelled run, if anything is labelled."""
+    data: TrainingData
+
+    def model(self, learned: Learned, kind: str, settings: dict[str, Any]) -> Model:
+        """The whole model. `kind` and `settings` say which estimator loading should make."""
+        scores = self.data.scores
+        signal_columns = {
+            "focus": scores.focus,
+            "memory": scores.memory,
+            "relevance": scores.relevance,
+            "verdict": scores.verdict,
+        }
+        return Model(
+            kind=kind,
+            settings=settings,
+            intake=self.intake,
+            encoder=(self.scale, *learned.encoder),
+            n_components=learned.n_components,
+            signal_columns=signal_columns | learned.signal_columns,
+            ranking=scores.ranking,
+            history=learned.history,
+            head=learned.head,
+            class_labels=tuple(self.classes.tolist()),
+            min_confidence=learned.min_confidence,
+            generator=learned.generator,
+        )
+
+
+def prepare(
+    recordings: Sequence[Recording], classes: np.ndarray, learner: Learner, seed: int | None
+) -> Prepared:
+    """With no `classes`, every frame counts as unlabelled."""
+    rng = make_rng(seed)
+    recordings = list(excerpts(recordings, seed).values())
+    intake = Intake.of(recordings)
+    pieces = intake.pieces(recordings, classes)
+    with working("Surveying the signals"):
+        scale = fit_scale(pieces)
+        block, median_run = choose_time_scale(pieces, scale, rng)
+        n_frames = learner.sample_size(len(intake.signals), block)
+        piece_frames = min(PIECE_BLOCKS * block, n_frames // MIN_PIECES)
+        sample = sample_pieces(pieces, n_frames, piece_frames, rng)
+        scaled = advance([scale], sample)
+        scores = score_signals(scaled, block, rng)
+    data = TrainingData(scaled, sample, len(classes), block, scores, rng)
+    return Prepared(recordings, pieces, classes, intake, scale, median_run, data)
+
+
+def require_classes(recordings: Sequence[Recording]) -> np.ndarray:
+    """The classes, of which a classifier needs two."""
+    classes = find_classes(recordings)
+    if len(classes) > 1:
+        return classes
+    names = [recording.name for recording in recordings if recording.name]
+    where = names[0] if names else "The recordings"
+    if len(names) > 1:
+        where += " and the rest"
+    if len(classes):
+        raise DoaeError(
+            f'{where}: the only class is "{classes[0]}". Label a second class, or name the '
+            "unlabelled time with the background option."
+        )
+    raise DoaeError(
+        f"{where}: no frame has a label. Add a label column or a labels.csv, or in Python give "
+        "labels or y; to learn without labels, use SignalEncoder."
+    )

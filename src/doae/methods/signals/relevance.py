@@ -1,0 +1,43 @@
+"""What each signal says of the labels: a one-way analysis of variance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import fdtrc
+
+from doae.methods.signals.features import N_FEATURES, best_feature
+from doae.methods.signals.time_scale import ENERGY_FLOOR
+from doae.recordings.pieces import Piece
+from doae.recordings.runs import find_runs
+
+# Keeps differences too small to use from being significant. Means of runs vary less than rows.
+VARIANCE_FLOOR = ENERGY_FLOOR / 10
+
+
+def label_relevance(features: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
+    """For each signal, the most variance of one feature that the classes explain, and its p-value.
+
+    A labelled run is one observation: counted by frames, any drift would seem to matter.
+    Both are NaN until some class has been labelled more than once.
+    """
+    run_labels = []
+    run_means = []
+    for piece in features:
+        for start, stop, label in zip(*find_runs(piece.labels), strict=True):
+            if label >= 0:
+                run_labels.append(label)
+                run_means.append(piece.values[start:stop].mean(axis=0, dtype=np.float64))
+    classes, labels = np.unique(run_labels, return_inverse=True)
+    if not 1 < len(classes) < len(labels):
+        unknown = np.full(features[0].values.shape[1] // N_FEATURES, np.nan)
+        return unknown, unknown
+
+    means = np.array(run_means)
+    centres = np.array([means[labels == k].mean(axis=0) for k in range(len(classes))])
+    between_freedom = len(classes) - 1
+    within_freedom = len(labels) - len(classes)
+    between = np.sum((centres[labels] - means.mean(axis=0)) ** 2, axis=0) / between_freedom
+    within = np.sum((means - centres[labels]) ** 2, axis=0) / within_freedom + VARIANCE_FLOOR
+    explained = 1 - within / (means.var(axis=0, ddof=1) + VARIANCE_FLOOR)
+    p_value = fdtrc(between_freedom, within_freedom, best_feature(between / within))
+    return best_feature(explained).clip(0, 1), p_value

@@ -1,0 +1,63 @@
+"""The whole of `doae fit`: choose an estimator, fit and save it, and score a held-out fold."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from doae.errors import DoaeError
+from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.model.model import Model
+from doae.recordings.labels import find_classes, looks_like_events
+from doae.recordings.recording import Recording
+from doae.workflows.metrics import Evaluation
+from doae.workflows.search import Search, score_fairly
+
+log = logging.getLogger("doae")
+
+
+class Fit(NamedTuple):
+    model: Model
+    evaluation: Evaluation | None = None
+    """That of one held-out fold."""
+    failure: str | None = None
+    """Why there is no evaluation, although one was asked for."""
+
+
+def fit_and_save(
+    classifier: FrameClassifier,
+    recordings: Sequence[Recording],
+    path: Path,
+    hold_out: bool,
+    origin: Search | None,
+) -> Fit:
+    """Fit a clone of `classifier` or, with no labels, an encoder with its settings.
+
+    The model is saved before it is scored, so that nothing in the scoring can lose it.
+    `origin` is the search that chose the settings, if one did.
+    """
+    if classifier.background is None and looks_like_events(recordings):
+        log.warning(
+            "The labels look like sparse events. If the time between them is none of your "
+            "classes, add --background NAME; if it is only unlabelled, all is well."
+        )
+    estimator = _estimator_for(classifier, recordings).fit(recordings)
+    estimator.save(path)
+    model = estimator.fitted()
+    if not hold_out or not model.class_labels:
+        return Fit(model)
+    try:
+        return Fit(model, score_fairly(classifier, recordings, origin, first_only=True))
+    except DoaeError as error:
+        return Fit(model, failure=str(error))
+
+
+def _estimator_for(
+    classifier: FrameClassifier, recordings: Sequence[Recording]
+) -> FrameClassifier | SignalEncoder:
+    settings = classifier.settings()
+    # Whoever gives one of these wants a classifier, and should hear that labels are missing.
+    for_labels = [settings.pop("background"), settings.pop("max_delay")]
+    if len(find_classes(recordings)) or any(value is not None for value in for_labels):
+        return classifier.clone()
+    return SignalEncoder(**settings)
