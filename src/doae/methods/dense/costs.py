@@ -9,9 +9,9 @@ from jax import Array
 from jax.lax import stop_gradient
 
 from doae.methods.dense.layers import Layer, Network, affine
-from doae.methods.dense.loop import Batch, Losses
 from doae.methods.dense.memory import Wiring
 from doae.methods.training import terms
+from doae.methods.training.loop import Batch, Losses, Rng
 from doae.model.boltzmann import Machine
 from doae.model.noise import corrupt, draw
 from doae.stages.base import ACTIVATIONS
@@ -22,7 +22,7 @@ class Context(NamedTuple):
 
     wirings: Sequence[Wiring]
     alpha: Any
-    levels: dict[str, Any]
+    hyperparameters: dict[str, Any]
     """Settings by name. A term whose setting is absent is not computed."""
 
 
@@ -40,51 +40,63 @@ class Reconstruction:
     variational: bool = False
 
     def __call__(self, layers: Sequence[Layer], context: Context, batch: Batch) -> Losses:
-        windows = self.network.gather(batch.pack.values, context.wirings[0], batch.frames)
+        wiring = context.wirings[0]
+        windows = self.network.gather(batch.pack.values, wiring, batch.frames)
         observed = batch.pack.observed
         if observed is not None:
-            observed = self.network.gather(observed, context.wirings[0], batch.frames)[:, 0]
+            observed = self.network.gather(observed, wiring, batch.frames)[:, 0]
 
-        def attempt(start: Array) -> tuple[Array, Array, dict[str, Any]]:
-            decoded, parts = self._pass(layers, context, batch, start)
+        def reconstruct(start: Array) -> tuple[Array, Array, dict[str, Any]]:
+            """The reconstruction from `start`, its residuals from the data, and the penalties."""
+            decoded, penalties = self._pass(layers, context, batch.rng, start)
             means = ACTIVATIONS[self.output](decoded)
             if self.binary:
-                return means, terms.binary_residuals(windows[:, 0], decoded, observed), parts
-            return means, terms.residuals(windows[:, 0], means, observed), parts
+                residuals = terms.binary_residuals(windows[:, 0], decoded, observed)
+            else:
+                residuals = terms.residuals(windows[:, 0], means, observed)
+            return means, residuals, penalties
 
-        means, residuals, parts = attempt(windows)
-        # Walkback: come back to the data from where the model's own chain has strayed.
-        deviation = None if self.binary else jnp.sqrt(2 * residuals[:, None])
-        walked = [residuals]
-        for _ in range(self.walkback if windows.shape[1] == 1 else 0):
-            means, further, _ = attempt(stop_gradient(draw(means, deviation, batch.dice))[:, None])
-            walked.append(further)
-        error = terms.reconstruction(jnp.mean(jnp.stack(walked), axis=0), context.alpha)
+        means, residuals, penalties = reconstruct(windows)
+        residuals_by_step = [residuals]
+        # Walkback: learn to come back to the data from samples of the model's own chain.
+        # Only the newest window is decoded, so a stack that needs older ones has no such chain.
+        if windows.shape[1] == 1:
+            deviation = None if self.binary else jnp.sqrt(2 * residuals[:, None])
+            for _ in range(self.walkback):
+                sample = stop_gradient(draw(means, deviation, batch.rng))
+                means, step_residuals, _ = reconstruct(sample[:, None])
+                residuals_by_step.append(step_residuals)
+        error = terms.reconstruction(jnp.stack(residuals_by_step).mean(axis=0), context.alpha)
         if self.variational and not self.binary:
             error = terms.fitted_gaussian(error, jnp.sum(context.alpha > 0))
-        return Losses(parts | {"reconstruction": error}, residuals)
+        return Losses(penalties | {"reconstruction": error}, residuals)
 
     def _pass(
-        self, layers: Sequence[Layer], context: Context, batch: Batch, seen: Array
+        self, layers: Sequence[Layer], context: Context, rng: Rng, windows: Array
     ) -> tuple[Array, dict[str, Any]]:
         """Corrupt, encode and decode: the result before its activation, and the penalties."""
-        wirings, levels, parts = context.wirings, context.levels, {}
-        if "corruption" in levels:
-            seen = corrupt(seen, self.noise, levels["corruption"], self.binary, batch.dice)
-        *lower, top = self.network.encode(layers, wirings, seen)
-        code = top
+        wirings, _, hyperparameters = context
+        penalties = {}
+        if "corruption" in hyperparameters:
+            windows = corrupt(windows, self.noise, hyperparameters["corruption"], self.binary, rng)
+        *lower, top = self.network.encode(layers, wirings, windows)
+
+        noisy_top = top
         if self.variational:
             top, log_variance = jnp.split(top, 2)
-            parts["divergence"] = terms.divergence(top[:, 0], log_variance[:, 0])
-            code = draw(top, jnp.exp(log_variance / 2), batch.dice)
-        if "hidden_noise" in levels:
-            code = draw(code, levels["hidden_noise"], batch.dice)
-        decoded = self.network.decode(layers, wirings, [*lower, code])
+            penalties["divergence"] = terms.divergence(top[:, 0], log_variance[:, 0])
+            noisy_top = draw(top, jnp.exp(log_variance / 2), rng)
+        if "hidden_noise" in hyperparameters:
+            noisy_top = draw(noisy_top, hyperparameters["hidden_noise"], rng)
+
+        decoded = self.network.decode(layers, wirings, [*lower, noisy_top])
         if layers[0].autoregression is not None:
+            # The units of the past predict those of the newest frame.
             signals, lags, _ = wirings[0]
-            newest = (layers[0].autoregression * (lags > 0)) @ seen[:, 0]
+            newest = (layers[0].autoregression * (lags > 0)) @ windows[:, 0]
             decoded += newest[signals] * (lags == 0)[:, None]
-        return decoded, parts | _penalties(self.network, layers, [*lower, top], levels)
+        penalties |= _penalties(self.network, layers, [*lower, top], hyperparameters)
+        return decoded, penalties
 
 
 @dataclass(frozen=True)
@@ -95,24 +107,27 @@ class Classification:
     join_input: bool = False
 
     def __call__(self, weights: Any, context: Context, batch: Batch) -> Losses:
-        (layers, head), levels = weights, context.levels
+        layers, softmax = weights
+        wirings, _, hyperparameters = context
 
-        def dropped(values: Array, setting: str = "dropout") -> Array:
-            if setting not in levels or not batch.training:
+        def drop_out(values: Array, setting: str = "dropout") -> Array:
+            if setting not in hyperparameters or not batch.training:
                 return values
-            share = levels[setting]
-            return corrupt(values, "masking", share, False, batch.dice) / (1 - share)
+            share = hyperparameters[setting]
+            return corrupt(values, "masking", share, False, batch.rng) / (1 - share)
 
-        windows = self.network.gather(batch.pack.values, context.wirings[0], batch.frames)
-        windows = dropped(windows, "input_dropout")
-        codes = self.network.encode(layers, context.wirings, windows, dropped)
+        windows = self.network.gather(batch.pack.values, wirings[0], batch.frames)
+        windows = drop_out(windows, "input_dropout")
+        codes = self.network.encode(layers, wirings, windows, between_layers=drop_out)
+        features = codes[-1]
         # A linear code is a narrow one, with no unit to spare.
-        features = codes[-1] if self.network.activations[-1] == "linear" else dropped(codes[-1])
+        if self.network.activations[-1] != "linear":
+            features = drop_out(features)
         if self.join_input:
             features = jnp.concatenate([features, windows[:, :1]])
-        scores = affine(features, head.encoder, head.hidden_bias)[:, 0]
-        parts = _penalties(self.network, [*layers, head], codes, levels)
-        return Losses(parts | {"cross_entropy": terms.cross_entropy(scores, batch.labels)})
+        scores = affine(features, softmax.encoder, softmax.hidden_bias)[:, 0]
+        penalties = _penalties(self.network, [*layers, softmax], codes, hyperparameters)
+        return Losses(penalties | {"cross_entropy": terms.cross_entropy(scores, batch.labels)})
 
 
 @dataclass(frozen=True)
@@ -128,27 +143,32 @@ class Contrast:
     gibbs_steps: int = 1
 
     def __call__(self, layers: Sequence[Layer], context: Context, batch: Batch) -> Losses:
-        levels, order = context.levels, self.network.spans[0] if self.conditional else 1
-        windows = self.network.gather(batch.pack.values, context.wirings[0], batch.frames)[:, 0].T
-        machine = as_machine(layers[0], order, None if self.binary else levels["visible_deviation"])
+        wirings, _, hyperparameters = context
+        order = self.network.spans[0] if self.conditional else 1
+        deviation = None if self.binary else hyperparameters["visible_deviation"]
+        machine = as_machine(layers[0], order, deviation)
+        windows = self.network.gather(batch.pack.values, wirings[0], batch.frames)[:, 0].T
         data, past = newest_and_past(windows, order)
         if order > 1:
-            # A noisy past teaches the machine to recover from its own errors.
-            machine = machine.given(
-                draw(past, levels["corruption"], batch.dice) if "corruption" in levels else past
-            )
+            if "corruption" in hyperparameters:
+                # A noisy past teaches the machine to recover from its own errors.
+                past = draw(past, hyperparameters["corruption"], batch.rng)
+            machine = machine.given(past)
         code = machine.hidden_means(data)
-        samples, hidden = data, code if batch.chain is None else batch.chain
+
+        persistent = batch.chain is not None
+        hidden = batch.chain if persistent else code
+        samples = data
         for _ in range(self.gibbs_steps):
-            means = machine.visible_means(draw(hidden, None, batch.dice))
-            samples = stop_gradient(draw(means, machine.deviation, batch.dice))
+            means = machine.visible_means(draw(hidden, None, batch.rng))
+            samples = stop_gradient(draw(means, machine.deviation, batch.rng))
             hidden = machine.hidden_means(samples)
-        energies = [
-            machine.energy(v, stop_gradient(h)) for v, h in ((data, code), (samples, hidden))
-        ]
-        parts = _penalties(self.network, layers, [code.T[:, None]], levels)
-        parts["contrast"] = jnp.mean(energies[0] - energies[1])
-        return Losses(parts, chain=None if batch.chain is None else hidden)
+
+        data_energy = machine.energy(data, stop_gradient(code))
+        sample_energy = machine.energy(samples, stop_gradient(hidden))
+        penalties = _penalties(self.network, layers, [code.T[:, None]], hyperparameters)
+        contrast = jnp.mean(data_energy - sample_energy)
+        return Losses(penalties | {"contrast": contrast}, chain=hidden if persistent else None)
 
 
 def as_machine(layer: Layer, order: int, deviation: Any) -> Machine:
@@ -168,23 +188,23 @@ def newest_and_past(rows: Any, order: int) -> tuple[Any, Any]:
 
 
 def _penalties(
-    network: Network, layers: Sequence[Layer], codes: Sequence[Array], levels: dict[str, Any]
+    network: Network,
+    layers: Sequence[Layer],
+    codes: Sequence[Array],
+    hyperparameters: dict[str, Any],
 ) -> dict[str, Any]:
-    newest = [code[:, 0] for code in codes]
-    matrices = [w for x in layers for w in (x.encoder, x.decoder, x.autoregression)]
-    penalties = {
-        "weight_decay": lambda: terms.weight_decay(w for w in matrices if w is not None),
-        "sparsity_weight": lambda: sum(
-            terms.sparsity(h, levels["sparsity_target"]) for h in newest
-        ),
-        "l1_weight": lambda: sum(terms.l1(code) for code in newest),
-        "contraction": lambda: sum(
-            terms.contraction(code, layer.encoder[: len(code)], activation)
-            for code, layer, activation in zip(newest, layers, network.activations, strict=False)
-        ),
-    }
-    return {
-        setting.removesuffix("_weight"): levels[setting] * penalty()
-        for setting, penalty in penalties.items()
-        if setting in levels
-    }
+    """`layers` may end in a softmax, which has no entry in `codes`."""
+    matrices = [
+        matrix
+        for layer in layers
+        for matrix in (layer.encoder, layer.decoder, layer.autoregression)
+        if matrix is not None
+    ]
+    stack = terms.ForwardPass(
+        codes=[code[:, 0] for code in codes],  # Those of the newest window.
+        encoders=[layer.encoder[: len(code)] for layer, code in zip(layers, codes, strict=False)],
+        activations=network.activations,
+        matrices=matrices,
+        hyperparameters=hyperparameters,
+    )
+    return terms.penalties(stack)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from doae.methods.dense.memory import Wiring
@@ -27,6 +28,9 @@ class Layer(NamedTuple):
         """The decoder's weights, for a code of `width`."""
         return self.encoder[:width].T if self.decoder is None else self.decoder
 
+    def as_float32(self) -> "Layer":
+        return jax.tree.map(lambda array: np.asarray(array, np.float32, order="C"), self)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -40,23 +44,27 @@ class Network:
 
     @property
     def look_back(self) -> int:
+        """The most frames before the newest that the top code can depend on."""
         return self._ages(0) - 1
 
     def layer(self, depth: int) -> "Network":
+        """One layer, as a network of its own."""
         return Network((self.widths[depth],), (self.spans[depth],), (self.activations[depth],))
 
     def gather(self, values: Array, wiring: Wiring, frames: Array) -> Array:
-        """The first layer's windows. Padding units read a row of zeros."""
-        width, ages = self.widths[0], self._ages(0)
+        """The first layer's windows that end at `frames`, from a pack's `values`."""
+        width = self.widths[0]
+        ages = self._ages(0)
 
         def recent(frame: Array) -> Array:
             start = (frame + 1 - ages) * width
             return jax.lax.dynamic_slice_in_dim(values, start, ages * width)
 
-        past = jax.vmap(recent)(frames).T
+        past = jax.vmap(recent)(frames).T  # (ages × signals, batch), with the oldest frame first.
         if ages == 1:
             return past[:, None]
         signal, age = jnp.divmod(self._places(0, wiring), ages)
+        # Padding units read a row of zeros, added at the end.
         rows = jnp.where(wiring.active[:, None], (ages - 1 - age) * width + signal, -1)
         return jnp.pad(past, ((0, 1), (0, 0)))[rows]
 
@@ -65,16 +73,13 @@ class Network:
         layers: Sequence[Layer],
         wirings: Sequence[Wiring],
         windows: Array,
-        disturb: Callable[[Array], Array] = lambda code: code,
+        between_layers: Callable[[Array], Array] = lambda code: code,
     ) -> list[Array]:
-        """Each layer's code. `disturb` acts on a code on its way to the next layer."""
+        """Each layer's code. `between_layers` acts on a code on its way to the next layer."""
         codes = []
         for depth, (layer, wiring) in enumerate(zip(layers, wirings, strict=True)):
-            if depth:
-                windows = disturb(codes[-1])
-            if depth and self.spans[depth] > 1:
-                past = windows.reshape(-1, windows.shape[-1])
-                windows = past[self._places(depth, wiring)] * wiring.active[:, None, None]
+            if depth > 0:
+                windows = self._upper_windows(depth, wiring, between_layers(codes[-1]))
             activation = ACTIVATIONS[self.activations[depth]]
             codes.append(activation(affine(windows, layer.encoder, layer.hidden_bias)))
         return codes
@@ -85,17 +90,27 @@ class Network:
         """The newest window, from the top code alone, before any output activation."""
         code = codes[-1]
         for depth in range(len(layers) - 1, 0, -1):
-            inputs = affine(code, layers[depth].decoding(len(code)), layers[depth].visible_bias)
-            code = ACTIVATIONS[self.activations[depth - 1]](inputs)
+            layer = layers[depth]
+            activation = ACTIVATIONS[self.activations[depth - 1]]
+            code = activation(affine(code, layer.decoding(len(code)), layer.visible_bias))
             if self.spans[depth] > 1:
                 # Where η leaves a unit undecoded at some age, its mean stands in.
-                usual = jax.lax.stop_gradient(codes[depth - 1].mean(axis=-1)).reshape(-1, 1)
-                code = self._average(depth, wirings[depth], code, usual)
+                means = jax.lax.stop_gradient(codes[depth - 1].mean(axis=-1)).reshape(-1, 1)
+                code = self._average(depth, wirings[depth], code, fallback=means)
                 code = code.reshape(codes[depth - 1].shape)
         windows = affine(code, layers[0].decoding(len(code)), layers[0].visible_bias)
         if windows.shape[1] == 1:
             return windows[:, 0]
-        return self._average(0, wirings[0], windows, 0.0)[self._places(0, wirings[0])[:, 0]]
+        inputs = self._average(0, wirings[0], windows, fallback=0.0)
+        newest_window = self._places(0, wirings[0])[:, 0]
+        return inputs[newest_window]
+
+    def _upper_windows(self, depth: int, wiring: Wiring, below: Array) -> Array:
+        """A higher layer's windows, from the code of the layer below."""
+        if self.spans[depth] == 1:
+            return below
+        past = below.reshape(-1, below.shape[-1])
+        return past[self._places(depth, wiring)] * wiring.active[:, None, None]
 
     def _ages(self, depth: int) -> int:
         """At how many ages the layers from `depth` up need that layer's input."""
@@ -108,7 +123,8 @@ class Network:
 
     def _average(self, depth: int, wiring: Wiring, windows: Array, fallback: Any) -> Array:
         """A layer's flattened input, as the mean of overlapping windows' estimates of it."""
-        places, size = self._places(depth, wiring), self.widths[depth] * self._ages(depth)
+        places = self._places(depth, wiring)
+        size = self.widths[depth] * self._ages(depth)
         active = wiring.active[:, None, None]
         counts = jnp.zeros((size, 1)).at[places].add(active * 1.0)
         sums = jnp.zeros((size, windows.shape[-1])).at[places].add(windows * active)
@@ -116,5 +132,6 @@ class Network:
 
 
 def affine(inputs: Array, weights: Array, bias: Array) -> Array:
+    """Wv + b, along the first axis of `inputs`."""
     outputs = weights @ inputs.reshape(len(inputs), -1) + bias[:, None]
     return outputs.reshape(-1, *inputs.shape[1:])

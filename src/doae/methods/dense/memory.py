@@ -11,6 +11,7 @@ class Wiring(NamedTuple):
     signals: np.ndarray
     lags: np.ndarray
     active: np.ndarray
+    """False for the units that are padding."""
 
 
 def wire(eta: np.ndarray, budget: int) -> Wiring:
@@ -21,9 +22,15 @@ def wire(eta: np.ndarray, budget: int) -> Wiring:
     (array([0, 0, 1, 0]), array([0, 1, 0, 0]), array([ True,  True,  True, False]))
     """
     signals = np.repeat(np.arange(len(eta)), eta)
-    lags = np.arange(len(signals)) - (np.cumsum(eta) - eta)[signals]
+    lags = np.arange(len(signals)) - _first_units(eta)[signals]
     padding = (0, budget - len(signals))
-    return Wiring(np.pad(signals, padding), np.pad(lags, padding), np.arange(budget) < len(signals))
+    active = np.arange(budget) < len(signals)
+    return Wiring(np.pad(signals, padding), np.pad(lags, padding), active)
+
+
+def sum_by_signal(values: np.ndarray, eta: np.ndarray) -> np.ndarray:
+    """Each signal's sum of `values`, which has one for each active unit."""
+    return np.add.reduceat(values, _first_units(eta))
 
 
 def eta_step(eta: np.ndarray, alpha: np.ndarray, budget: int) -> np.ndarray:
@@ -34,16 +41,26 @@ def eta_step(eta: np.ndarray, alpha: np.ndarray, budget: int) -> np.ndarray:
     >>> eta_step(np.array([2, 2, 1]), np.array([1, 1, 0.2, 0.2, 0.1]), budget=5)
     array([3, 1, 1])
     """
-    sums = np.add.reduceat(alpha, np.cumsum(eta) - eta)
+    sums = sum_by_signal(alpha, eta)
     above = sums > sums.mean()
     result = np.where(above, eta, np.maximum(eta - 1, 1))
-    result[np.argsort(-sums, kind="stable")[: min(above.sum(), budget - result.sum())]] += 1
+    n_gains = min(above.sum(), budget - result.sum())
+    highest_first = np.argsort(-sums, kind="stable")
+    result[highest_first[:n_gains]] += 1
     return result
 
 
 def matching_units(old: Wiring, new: Wiring) -> np.ndarray:
-    """For each unit of `new`, the unit of `old` with the same signal and lag, or -1."""
-    places = {(s, lag): unit for unit, (s, lag, on) in enumerate(zip(*old, strict=True)) if on}
-    return np.array(
-        [places.get((s, lag), -1) if on else -1 for s, lag, on in zip(*new, strict=True)]
-    )
+    """For each unit of `new`, the unit of `old` with the same signal and lag, or -1.
+
+    >>> matching_units(wire(np.array([2, 1]), 4), wire(np.array([1, 2]), 4))
+    array([ 0,  2, -1, -1])
+    """
+    old_units = {(old.signals[unit], old.lags[unit]): unit for unit in np.flatnonzero(old.active)}
+    matches = [old_units.get(pair, -1) for pair in zip(new.signals, new.lags, strict=True)]
+    return np.where(new.active, matches, -1)
+
+
+def _first_units(eta: np.ndarray) -> np.ndarray:
+    """The position of each signal's unit at lag 0."""
+    return np.cumsum(eta) - eta

@@ -1,31 +1,36 @@
 """The schedule of a stack: layer by layer, tuning without and with labels, then a new η."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.methods.dense import loop, weights
+from doae.methods.dense import weights
 from doae.methods.dense.costs import Classification, Contrast, Reconstruction
-from doae.methods.dense.descent import Descent, Outcome, Task
+from doae.methods.dense.descent import Checkpoint, Descent, Task
 from doae.methods.dense.factors import fit_factors
 from doae.methods.dense.layers import Layer, Network
-from doae.methods.dense.memory import Wiring, eta_step, matching_units, wire
+from doae.methods.dense.memory import Wiring, eta_step, matching_units, sum_by_signal, wire
 from doae.methods.dense.recipes import StackRecipe
 from doae.methods.signals.windows import WindowSampler
+from doae.methods.training import loop
 from doae.model.model import Phase
 from doae.model.samplers import Generator
 from doae.recordings.pieces import Piece
 from doae.recordings.splits import split
-from doae.stages.base import Dense, Stage
+from doae.stages.base import Stage
 from doae.stages.batch import run
 
-VALIDATION_FOLDS = 5
-MAX_WEIGHTS = 10**8
-FACTOR_VALUES = 2**23
-# Before fine-tuning, the softmax alone gets this share of the epochs, at this many times the rate.
-SOFTMAX_SHARE, SOFTMAX_PACE = 0.1, 5.0
+VALIDATION_FOLDS = 5  # One is held out, which is a fifth of the data.
+MAX_WEIGHTS = 10**8  # Of the encoders. With decoders, gradients and Adam's moments, about 3 GB.
+FACTOR_VALUES = 2**23  # A factor model is solved on a sample of windows this large: 64 MB.
+# A softmax that has learned nothing gives the layers no useful gradient. So before fine-tuning
+# it is trained alone, for this share of the epochs,
+SOFTMAX_SHARE = 0.1
+# and at this many times the learning rate, which a convex problem bears.
+SOFTMAX_LR_SCALE = 5.0
 
 
 class FittedStack(NamedTuple):
@@ -35,11 +40,15 @@ class FittedStack(NamedTuple):
     """As pre-training left them."""
     generator: Generator | None
     focus: np.ndarray
+    """Each signal's mean α."""
     memory: np.ndarray
+    """Each signal's η."""
     history: tuple[Phase, ...]
 
 
 class Round(NamedTuple):
+    """The stack as pre-trained with one choice of η."""
+
     number: int
     etas: list[np.ndarray]
     alphas: list[np.ndarray]
@@ -47,11 +56,16 @@ class Round(NamedTuple):
     layers: list[Layer]
     generator: Generator | None
     error: float
+    """What rounds are compared by: cross-entropy with labels, or else reconstruction."""
     supervised_epochs: int | None = None
+    """The number of epochs on labels that validation chose."""
 
 
 class StackLearner:
-    """Fits a stack to scaled pieces; with no classes, it stops short of labels."""
+    """Fits a stack to scaled pieces; with no classes, it stops short of labels.
+
+    `observed` has a mask for each piece, false where a value was filled in, or is None.
+    """
 
     def __init__(
         self,
@@ -61,16 +75,20 @@ class StackLearner:
         n_classes: int,
         rng: np.random.Generator,
     ) -> None:
-        self.recipe, self.n_classes, self.rng = recipe, n_classes, rng
+        self.recipe = recipe
+        self.n_classes = n_classes
+        self.rng = rng
         self.descent = Descent(recipe, rng)
         self.segments = [piece.values for piece in pieces]
         self.labels = np.concatenate([piece.labels for piece in pieces])
         self.orders = [recipe.order] + [recipe.upper_order] * (len(recipe.hidden) - 1)
         self.network = Network(
             widths=(self.segments[0].shape[1], *recipe.hidden[:-1]),
+            # A signal's η grows by at most one frame a round.
             spans=tuple(order + recipe.rounds - 1 for order in self.orders),
             activations=recipe.activations,
         )
+        # Each layer's number of visible units, which its signals share out.
         self.budgets = np.multiply(self.network.widths, self.orders).tolist()
         if np.dot(self.budgets, recipe.hidden) > MAX_WEIGHTS:
             raise DoaeError(
@@ -82,101 +100,136 @@ class StackLearner:
         self.history: list[Phase] = []
 
     def fit(self) -> FittedStack:
-        recipe, widths = self.recipe, self.network.widths
-        etas = [np.full(width, order) for width, order in zip(widths, self.orders, strict=True)]
-        best = self._round(1, etas, None)
-        for number in range(2, recipe.rounds + 1):
-            etas = [eta_step(*x) for x in zip(best.etas, best.alphas, self.budgets, strict=True)]
-            attempt = self._round(number, etas, best if recipe.keep_weights else None)
-            if attempt.error >= best.error and recipe.patience and not recipe.all_rounds:
-                break
-            best = attempt
-        wirings, layers, head = self._wirings(best.etas), best.layers, ()
-        join = recipe.join_input and self.n_classes > 0
+        chosen = self._choose_round()
+        wirings = self._wirings(chosen.etas)
         if self.n_classes:
             # Any validation has chosen η and the number of epochs; now its labels are used too.
-            layers, top = self._supervise(best, validate=False).weights
-            used = np.append(
-                np.ones(recipe.hidden[-1], bool), wirings[0].active[: None if join else 0]
-            )
-            head = (Dense(top.encoder[:, used].T.copy(), top.hidden_bias, "softmax"),)
-        eta = best.etas[0]
-        focus = np.add.reduceat(best.alphas[0], np.cumsum(eta) - eta) / eta
-        encoder = weights.encoder_stages(recipe, layers, wirings, join)
+            layers, softmax = self._supervise(chosen, validate=False).weights
+            encoder = weights.encoder_stages(self.recipe, layers, wirings, self.recipe.join_input)
+            head = (weights.softmax_stage(self.recipe, softmax, wirings[0]),)
+        else:
+            encoder = weights.encoder_stages(self.recipe, chosen.layers, wirings)
+            head = ()
+        eta = chosen.etas[0]
         return FittedStack(
-            encoder, head, best.layers, best.generator, focus, eta, tuple(self.history)
+            encoder=encoder,
+            head=head,
+            layers=chosen.layers,
+            generator=chosen.generator,
+            focus=sum_by_signal(chosen.alphas[0], eta) / eta,
+            memory=eta,
+            history=tuple(self.history),
         )
 
+    def _choose_round(self) -> Round:
+        """Move η from round to round, for as long as validation improves."""
+        recipe = self.recipe
+        stops_early = recipe.patience > 0 and not recipe.all_rounds
+        etas = list(map(np.full, self.network.widths, self.orders))
+        chosen = self._round(1, etas, previous=None)
+        for number in range(2, recipe.rounds + 1):
+            etas = list(map(eta_step, chosen.etas, chosen.alphas, self.budgets))
+            attempt = self._round(number, etas, chosen if recipe.keep_weights else None)
+            if stops_early and attempt.error >= chosen.error:
+                break
+            chosen = attempt
+        return chosen
+
     def _round(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
-        if self.recipe.is_factor_model:
-            result = self._factorised(etas)
+        if self.recipe.factor_model:
+            result = self._factorise(self.recipe.factor_model, etas)
         else:
-            result = self._pretrained(number, etas, previous)
+            result = self._pretrain(number, etas, previous)
         if not self.n_classes or self.validation is None:
             return result
-        outcome = self._supervise(result, validate=True)
-        error = outcome.report.terms["cross_entropy"]
-        return result._replace(error=float(error), supervised_epochs=outcome.epochs)
+        best = self._supervise(result, validate=True)
+        error = float(best.losses.terms["cross_entropy"])
+        return result._replace(error=error, supervised_epochs=best.epoch)
 
-    def _factorised(self, etas: list[np.ndarray]) -> Round:
-        recipe, (signals, lags, _) = self.recipe, self._wirings(etas)[0]
-        rows = self.segments[0]
-        if recipe.order > 1 or len(self.segments) > 1:
-            count = min(len(self.rows), FACTOR_VALUES // len(signals))
-            sampler = WindowSampler(self.segments, count, self.rng)
+    def _factorise(self, solver: str, etas: list[np.ndarray]) -> Round:
+        signals, lags, _ = self._wirings(etas)[0]
+        if self.recipe.order == 1 and len(self.segments) == 1:
+            rows = self.segments[0]
+        else:
+            n_windows = min(len(self.rows), FACTOR_VALUES // len(signals))
+            sampler = WindowSampler(self.segments, n_windows, self.rng)
             rows = sampler.windows(signals[None], lags[None])[0].T
-        layer, generator = fit_factors(recipe.factor_model, rows, recipe.hidden[0], self.rng)
-        return Round(1, etas, [np.ones(len(signals))], [layer], generator, 0.0)
+        layer, generator = fit_factors(solver, rows, self.recipe.hidden[0], self.rng)
+        return Round(1, etas, [np.ones(len(signals))], [layer], generator, error=0.0)
 
-    def _pretrained(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
-        recipe, wirings = self.recipe, self._wirings(etas)
-        greedy = recipe.pretraining in ("layers", "both")
-        layers, alphas, segments, residuals = [], [], self.segments, None
+    def _pretrain(self, number: int, etas: list[np.ndarray], previous: Round | None) -> Round:
+        """New layers, or those of `previous`, trained one by one and then together."""
+        recipe = self.recipe
+        wirings = self._wirings(etas)
+        layers, alphas = [], []
+        inputs = self.segments
+        residuals = None  # Of the first layer's units, from the last phase that decoded them.
         for depth, wiring in enumerate(wirings):
-            if depth:
-                [below] = weights.encoders_only(recipe, layers)[-1:]
+            if depth > 0:
+                below = weights.encoders_only(recipe, layers)[-1]
                 stages = weights.layer_stages(below, wirings[depth - 1], recipe.activation)
-                segments = run(stages, segments)
-            means = sum(segment.sum(axis=0) for segment in segments) / len(self.rows)
-            layer = weights.new_layer(recipe, depth, wiring, np.asarray(means), self.rng)
-            if previous:
-                old = self._wirings(previous.etas)[depth]
-                layer = weights.rewired(previous.layers[depth], matching_units(old, wiring))
+                inputs = run(stages, inputs)
+            layer = self._starting_layer(depth, wiring, inputs, previous)
             alpha = np.ones(wiring.active.sum())
-            if greedy:
-                task = self._layer_task(depth, wiring, segments)
-                outcome = self._train(number, f"layer {depth + 1}", etas[depth], task, [layer])
-                [layer], alpha = outcome.weights, outcome.alpha
-                residuals = residuals if depth else outcome.report.residuals
+            if recipe.pretraining in ("layers", "both"):
+                task = self._layer_task(depth, wiring, inputs)
+                best = self._train(number, f"layer {depth + 1}", etas[depth], task, [layer])
+                [layer] = best.weights
+                alpha = best.alpha
+                if depth == 0:
+                    residuals = best.losses.residuals
             layers.append(layer)
             alphas.append(alpha)
+
         if recipe.pretraining == "whole" or (recipe.pretraining == "both" and len(layers) > 1):
             cost = self._reconstruction(self.network, 0, recipe.variational)
             task = self._unlabelled_task(cost, wirings, self.data, self.rows)
-            outcome = self._train(number, "unsupervised", etas[0], task, layers)
-            layers, alphas[0], residuals = outcome.weights, outcome.alpha, outcome.report.residuals
+            best = self._train(number, "unsupervised", etas[0], task, layers)
+            layers = best.weights
+            alphas[0] = best.alpha
+            residuals = best.losses.residuals
+
         # Only the newest frame is reconstructed under every η.
         newest = wirings[0].active & (wirings[0].lags == 0)
         error = 0.0 if residuals is None else float(residuals[newest].sum())
         generator = weights.generator(recipe, layers, residuals)
         return Round(number, etas, alphas, layers, generator, error)
 
-    def _layer_task(self, depth: int, wiring: Wiring, segments: list[np.ndarray]) -> Task:
-        recipe, network = self.recipe, self.network.layer(depth)
-        data, rows = loop.pack(segments, network.look_back) if depth else (self.data, self.rows)
+    def _starting_layer(
+        self, depth: int, wiring: Wiring, inputs: list[np.ndarray], previous: Round | None
+    ) -> Layer:
+        means = np.asarray(sum(segment.sum(axis=0) for segment in inputs)) / len(self.rows)
+        # Drawn in any case, so that `keep_weights` changes no later random number.
+        fresh = weights.new_layer(self.recipe, depth, wiring, means, self.rng)
+        if previous is None:
+            return fresh
+        old_wiring = self._wirings(previous.etas)[depth]
+        return weights.rewired(previous.layers[depth], matching_units(old_wiring, wiring))
+
+    def _layer_task(self, depth: int, wiring: Wiring, inputs: list[np.ndarray]) -> Task:
+        recipe = self.recipe
+        network = self.network.layer(depth)
+        if depth == 0:
+            data, rows = self.data, self.rows
+        else:
+            data, rows = loop.pack(inputs, network.look_back)
         if not recipe.is_boltzmann:
-            variational = recipe.is_variational(depth)
-            cost = self._reconstruction(network, depth, variational)
+            cost = self._reconstruction(network, depth, recipe.is_variational(depth))
             return self._unlabelled_task(cost, [wiring], data, rows)
-        binary, conditional = recipe.binary or depth > 0, recipe.conditional
-        cost = Contrast(network, binary, conditional, recipe.gibbs_steps)
-        chain = np.full((recipe.batch_size, recipe.hidden[depth]), 0.5, np.float32)
-        # The contrast says nothing of the likelihood, so it cannot stop training early.
+
+        binary = recipe.binary or depth > 0  # A machine's hidden units are the next one's visible.
+        cost = Contrast(network, binary, recipe.conditional, recipe.gibbs_steps)
+        chain = None
+        if recipe.persistent:
+            # Each hidden unit starts as likely on as off.
+            chain = np.full((recipe.batch_size, recipe.hidden[depth]), 0.5, np.float32)
         task = self._unlabelled_task(cost, [wiring], data, rows)
-        return task._replace(validation=None, chain=chain if recipe.persistent else None)
+        # The contrast says nothing of the likelihood, so it cannot stop training early.
+        return task._replace(validation=None, chain=chain)
 
     def _reconstruction(self, network: Network, depth: int, variational: bool) -> Reconstruction:
-        recipe, output = self.recipe, weights.output_activation(self.recipe, depth)
+        recipe = self.recipe
+        output = weights.output_activation(recipe, depth)
         binary = recipe.binary and output == "sigmoid"
         return Reconstruction(network, output, binary, recipe.noise, recipe.walkback, variational)
 
@@ -184,37 +237,53 @@ class StackLearner:
         self, cost: loop.Cost, wirings: list[Wiring], data: loop.Pack, rows: np.ndarray
     ) -> Task:
         windows = loop.Windows(rows, self.labels)
-        validation = None if self.validation is None else windows.where(self.validation)
-        levels = self.recipe.hyperparameters("penalty", "noise")
-        return Task(cost, wirings, levels, data, windows.where(self.training), validation)
+        return Task(
+            cost=cost,
+            wirings=wirings,
+            hyperparameters=self.recipe.hyperparameters("penalty", "noise"),
+            data=data,
+            train=windows.where(self.training),
+            validation=None if self.validation is None else windows.where(self.validation),
+        )
 
-    def _supervise(self, round: Round, validate: bool) -> Outcome:
+    def _labelled_task(self, etas: list[np.ndarray], validate: bool) -> Task:
+        recipe = self.recipe
+        windows = loop.Windows(self.rows, self.labels)
+        chosen = self.labels >= 0
+        validation = None
+        if validate and self.validation is not None:
+            chosen &= self.training
+            validation = windows.where(self.validation)
+        hyperparameters = recipe.hyperparameters("dropout")
+        if recipe.penalised_tuning:
+            hyperparameters |= recipe.hyperparameters("penalty")
+        return Task(
+            cost=Classification(self.network, recipe.join_input),
+            wirings=self._wirings(etas),
+            hyperparameters=hyperparameters,
+            data=self.data,
+            train=windows.where(chosen),
+            validation=validation,
+            lr_scale=(1.0, 1.0),  # For the layers, and for the softmax.
+        )
+
+    def _supervise(self, pretrained: Round, validate: bool) -> Checkpoint:
         """The softmax on fixed features, then everything; on all labels unless `validate`."""
-        recipe, wirings = self.recipe, self._wirings(round.etas)
-        windows, labelled = loop.Windows(self.rows, self.labels), self.labels >= 0
-        task = Task(
-            Classification(self.network, recipe.join_input),
-            wirings,
-            recipe.hyperparameters("dropout", *["penalty"] * recipe.penalised_tuning),
-            self.data,
-            windows.where(labelled & self.training if validate else labelled),
-            windows.where(self.validation) if validate and self.validation is not None else None,
-            pace=(1.0, 1.0),
-        )
-        width = recipe.hidden[-1] + recipe.join_input * self.budgets[0]
-        zeros = np.zeros((self.n_classes, width), dtype=np.float32)
-        state = weights.encoders_only(recipe, round.layers), Layer(zeros, zeros[:, 0])
-        alone, phase = (
-            task._replace(pace=(0.0, SOFTMAX_PACE)),
-            (round.number, "softmax", round.etas[0]),
-        )
+        recipe = self.recipe
+        number, eta = pretrained.number, pretrained.etas[0]
+        epochs = pretrained.supervised_epochs
+        task = self._labelled_task(pretrained.etas, validate)
+        softmax_task = task._replace(lr_scale=(0.0, SOFTMAX_LR_SCALE))
+        softmax = weights.new_softmax(recipe, self.n_classes, task.wirings[0])
+        state = (weights.encoders_only(recipe, pretrained.layers), softmax)
+
         if not recipe.fine_tune:
-            return self._train(*phase, alone, state, round.supervised_epochs)
+            return self._train(number, "softmax", eta, softmax_task, state, epochs)
         if recipe.pretraining != "none":
-            epochs = int(np.ceil(SOFTMAX_SHARE * self.descent.epochs_for(task.train)))
-            state = self._train(*phase, alone._replace(validation=None), state, epochs).weights
-        name = "final" if round.supervised_epochs else "supervised"
-        return self._train(round.number, name, round.etas[0], task, state, round.supervised_epochs)
+            softmax_epochs = math.ceil(SOFTMAX_SHARE * self.descent.epochs_for(task.train))
+            softmax_task = softmax_task._replace(validation=None)
+            state = self._train(number, "softmax", eta, softmax_task, state, softmax_epochs).weights
+        return self._train(number, "final" if epochs else "supervised", eta, task, state, epochs)
 
     def _train(
         self,
@@ -224,12 +293,17 @@ class StackLearner:
         task: Task,
         state: Any,
         epochs: int | None = None,
-    ) -> Outcome:
-        """`epochs`, if given, are run at an even pace."""
-        title, usual = f"Round {number}, {name}", self.descent.epochs_for(task.train)
-        outcome = self.descent.run(title, task, state, epochs or usual, anneal=not epochs)
+    ) -> Checkpoint:
+        """Run a phase and record it. `epochs`, if given, are run at a constant learning rate."""
+        outcome = self.descent.run(
+            f"Round {number}, {name}",
+            task,
+            state,
+            epochs or self.descent.epochs_for(task.train),
+            anneal=epochs is None,
+        )
         self.history.append(Phase(number, name, outcome.costs, eta, outcome.alphas))
-        return outcome
+        return outcome.best
 
     def _split(self, pieces: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray | None]:
         """Which frames train, and which validate. Data too small to split does both."""
@@ -237,14 +311,16 @@ class StackLearner:
         if not self.recipe.patience:
             return everything, None
         if not self.n_classes:
+            # Any frame can validate a reconstruction, so all count as one class.
             pieces = [piece._replace(labels=np.zeros_like(piece.labels)) for piece in pieces]
         labels = np.concatenate([piece.labels for piece in pieces])
         for fold in split(pieces, VALIDATION_FOLDS, self.rng).folds:
             training, validation = fold.masks(pieces)
-            validation &= np.isin(labels, labels[training & (labels >= 0)])
+            trained_classes = labels[training & (labels >= 0)]
+            validation &= np.isin(labels, trained_classes)
             if validation.any():
                 return training, validation
         return everything, labels >= 0
 
     def _wirings(self, etas: list[np.ndarray]) -> list[Wiring]:
-        return [wire(eta, budget) for eta, budget in zip(etas, self.budgets, strict=True)]
+        return list(map(wire, etas, self.budgets))

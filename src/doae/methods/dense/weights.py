@@ -16,29 +16,49 @@ from doae.stages.base import Dense, Join, Lags, Stage
 
 # A machine's chains mix well only while its weights are small.
 MACHINE_SPREAD = 0.02
+# A mean of 0 or 1 has an infinite logit, so a bias starts from one at least this far inside.
+MEAN_MARGIN = 0.01
 
 
 def new_layer(
     recipe: StackRecipe, depth: int, wiring: Wiring, means: np.ndarray, rng: np.random.Generator
 ) -> Layer:
     """Random weights, and visible biases that already give each input signal's mean."""
-    visible, hidden = len(wiring.active), recipe.hidden[depth]
-    pretrained_machine = recipe.is_boltzmann and recipe.pretraining != "none"
-    limit = MACHINE_SPREAD if pretrained_machine else np.sqrt(6 / (visible + hidden))
-    encoder, decoder = rng.uniform(-limit, limit, (2, hidden, visible)) * wiring.active
+    n_visible = len(wiring.active)
+    n_hidden = recipe.hidden[depth]
+    if recipe.is_boltzmann and recipe.pretraining != "none":
+        limit = MACHINE_SPREAD
+    else:
+        limit = np.sqrt(6 / (n_visible + n_hidden))  # Glorot's uniform initialisation.
+    encoder, decoder = rng.uniform(-limit, limit, (2, n_hidden, n_visible)) * wiring.active
     if recipe.is_variational(depth):
-        encoder = np.vstack([encoder, np.zeros_like(encoder)])
-    bias = np.zeros(visible)
+        encoder = np.vstack([encoder, np.zeros_like(encoder)])  # Log variances start at 0.
     if output_activation(recipe, depth) == "sigmoid":
-        bias = logit(means.clip(0.01, 0.99))[wiring.signals]
-    arrays = [
-        encoder,
-        np.zeros(len(encoder)),
-        None if recipe.tied else decoder.T,
-        bias,
-        np.zeros((len(means), visible)) if recipe.autoregressive else None,
-    ]
-    return Layer(*(None if x is None else x.astype(np.float32, order="C") for x in arrays))
+        visible_bias = logit(means.clip(MEAN_MARGIN, 1 - MEAN_MARGIN))[wiring.signals]
+    else:
+        visible_bias = np.zeros(n_visible)
+    return Layer(
+        encoder=encoder,
+        hidden_bias=np.zeros(len(encoder)),
+        decoder=None if recipe.tied else decoder.T,
+        visible_bias=visible_bias,
+        autoregression=np.zeros((len(means), n_visible)) if recipe.autoregressive else None,
+    ).as_float32()
+
+
+def new_softmax(recipe: StackRecipe, n_classes: int, first_wiring: Wiring) -> Layer:
+    """Zero weights on the code and, with `join_input`, on the first layer's window."""
+    n_inputs = recipe.hidden[-1]
+    if recipe.join_input:
+        n_inputs += len(first_wiring.active)
+    return Layer(np.zeros((n_classes, n_inputs)), np.zeros(n_classes)).as_float32()
+
+
+def softmax_stage(recipe: StackRecipe, softmax: Layer, first_wiring: Wiring) -> Dense:
+    used = np.ones(recipe.hidden[-1], dtype=bool)
+    if recipe.join_input:
+        used = np.append(used, first_wiring.active)
+    return Dense(softmax.encoder[:, used].T.copy(), softmax.hidden_bias, "softmax")
 
 
 def rewired(layer: Layer, sources: np.ndarray) -> Layer:
@@ -55,12 +75,13 @@ def rewired(layer: Layer, sources: np.ndarray) -> Layer:
 
 def output_activation(recipe: StackRecipe, depth: int) -> str:
     """What a layer's decoder ends in: the activation that made its input."""
-    if depth:
+    if depth > 0:
         return recipe.activations[depth - 1]
     return "sigmoid" if recipe.binary else "linear"
 
 
 def encoders_only(recipe: StackRecipe, layers: Sequence[Layer]) -> list[Layer]:
+    """The layers without their decoders, and without a variational layer's log variances."""
     return [
         Layer(layer.encoder[:width], layer.hidden_bias[:width])
         for layer, width in zip(layers, recipe.hidden, strict=False)
@@ -70,17 +91,24 @@ def encoders_only(recipe: StackRecipe, layers: Sequence[Layer]) -> list[Layer]:
 def layer_stages(layer: Layer, wiring: Wiring, activation: str) -> tuple[Stage, ...]:
     signals, lags, active = wiring
     dense = Dense(layer.encoder[:, active].T.copy(), layer.hidden_bias, activation)
-    return (Lags(signals[active], lags[active]), dense) if lags.any() else (dense,)
+    if lags.any():
+        return Lags(signals[active], lags[active]), dense
+    return (dense,)
 
 
 def encoder_stages(
     recipe: StackRecipe, layers: Sequence[Layer], wirings: Sequence[Wiring], join: bool = False
 ) -> tuple[Stage, ...]:
     """With `join`, the code is followed by the first layer's window."""
-    parts = zip(encoders_only(recipe, layers), wirings, recipe.activations, strict=True)
-    stages = tuple(stage for part in parts for stage in layer_stages(*part))
-    lagged = isinstance(stages[0], Lags)
-    return (*stages[:lagged], Join(stages[lagged:])) if join else stages
+    stages: list[Stage] = []
+    encoders = encoders_only(recipe, layers)
+    for layer, wiring, activation in zip(encoders, wirings, recipe.activations, strict=True):
+        stages += layer_stages(layer, wiring, activation)
+    if not join:
+        return tuple(stages)
+    if isinstance(stages[0], Lags):
+        return stages[0], Join(tuple(stages[1:]))
+    return (Join(tuple(stages)),)
 
 
 def decoder_stages(recipe: StackRecipe, layers: Sequence[Layer]) -> tuple[Dense, ...]:
@@ -88,37 +116,48 @@ def decoder_stages(recipe: StackRecipe, layers: Sequence[Layer]) -> tuple[Dense,
     stages = []
     for depth, (layer, width) in enumerate(zip(layers, recipe.hidden, strict=True)):
         weights = layer.decoding(width).T.copy()
-        if recipe.is_boltzmann and not depth and not recipe.binary:
+        if recipe.is_boltzmann and depth == 0 and not recipe.binary:
+            # A Gaussian visible unit's mean is b + σ²Wh.
             weights *= recipe.visible_deviation**2
         stages.append(Dense(weights, layer.visible_bias, output_activation(recipe, depth)))
     return tuple(reversed(stages))
 
 
-def machines(recipe: StackRecipe, layers: Sequence[Layer], order: int = 1) -> list[Machine]:
-    deviation = None if recipe.binary else recipe.visible_deviation
-    return [as_machine(x, order, None if depth else deviation) for depth, x in enumerate(layers)]
-
-
 def generator(
     recipe: StackRecipe, layers: Sequence[Layer], residuals: np.ndarray | None
 ) -> Generator | None:
-    """What draws new data from pre-trained layers, if anything does."""
+    """What draws new data from pre-trained layers, if anything does.
+
+    `residuals` are the visible units' half mean squared residuals, if the stack was trained.
+    """
     if recipe.conditional:
-        return CrbmSampler(machines(recipe, layers[:1], recipe.order)[0])
+        return CrbmSampler(_machine(recipe, layers[0], depth=0))
     if recipe.order > 1 or recipe.upper_order > 1:
-        return None
+        return None  # The other samplers draw rows, and know nothing of lags.
     if recipe.is_boltzmann:
-        return DbnSampler(tuple(machines(recipe, layers)))
+        machines = [_machine(recipe, layer, depth) for depth, layer in enumerate(layers)]
+        return DbnSampler(tuple(machines))
     if residuals is None:
         return None
+
     decoder = decoder_stages(recipe, layers)
     encoder = tuple(
         Dense(layer.encoder.T.copy(), layer.hidden_bias, activation)
         for layer, activation in zip(layers, recipe.activations, strict=True)
     )
     if recipe.variational:
+        # One variance for all units, as in `terms.fitted_gaussian`.
         deviation = np.full(len(residuals), np.sqrt(2 * residuals.mean() + LEAST_VARIANCE))
         return LatentSampler(decoder, None if recipe.binary else deviation, encoder)
-    deviation = None if recipe.binary else np.sqrt(2 * residuals)
-    noises = recipe.noise, recipe.corruption, recipe.hidden_noise
-    return GsnSampler(encoder, decoder, deviation, *noises) if recipe.corruption else None
+    if recipe.corruption:
+        deviation = None if recipe.binary else np.sqrt(2 * residuals)
+        return GsnSampler(
+            encoder, decoder, deviation, recipe.noise, recipe.corruption, recipe.hidden_noise
+        )
+    return None
+
+
+def _machine(recipe: StackRecipe, layer: Layer, depth: int) -> Machine:
+    is_gaussian = depth == 0 and not recipe.binary
+    order = recipe.order if recipe.conditional else 1
+    return as_machine(layer, order, recipe.visible_deviation if is_gaussian else None)

@@ -1,1 +1,1 @@
-"""What the methods that use gradient descent share."""
+"""What the methods that use gradient descent share: cost terms, the weights α, and the loop."""

@@ -1,12 +1,14 @@
 """The terms of the cost, as pure functions of (units, batch) arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
+import optax
 from jax import Array
-from jax.nn import softplus
+from jax.nn import one_hot, softplus
 
+# A floor under a fitted noise variance, so that a perfect fit has a finite likelihood.
 LEAST_VARIANCE = 1e-4
 # Each activation's derivative, in terms of its output.
 SLOPES = {
@@ -26,13 +28,17 @@ def residuals(visible: Array, decoded: Array, observed: Array | None = None) -> 
     [2.5]
     """
     errors = visible - decoded
-    return 0.5 * jnp.mean((errors if observed is None else errors * observed) ** 2, axis=1)
+    if observed is not None:
+        errors *= observed
+    return 0.5 * jnp.mean(errors**2, axis=1)
 
 
 def binary_residuals(visible: Array, logits: Array, observed: Array | None = None) -> Array:
     """Like `residuals`, for values from 0 to 1: each unit's mean cross-entropy with σ(logits)."""
     errors = softplus(logits) - visible * logits
-    return jnp.mean(errors if observed is None else errors * observed, axis=1)
+    if observed is not None:
+        errors *= observed
+    return jnp.mean(errors, axis=1)
 
 
 def reconstruction(unit_residuals: Array, alpha: Array) -> Array:
@@ -62,8 +68,8 @@ def sparsity(codes: Array, target: Array | float) -> Array:
 
 def cross_entropy(scores: Array, labels: Array) -> Array:
     """The mean negative log-probability that softmax gives to the right class."""
-    right = jax.nn.one_hot(labels, len(scores), axis=0)
-    return -jnp.sum(right * jax.nn.log_softmax(scores, axis=0)) / len(labels)
+    right = one_hot(labels, len(scores), axis=0)
+    return optax.losses.softmax_cross_entropy(scores, right, axis=0).sum() / len(labels)
 
 
 def l1(codes: Array) -> Array:
@@ -99,3 +105,36 @@ def fitted_gaussian(error: Array, n_units: Array) -> Array:
     With the variance fixed at 1, ignoring the code would be best on standardised data.
     """
     return n_units / 2 * (jnp.log(2 * jnp.pi * (2 * error / n_units + LEAST_VARIANCE)) + 1)
+
+
+class ForwardPass(NamedTuple):
+    """What a penalty may depend on. The first three have an entry for each layer."""
+
+    codes: Sequence[Array]
+    encoders: Sequence[Array]
+    activations: Sequence[str]
+    matrices: Sequence[Array]
+    """All that are being trained, with decoders and any softmax."""
+    hyperparameters: Mapping[str, Any]
+
+
+# Each penalty, under the name of the setting that weighs it.
+PENALTY_TERMS: dict[str, Callable[[ForwardPass], Any]] = {
+    "weight_decay": lambda stack: weight_decay(stack.matrices),
+    "sparsity_weight": lambda stack: sum(
+        sparsity(code, stack.hyperparameters["sparsity_target"]) for code in stack.codes
+    ),
+    "l1_weight": lambda stack: sum(map(l1, stack.codes)),
+    "contraction": lambda stack: sum(
+        map(contraction, stack.codes, stack.encoders, stack.activations)
+    ),
+}
+
+
+def penalties(stack: ForwardPass) -> dict[str, Array]:
+    """Each penalty whose weight is among the hyperparameters, times that weight."""
+    return {
+        name.removesuffix("_weight"): stack.hyperparameters[name] * term(stack)
+        for name, term in PENALTY_TERMS.items()
+        if name in stack.hyperparameters
+    }
