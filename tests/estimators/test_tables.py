@@ -1,5 +1,7 @@
 """The estimators for tables, as scikit-learn's users meet them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,10 +13,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import doae
 from doae import RBM, AutoEncoder, DoaeError, StackedClassifier
-from doae.methods.table import METHODS
+from doae.methods.dense.recipes import FAMILY
 
 FLOWERS, SPECIES = load_iris(return_X_y=True, as_frame=True)
-FAMILY = [method for method in METHODS if method != "default"]
 QUICK = {"n_components": 3, "epochs": 3, "learning_rate": 0.05, "random_state": 0}
 
 
@@ -36,6 +37,9 @@ def test_every_method_encodes_decodes_and_saves(method, tmp_path):
     error = np.mean((loaded.inverse_transform(codes) - FLOWERS.to_numpy()) ** 2)
     assert error == pytest.approx(-model.score(FLOWERS))
     assert error < 0.75 * FLOWERS.var().mean()
+    assert hasattr(model, "sample") == (model.model_.generator is not None)
+    if hasattr(model, "score_samples"):
+        assert np.isfinite(loaded.score_samples(FLOWERS)).all()
     if hasattr(model, "sample"):
         np.testing.assert_array_equal(loaded.sample(5), model.sample(5))
     with pytest.raises(ValueError, match="feature names should match"):
@@ -50,6 +54,7 @@ def test_a_stack_classifies_and_saves(settings, tmp_path):
     names = np.array(["setosa", "versicolor", "virginica"])[SPECIES]
     model = StackedClassifier(**settings, n_components=3, join_input=True, random_state=0)
     model.fit(FLOWERS[::2], names[::2], unlabelled=FLOWERS[1::2]).save(tmp_path / "m.doae")
+    assert model.components_.shape[1] == 4
     assert doae.load(tmp_path / "m.doae").score(FLOWERS[1::2], names[1::2]) > 0.9
 
 
@@ -74,6 +79,8 @@ def test_a_pipeline_can_be_searched():
         ({"method": "variational", "learning_rate": 10}, "diverged in epoch 1. Lower the setting"),
         ({"method": "sparse", "activation": "relu"}, "sparsity_weight needs sigmoid codes"),
         ({"method": "rbm", "walkback": 2}, 'The method "rbm" has no setting "walkback"'),
+        ({"method": "dbn", "pretraining": "whole"}, "Choose from: layers, none"),
+        ({"method": "deep"}, 'There is no method "deep"'),
         ({"noise": "pink"}, "Choose from: masking, gaussian, salt_and_pepper"),
         ({"method": "ppca", "n_components": 9}, "spans only 4 dimensions"),
     ],
@@ -83,6 +90,24 @@ def test_mistakes_leave_no_model(settings, message):
     with pytest.raises(DoaeError, match=message):
         model.fit(FLOWERS)
     assert not hasattr(model, "model_")
+
+
+def test_rbm_takes_only_machines():
+    with pytest.raises(DoaeError, match=r'RBM has no method "ica". Choose from: rbm, dbn, crbm,'):
+        RBM(method="ica").fit(FLOWERS)
+
+
+@pytest.mark.parametrize("parent", [AutoEncoder, RBM, StackedClassifier])
+def test_a_subclass_saves_and_loads_as_its_parent(parent, tmp_path):
+    @dataclass(eq=False, repr=False, kw_only=True)
+    class Mine(parent):
+        note: str = "not a setting"
+
+    model = Mine(**QUICK).fit(FLOWERS, SPECIES)
+    model.save(tmp_path / "m.doae")
+    loaded = doae.load(tmp_path / "m.doae")
+    assert type(loaded) is parent
+    np.testing.assert_array_equal(loaded.transform(FLOWERS), model.transform(FLOWERS))
 
 
 def test_an_empty_column_and_huge_units_do_no_harm():

@@ -22,7 +22,8 @@ from doae.model.model import TableModel, as_classes
 from doae.model.noise import draw
 from doae.model.samplers import DbnSampler, LatentSampler
 from doae.recordings.labels import MAX_CLASSES
-from doae.stages.base import Dense, Join, Lags, through
+from doae.stages.layers import Concat, Dense, Lags
+from doae.stages.stage import through
 
 NUMBERS: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
 # The first pass encodes a missing value as the column's mean, and each later one as its last guess.
@@ -66,8 +67,8 @@ class TableEstimator(
         first = model.encoder[0]
         if isinstance(first, Lags):
             first = model.encoder[1]
-        if isinstance(first, Join):
-            first = first.stages[0]
+        if isinstance(first, Concat):
+            first = first.branches[0][0]
         assert isinstance(first, Dense)
         lags_per_column = len(first.weights) // len(model.scale.gain)
         return first.weights.T * model.scale.gain.repeat(lags_per_column)

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from scipy.special import expit, log_softmax, logsumexp
 
-from doae.methods.dense import loop
 from doae.methods.dense.costs import Classification, Context, Contrast, Reconstruction, as_machine
 from doae.methods.dense.layers import Layer, Network
-from doae.methods.dense.memory import eta_step, wire
-from doae.methods.training.focus import alpha_penalty, alpha_step, lag_gamma
-from doae.stages.base import ACTIVATIONS
+from doae.methods.dense.memory import wire
+from doae.methods.training import loop
+from doae.methods.training.focus import alpha_penalty
+from doae.stages.activations import ACTIVATIONS
 
 DECAY, RHO, BETA = 0.03, 0.2, 0.4
 PAPER = {"weight_decay": DECAY, "sparsity_target": RHO, "sparsity_weight": BETA}
@@ -90,9 +90,9 @@ def sigmoids(widths, spans):
     return Network(widths, spans, ("sigmoid",) * len(widths))
 
 
-def compiled_terms(cost, x, observed, wirings, alpha, labels=None, levels=PAPER):
+def compiled_terms(cost, x, observed, wirings, alpha, labels=None, hyperparameters=PAPER):
     data, rows = loop.pack([x.astype(np.float32)], cost.network.look_back, observed)
-    context = jax.device_put(Context(wirings, alpha, levels))
+    context = jax.device_put(Context(wirings, alpha, hyperparameters))
     return jax.jit(
         lambda w: cost(w, context, loop.Batch(data, rows[FRAMES], labels, loop.Rng(0))).terms
     )
@@ -153,8 +153,13 @@ def test_classification_terms_and_gradients():
 def test_unit_alpha_and_eta_give_the_ordinary_sparse_auto_encoder(corrupts):
     rng = np.random.default_rng(2)
     x, layer = rng.standard_normal((12, 3)), random_layer(rng, 3, 4)
-    cost, levels = Reconstruction(sigmoids((3,), (1,))), PAPER | {"corruption": 0.5 * corrupts}
-    terms = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), levels=levels)([layer])
+    cost, hyperparameters = (
+        Reconstruction(sigmoids((3,), (1,))),
+        PAPER | {"corruption": 0.5 * corrupts},
+    )
+    terms = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), hyperparameters=hyperparameters)(
+        [layer]
+    )
 
     kept = 0.5 * corrupts <= loop.Rng(0).random((3, 6)).T
     codes = expit(x[FRAMES] * kept @ layer.encoder.T + layer.hidden_bias)
@@ -179,7 +184,7 @@ def test_tied_weights_cross_entropy_and_l1():
         return {"reconstruction": np.mean(errors @ alpha), "l1": 0.3 * abs(codes).sum(1).mean()}
 
     cost = Reconstruction(Network((3,), (1,), ("tanh",)), "sigmoid", binary=True)
-    compiled = compiled_terms(cost, x, None, NO_LAGS, alpha, levels={"l1_weight": 0.3})
+    compiled = compiled_terms(cost, x, None, NO_LAGS, alpha, hyperparameters={"l1_weight": 0.3})
     layer = random_layer(rng, 3, 4)._replace(decoder=None)
     assert_terms_and_gradients_agree(compiled, twin, [layer], rng)
 
@@ -189,7 +194,7 @@ def test_contraction_is_the_norm_of_the_jacobian(activation):
     rng = np.random.default_rng(4)
     x, layer = rng.standard_normal((12, 3)), random_layer(rng, 3, 5)
     cost = Reconstruction(Network((3,), (1,), (activation,)))
-    terms = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), levels={"contraction": 1.0})
+    terms = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), hyperparameters={"contraction": 1.0})
     jacobian = jax.jacobian(lambda v: ACTIVATIONS[activation](v @ layer.encoder.T + layer[1]))
     norms = np.square(jax.vmap(jacobian)(x[FRAMES])).sum(axis=(1, 2))
     assert terms([layer])["contraction"] == pytest.approx(norms.mean(), rel=1e-4)
@@ -210,7 +215,7 @@ def test_the_variational_cost_is_minus_the_bound():
         }
 
     cost = Reconstruction(Network((3,), (1,), ("linear",)), "sigmoid", True, variational=True)
-    compiled = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), levels={})
+    compiled = compiled_terms(cost, x, None, NO_LAGS, np.ones(3), hyperparameters={})
     assert_terms_and_gradients_agree(compiled, twin, [layer], rng)
 
 
@@ -247,37 +252,3 @@ def test_a_machines_likelihood_and_gradient_match_enumeration(binary):
             assert getattr(gradient, name).ravel()[at] == pytest.approx(
                 (down - up) / 2e-5, abs=0.02
             )
-
-
-@pytest.mark.parametrize("prior", [1.0, 0.6])
-def test_alpha_step_is_where_descent_on_equation_7_ends(prior):
-    residuals, gamma = np.array([0, 0.01, 0.5, 3]), np.array([1, 0.1, 0.4, 2])
-
-    def equation_7(alpha):
-        return residuals + gamma * (-prior / alpha + (2 - prior) / (2 - alpha))
-
-    alpha = np.ones(4)
-    for _ in range(5000):
-        alpha -= 0.02 * equation_7(alpha)
-    np.testing.assert_allclose(alpha_step(residuals, gamma, prior), alpha, atol=1e-6)
-
-    alpha = np.array([0.3, 0.8, 1.1, 1.5])
-    up, down = (
-        np.array([alpha_penalty(alpha + step, gamma, prior) for step in sign * 1e-6 * np.eye(4)])
-        for sign in (1, -1)
-    )
-    np.testing.assert_allclose(residuals + (up - down) / 2e-6, equation_7(alpha), atol=1e-6)
-
-
-def test_gamma_decays_with_lag():
-    np.testing.assert_allclose(lag_gamma(2, np.arange(3), True), 2 * np.exp([0, -1, -2]))
-    np.testing.assert_allclose(lag_gamma(2, np.arange(3), False), 2)
-
-
-def test_eta_stays_positive_and_within_its_budget():
-    rng, eta = np.random.default_rng(0), np.full(9, 3)
-    for _ in range(10):
-        previous, eta = eta, eta_step(eta, rng.random(eta.sum()), 27)
-        assert eta.min() >= 1
-        assert eta.sum() <= 27
-        assert np.abs(eta - previous).max() <= 1

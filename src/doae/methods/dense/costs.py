@@ -14,7 +14,7 @@ from doae.methods.training import terms
 from doae.methods.training.loop import Batch, Losses, Rng
 from doae.model.boltzmann import Machine
 from doae.model.noise import corrupt, draw
-from doae.stages.base import ACTIVATIONS
+from doae.stages.activations import ACTIVATIONS
 
 
 class Context(NamedTuple):

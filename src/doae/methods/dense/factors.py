@@ -12,7 +12,7 @@ from doae.errors import Unsuitable
 from doae.methods.dense.layers import Layer
 from doae.methods.training.terms import LEAST_VARIANCE
 from doae.model.samplers import LatentSampler
-from doae.stages.base import Dense
+from doae.stages.layers import Dense
 
 
 class Solution(NamedTuple):

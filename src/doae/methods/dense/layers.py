@@ -14,7 +14,7 @@ import numpy as np
 from jax import Array
 
 from doae.methods.dense.memory import Wiring
-from doae.stages.base import ACTIVATIONS
+from doae.stages.activations import ACTIVATIONS
 
 
 class Layer(NamedTuple):

@@ -20,8 +20,8 @@ from doae.model.model import Phase
 from doae.model.samplers import Generator
 from doae.recordings.pieces import Piece
 from doae.recordings.splits import split
-from doae.stages.base import Stage
 from doae.stages.batch import run
+from doae.stages.stage import Stage
 
 VALIDATION_FOLDS = 5  # One is held out, which is a fifth of the data.
 MAX_WEIGHTS = 10**8  # Of the encoders. With decoders, gradients and Adam's moments, about 3 GB.

@@ -13,8 +13,9 @@ from doae.methods.table import only_settings
 from doae.model.model import TableModel
 from doae.recordings.pieces import Piece
 from doae.seeds import make_rng
-from doae.stages.base import Dense, Stage
 from doae.stages.batch import run
+from doae.stages.layers import Dense
+from doae.stages.stage import Stage
 
 # A table is sampled if it, or a layer's codes for it, would have more values than this: 1 GB.
 MAX_VALUES = 2**28

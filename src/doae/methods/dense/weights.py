@@ -12,7 +12,8 @@ from doae.methods.dense.recipes import StackRecipe
 from doae.methods.training.terms import LEAST_VARIANCE
 from doae.model.boltzmann import Machine
 from doae.model.samplers import CrbmSampler, DbnSampler, Generator, GsnSampler, LatentSampler
-from doae.stages.base import Dense, Join, Lags, Stage
+from doae.stages.layers import Concat, Dense, Lags
+from doae.stages.stage import Stage
 
 # A machine's chains mix well only while its weights are small.
 MACHINE_SPREAD = 0.02
@@ -106,9 +107,10 @@ def encoder_stages(
         stages += layer_stages(layer, wiring, activation)
     if not join:
         return tuple(stages)
+    # An empty branch passes on its input, which is the window.
     if isinstance(stages[0], Lags):
-        return stages[0], Join(tuple(stages[1:]))
-    return (Join(tuple(stages)),)
+        return stages[0], Concat((tuple(stages[1:]), ()))
+    return (Concat((tuple(stages), ())),)
 
 
 def decoder_stages(recipe: StackRecipe, layers: Sequence[Layer]) -> tuple[Dense, ...]:

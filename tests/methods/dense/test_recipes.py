@@ -12,7 +12,7 @@ from synthetic import activity
 
 import doae
 from doae import RBM, AutoEncoder
-from doae.methods.table import METHODS
+from doae.methods.dense.recipes import FAMILY
 from doae.reproduce.slides import spiral, spiral_denoiser
 
 TRAIN, TEST = np.split(np.random.default_rng(0).permutation(load_digits().data / 16), [1400])
@@ -33,9 +33,8 @@ def test_the_linear_auto_encoder_spans_the_principal_subspace():
 
 
 def test_the_nonlinear_one_beats_pca():
-    assert -fitted(n_components=4).score(TEST) < -0.8 * fitted(method="ppca", n_components=4).score(
-        TEST
-    )
+    error = -fitted(n_components=4).score(TEST)
+    assert error < 0.8 * -fitted(method="ppca", n_components=4).score(TEST)
 
 
 def test_sparse_codes_are_sparse():
@@ -119,7 +118,7 @@ def test_a_conditional_machine_keeps_a_rhythm():
     assert swing.std() == pytest.approx(walk.values[:, 0].std(), rel=0.25)
 
 
-@pytest.mark.parametrize("method", [method for method in METHODS if method != "default"])
+@pytest.mark.parametrize("method", FAMILY)
 def test_every_method_labels_recordings(method, train, unseen, tmp_path):
     doae.FrameClassifier(method=method, random_state=0).fit(train).save(tmp_path / "m.doae")
     linear = method in ("ppca", "factor", "ica")  # No line parts a small swing from a large one.

@@ -1,9 +1,11 @@
+"""The stack's schedule, as the paper's method runs it."""
+
 import numpy as np
 import pytest
 from synthetic import SMALL_PAPER, activity, with_channels
 
 import doae
-from doae.methods.dense import loop
+from doae.methods.training import loop
 from doae.workflows.demo import read_trials, run_demo
 
 
