@@ -6,7 +6,7 @@ from synthetic import write_folder
 
 import doae
 from doae import DoaeError
-from doae.io.text.writer import escape, unescape
+from doae.recordings.names import escape, unescape
 
 CLEAN = "time,x,y,label\n0.0,1.5,-2,café\n0.5,2.25,,café\n1.0,3,4.5,\n1.5,4,5,NA\n"
 

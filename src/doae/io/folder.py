@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from operator import call
@@ -12,16 +12,19 @@ from typing import Any, NamedTuple
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.annotations.attach import LabelFile, attach_labels
-from doae.io.channels import choose_channels
+from doae.io.channels import choose_channels, unused_renames
+from doae.io.joining import join_files
 from doae.io.options import Options
 from doae.io.period import within_period
 from doae.io.readers import READERS, left_in_file, read_files
-from doae.io.tables.sensors import join_files
 from doae.parallel import on_workers
+from doae.recordings.details import Assumption
 from doae.recordings.recording import Recording
-from doae.recordings.stored import Stored
 
 LABELS = "labels.csv"
+SKELETON = ".asf"
+# How the names of hidden files, Office's locks and macOS's archive folders begin.
+HIDDEN = (".", "~$", "__MACOSX")
 
 log = logging.getLogger("doae")
 
@@ -62,48 +65,58 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
 
 
 def read_all(path: Path, options: Options) -> Reading:
-    root, remarks = path if path.is_dir() else path.parent, []
+    root = path if path.is_dir() else path.parent
     files = _files(path)
     given = _files(Path(options.labels)) if options.labels else []
-    # Annotations in the recordings' own folder are the files there that are not recordings.
-    mixed = options.labels and Path(options.labels).resolve() == root.resolve()
-    named = set() if mixed else {file.resolve() for file in given}
-    tables = [x for x in _beside(path) if x.name.lower() == LABELS and x.resolve() not in named]
-    files = [x for x in files if x.name.lower() != LABELS and x.resolve() not in named]
+    # Annotations in the recordings' own folder are the files there that turn out to be so.
+    is_mixed = options.labels and Path(options.labels).resolve() == root.resolve()
+    excluded = set() if is_mixed else {file.resolve() for file in given}
+    found = [x for x in _beside(path) if _is_labels_csv(x) and x.resolve() not in excluded]
+    files = [x for x in files if not _is_labels_csv(x) and x.resolve() not in excluded]
+
     recordings, refusals = _read_files(files, root, options)
-    if mixed:
-        given = [file for file, refusal in refusals.items() if isinstance(refusal, OnlyLabels)]
     if not recordings:
         raise next(iter(refusals.values()), None) or DoaeError(
             f"{path} holds no recording. Give files that end in {', '.join(READERS)}, or their "
             "folder; an ASF skeleton or a labels.csv only describes the recordings beside it."
         )
-    remarks += [f"{refusal} It is skipped." for x, refusal in refusals.items() if x not in given]
+    if is_mixed:
+        given = [file for file, refusal in refusals.items() if isinstance(refusal, OnlyLabels)]
+    remarks = [f"{refusal} It is skipped." for x, refusal in refusals.items() if x not in given]
     if options.join or options.join_pattern:
         recordings = _joined(recordings, root, options)
-    label_files = [LabelFile(x, x.absolute().parent, path.is_dir()) for x in tables]
-    recordings = attach_labels(
-        recordings, root, label_files + list(map(LabelFile, given)), options, remarks
-    )
+
+    label_files = [LabelFile(x, scope=x.absolute().parent, complete=path.is_dir()) for x in found]
+    label_files += [LabelFile(file) for file in given]
+    recordings, label_remarks = attach_labels(recordings, root, label_files, options)
+    remarks += label_remarks
     _check_columns(path, recordings, options)
-    recordings = within_period(choose_channels(recordings, options, remarks), options)
-    assumed = Counter(note for r in recordings for note in r.notes if note.startswith("assumed"))
-    return Reading(recordings, remarks + [f"{path}: {note}." for note in assumed])
+
+    remarks += unused_renames(recordings, options)
+    recordings = within_period(choose_channels(recordings, options), options)
+    assumptions = (note for r in recordings for note in r.notes if isinstance(note, Assumption))
+    remarks += [f"{path}: {note}." for note in dict.fromkeys(assumptions)]
+    return Reading(recordings, remarks)
 
 
 def input_files(path: Path, labels: Path | None) -> list[Path]:
     """Every file that reading may open."""
-    extras = [x for x in _beside(path) if x.suffix.lower() == ".asf" or x.name.lower() == LABELS]
+    extras = [x for x in _beside(path) if x.suffix.lower() == SKELETON or _is_labels_csv(x)]
     return _files(path) + extras + (_files(labels) if labels else [])
+
+
+def _is_labels_csv(file: Path) -> bool:
+    return file.name.lower() == LABELS
 
 
 def _beside(path: Path) -> list[Path]:
     """The visible files below a folder, or next to a file."""
-    root, found = (path, path.rglob("*")) if path.is_dir() else (path.parent, path.parent.glob("*"))
+    root = path if path.is_dir() else path.parent
+    found = root.rglob("*") if path.is_dir() else root.glob("*")
     return sorted(
         file
         for file in found
-        if not any(x.startswith((".", "~$", "__MACOSX")) for x in file.relative_to(root).parts)
+        if not any(name.startswith(HIDDEN) for name in file.relative_to(root).parts)
         and file.is_file()
     )
 
@@ -113,20 +126,22 @@ def _files(path: Path) -> list[Path]:
         raise DoaeError(f"{path} does not exist. Give a file or a folder.")
     if path.is_dir():
         return [file for file in _beside(path) if file.suffix.lower() in READERS]
-    return [] if path.suffix.lower() == ".asf" else [path]
+    return [] if path.suffix.lower() == SKELETON else [path]
 
 
 def _read_files(
     files: Sequence[Path], root: Path, options: Options
 ) -> tuple[list[Recording], dict[Path, NotARecording]]:
-    recordings, refusals = [], {}
+    """The recordings, named by their paths below `root`; and why the other files hold none."""
+    recordings = []
+    refusals = {}
     for file, found in zip(files, read_files(files, options), strict=True):
         if isinstance(found, NotARecording):
             refusals[file] = found
             continue
         for recording in found:
-            recording.name = f"{file.relative_to(root).as_posix()}{recording.name}"
-            recording.source = recording.replace(source=None).source
+            recording.source = recording.source._replace(file=file.relative_to(root).as_posix())
+            recording.name = str(recording.source)
             if options.subject_pattern:
                 recording.subject = _found_in_name(recording, options.subject_pattern)
             if options.labels_from_folders:
@@ -139,13 +154,14 @@ def _joined(sensors: Sequence[Recording], root: Path, options: Options) -> list[
     """One recording for each folder, or for each name that the pattern finds."""
     groups = defaultdict(list)
     for sensor in sensors:
-        name = PurePosixPath(str(sensor.name).partition("#")[0]).parent.as_posix()
         if options.join_pattern:
             name = _found_in_name(sensor, options.join_pattern)
+        else:
+            name = PurePosixPath(sensor.source.file).parent.as_posix()
         groups[root.resolve().name if name == "." else name].append(sensor)
     joins = [partial(_join, group, name, options.rate) for name, group in groups.items()]
-    is_stored = isinstance(sensors[0].frames, Stored)
-    return [x for [x] in on_workers(left_in_file if is_stored else call, joins, "Joining")]
+    run = call if sensors[0].in_memory else left_in_file
+    return [recording for [recording] in on_workers(run, joins, "Joining")]
 
 
 def _join(sensors: Sequence[Recording], name: str, rate: float | None) -> list[Recording]:
@@ -163,9 +179,11 @@ def _found_in_name(recording: Recording, pattern: str) -> str:
 
 
 def _check_columns(path: Path, recordings: Sequence[Recording], options: Options) -> None:
-    for column, field in (
-        (options.label_column, "has_labels"),
-        (options.subject_column, "subject"),
-    ):
-        if column and not any(getattr(recording, field) for recording in recordings):
-            raise DoaeError(f'{path}: no file has a column "{column}". Check its spelling.')
+    """A column that an option names must be in some file."""
+    absent = None
+    if options.label_column and not any(recording.has_labels for recording in recordings):
+        absent = options.label_column
+    elif options.subject_column and not any(recording.subject for recording in recordings):
+        absent = options.subject_column
+    if absent:
+        raise DoaeError(f'{path}: no file has a column "{absent}". Check its spelling.')

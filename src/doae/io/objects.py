@@ -8,9 +8,11 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.folder import read
-from doae.io.formats.sheets import with_index
 from doae.io.options import Options
 from doae.io.tables.recordings import from_table
+from doae.io.tables.typed import with_index
+from doae.io.text.parsing import Table
+from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
 
@@ -20,7 +22,9 @@ def as_recordings(X: Any, y: Any = None) -> list[Recording]:
         X = read(X)
     if _is_one_recording(X):
         X = [X]
-        y = y if y is None or (_length(y) == 1 and _length(next(iter(y)))) else [y]
+        is_listed = _length(y) == 1 and _length(next(iter(y))) > 0
+        if y is not None and not is_listed:
+            y = [y]
     if not _length(X):
         raise DoaeError("There are no recordings. Give a list of recordings, arrays or DataFrames.")
     recordings = [_as_recording(item, f"Recording {number}") for number, item in enumerate(X)]
@@ -51,4 +55,4 @@ def _as_recording(item: Any, name: str) -> Recording:
         return item
     if not isinstance(item, pd.DataFrame):
         return Recording(item, name=name)
-    return from_table(with_index(item).rename(columns=str), name, Options())
+    return from_table(Table(with_index(item).rename(columns=str)), Source(name), Options())

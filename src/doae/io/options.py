@@ -6,7 +6,8 @@ from os import PathLike
 from typing import Any
 
 from doae.errors import DoaeError
-from doae.io.text.stamps import per_second
+from doae.io.text.time_units import per_second
+from doae.recordings.names import channel_key
 from doae.recordings.timing import check_given_rate
 
 
@@ -45,3 +46,10 @@ class Options:
         for name in ("channels", "ignore_labels"):
             if isinstance(getattr(self, name), str):
                 raise DoaeError(f"The option {name} is one piece of text. Give a list of names.")
+
+    def renamed(self, name: str) -> str:
+        """What `rename` makes of a channel's or column's name."""
+        for old, new in self.rename.items():
+            if channel_key(old) == channel_key(name):
+                return new
+        return name

@@ -8,10 +8,12 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.options import Options
-from doae.io.text.stamps import DATE, TIME_OF_DAY, duration, from_dates
-from doae.recordings.clock import DAY, EPOCH
-from doae.recordings.intake import STATE, select_channels
+from doae.io.text.stamps import from_dates, is_stamp
+from doae.io.text.time_units import duration
+from doae.recordings.channels import select_channels
+from doae.recordings.clock import DAY, EPOCH, Clock
 from doae.recordings.recording import Recording
+from doae.recordings.timing import SAME_TIME
 
 
 def within_period(recordings: Sequence[Recording], options: Options) -> list[Recording]:
@@ -20,15 +22,14 @@ def within_period(recordings: Sequence[Recording], options: Options) -> list[Rec
         return list(recordings)
     kept = []
     for recording in recordings:
-        start, end = (
-            limit if given is None else _time_of(str(given), name, recording, options)
-            for given, name, limit in (
-                (options.start, "--from", -np.inf),
-                (options.end, "--to", np.inf),
-            )
-        )
-        first, stop = recording.frames_at(np.array([start, end]) - 1e-6)
-        kept += [_without_absent_states(recording.cut(first, stop))] if stop > first else []
+        start, end = -np.inf, np.inf
+        if options.start is not None:
+            start = _time_of(str(options.start).strip(), "--from", recording, options)
+        if options.end is not None:
+            end = _time_of(str(options.end).strip(), "--to", recording, options)
+        first, stop = recording.frames_at(np.array([start, end]) - SAME_TIME)
+        if stop > first:
+            kept.append(_without_absent_states(recording.cut(first, stop)))
     if not kept:
         first, last = recordings[0].stamps(np.array(recordings[0].extent))
         raise DoaeError(
@@ -40,32 +41,45 @@ def within_period(recordings: Sequence[Recording], options: Options) -> list[Rec
 
 def _without_absent_states(recording: Recording) -> Recording:
     """A state that only comes at other times must not pass for one that training has seen."""
-    if not any(STATE in name for name in recording.channels):
+    if not recording.states:
         return recording
-    columns = zip(recording.channels, *recording.totals()[:2], strict=True)
-    kept = [name for name, count, total in columns if STATE not in name or total or not count]
+    counts, sums, _ = recording.totals()
+    kept = []
+    for name, count, total in zip(recording.channels, counts, sums, strict=True):
+        is_absent = name in recording.states and count > 0 and total == 0
+        if not is_absent:
+            kept.append(name)
     return recording if len(kept) == len(recording.channels) else select_channels(recording, kept)
 
 
 def _time_of(text: str, option: str, recording: Recording, options: Options) -> float:
-    clock, first, text = recording.calendar, recording.extent[0], text.strip()
-    if not re.match(f"{DATE}|{TIME_OF_DAY}", text):
+    """The recording's time that the value of an `option` means."""
+    first, last = recording.extent
+    if not is_stamp(text):
         seconds = duration(text, option)
-        return seconds + first * (first > EPOCH > seconds)
-    notes: list[str] = []
-    # On a clock, 14:30 is hours and minutes.
-    cell = pd.Series([text + ":00" * bool(re.fullmatch(r"\d+:\d\d", text))], name=option)
-    given = from_dates(cell, options.day_first, notes).clock
-    if given is None or notes:
-        raise DoaeError(f'{option} is "{text}". Give a date like 2024-05-31 or "2024-05-31 14:30".')
+        # Among Unix times, a small number counts from the first frame.
+        return first + seconds if seconds < EPOCH < first else seconds
+    given = _moment(text, option, options.day_first)
+    clock = recording.calendar
     if clock is None or (given.dated and not clock.dated):
         raise recording.error(f"it has no dates to hold {option} against. Give seconds.")
     if given.offsets and clock.offsets:
         return given.zero - clock.zero
     shown = given.shown(np.zeros(1))
     if not given.dated:
-        if np.ptp(recording.extent) > DAY:
+        if last - first > DAY:
             raise recording.error(f"it lasts for more than a day. Give {option} a date too.")
-        middle = clock.zero + np.mean(recording.extent) + clock.offset(np.array(first))
+        # The day that brings it nearest to the middle of the recording.
+        middle = clock.zero + (first + last) / 2 + clock.offset(np.array(first))
         shown += DAY * np.round((middle - shown) / DAY)
     return float(clock.time_of(shown)[0])
+
+
+def _moment(text: str, option: str, day_first: bool | None) -> Clock:
+    """A date or a time of day, as a clock that starts then."""
+    is_hours_and_minutes = re.fullmatch(r"\d+:\d\d", text)
+    cell = f"{text}:00" if is_hours_and_minutes else text
+    _, clock, doubts = from_dates(pd.Series([cell], name=option), day_first)
+    if clock is None or doubts:
+        raise DoaeError(f'{option} is "{text}". Give a date like 2024-05-31 or "2024-05-31 14:30".')
+    return clock

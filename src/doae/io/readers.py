@@ -4,19 +4,21 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
+from math import ceil
 from pathlib import Path
 
 from doae.errors import NotARecording
 from doae.io.formats.amc import read_amc
-from doae.io.formats.arrays import read_npy, read_npz
+from doae.io.formats.arrays import npy_slabs, read_npy, read_npz
 from doae.io.formats.bvh import read_bvh
 from doae.io.formats.c3d import read_c3d
+from doae.io.formats.csv import CSV_SUFFIXES, csv_slabs, read_csv
 from doae.io.formats.edf import EDF_SUFFIXES, read_edf
-from doae.io.formats.sheets import PARQUET, SPREADSHEETS, read_parquet, read_spreadsheet
+from doae.io.formats.parquet import PARQUET_SUFFIXES, parquet_slabs, read_parquet
+from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, read_spreadsheet
 from doae.io.formats.ts import read_ts
 from doae.io.options import Options
-from doae.io.slabs import Inseparable, Read, slab_readers, stitched
-from doae.io.tables.recordings import DELIMITED, read_csv
+from doae.io.slabs import Inseparable, Read, stitched
 from doae.parallel import batches, on_workers, worker_count
 from doae.progress import track
 from doae.recordings.frames import ArrayFrames
@@ -24,9 +26,9 @@ from doae.recordings.recording import Recording
 from doae.recordings.stored import Origin, Stored
 
 READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
-    **dict.fromkeys(DELIMITED, read_csv),
-    **dict.fromkeys(SPREADSHEETS, read_spreadsheet),
-    **dict.fromkeys(PARQUET, read_parquet),
+    **dict.fromkeys(CSV_SUFFIXES, read_csv),
+    **dict.fromkeys(SPREADSHEET_SUFFIXES, read_spreadsheet),
+    **dict.fromkeys(PARQUET_SUFFIXES, read_parquet),
     ".npy": read_npy,
     ".npz": read_npz,
     ".ts": read_ts,
@@ -35,9 +37,20 @@ READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     ".c3d": read_c3d,
     **dict.fromkeys(EDF_SUFFIXES, read_edf),
 }
+# For the kinds that can be read a slab at a time: about so many readers that cover a file,
+# or none if this one must be read whole.
+SLAB_READERS: dict[str, Callable[[Path, int, Options], list[Read]]] = {
+    **dict.fromkeys(CSV_SUFFIXES, csv_slabs),
+    **dict.fromkeys(PARQUET_SUFFIXES, parquet_slabs),
+    ".npy": npy_slabs,
+}
 # Past this many bytes, files are not held in memory, and one file is read in slabs.
 LARGE = 2**28
-PACKED, PACKING = (".npz", *PARQUET, *SPREADSHEETS), 4
+# Parsing takes several times the memory of its text, so a slab is a fraction of that.
+SLABS_IN_LARGE = 4
+# These kinds are taken to grow by this factor when they are unpacked.
+COMPRESSED = (".npz", *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
+COMPRESSION = 4
 
 Found = list[Recording] | NotARecording
 
@@ -45,10 +58,10 @@ log = logging.getLogger("doae")
 
 
 def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
-    """Each file's recordings, named by what follows its path, or else why it holds none."""
-    sizes = [x.stat().st_size * (PACKING if x.suffix.lower() in PACKED else 1) for x in files]
+    """Each file's recordings, or else why it holds none."""
+    sizes = [_unpacked_size(file) for file in files]
     if sum(sizes) <= LARGE and worker_count() == 1:
-        return (_attempt(_reader(file, options), file) for file in track(files, "Reading"))
+        return (_attempt(_reader(file, options)) for file in track(files, "Reading"))
     # Workers have their own current folders.
     return _left_in_files([file.absolute() for file in files], sizes, options)
 
@@ -68,40 +81,46 @@ def _frames_of(read: Read) -> list[ArrayFrames]:
     return [recording.frames.read() for recording in read()]
 
 
+def _unpacked_size(file: Path) -> int:
+    size = file.stat().st_size
+    return size * COMPRESSION if file.suffix.lower() in COMPRESSED else size
+
+
 def _reader(file: Path, options: Options) -> Read:
     return partial(READERS.get(file.suffix.lower(), read_csv), file, options)
 
 
-def _attempt(read: Read, file: Path) -> Found:
+def _attempt(read: Read) -> Found:
     try:
-        recordings = read()
+        return read()
     except NotARecording as refusal:
         return refusal
-    for recording in recordings:
-        recording.name = str(recording.name).removeprefix(str(file))
-    return recordings
 
 
 def _left_in_files(files: Sequence[Path], sizes: list[int], options: Options) -> Iterator[Found]:
     large = [(file, size) for file, size in zip(files, sizes, strict=True) if size > LARGE]
     slabs = dict(on_workers(partial(_slabs, options), large, "Looking through large files"))
-    plans = [slabs.get(file) or [_reader(file, options)] for file in files]
-    jobs = [(read, file) for plan, file in zip(plans, files, strict=True) for read in plan]
-    shares = [size // len(plan) + 1 for plan, size in zip(plans, sizes, strict=True) for _ in plan]
-    found = chain.from_iterable(on_workers(_outlines, batches(jobs, shares, LARGE // 4), "Reading"))
-    for file, plan in zip(files, plans, strict=True):
-        parts = list(islice(found, len(plan)))
+    reads_by_file = [slabs.get(file) or [_reader(file, options)] for file in files]
+    read_sizes = []
+    for reads, size in zip(reads_by_file, sizes, strict=True):
+        read_sizes += [size // len(reads) + 1] * len(reads)
+    tasks = batches(list(chain.from_iterable(reads_by_file)), read_sizes, LARGE // SLABS_IN_LARGE)
+    found = chain.from_iterable(on_workers(_without_frames, tasks, "Reading"))
+    for file, reads in zip(files, reads_by_file, strict=True):
+        parts = list(islice(found, len(reads)))
         try:
             yield stitched(file, parts, options) if len(parts) > 1 else parts[0]
         except Inseparable as cause:
             log.warning("%s is read whole, which takes much memory, since %s.", file, cause.args[1])
-            yield from _outlines([(_reader(file, options), file)])
+            yield from _without_frames([_reader(file, options)])
 
 
 def _slabs(options: Options, sized: tuple[Path, int]) -> tuple[Path, list[Read]]:
     file, size = sized
-    return file, slab_readers(file, -(-4 * size // LARGE), options)
+    slab_readers = SLAB_READERS.get(file.suffix.lower())
+    count = ceil(SLABS_IN_LARGE * size / LARGE)
+    return file, slab_readers(file, count, options) if slab_readers else []
 
 
-def _outlines(jobs: Sequence[tuple[Read, Path]]) -> list[Found]:
-    return [_attempt(partial(left_in_file, read), file) for read, file in jobs]
+def _without_frames(reads: Sequence[Read]) -> list[Found]:
+    return [_attempt(partial(left_in_file, read)) for read in reads]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 DAY = 86_400
-# Times past this are Unix times, not seconds from some start.
+# Times past this, over three years, are Unix times and not seconds from some start.
 EPOCH = 1e8
 
 
@@ -34,19 +34,34 @@ class Clock(NamedTuple):
 
     def time_of(self, shown: np.ndarray) -> np.ndarray:
         """The times at which the clock showed these seconds since 1970."""
-        return shown - self.zero - self.offset(shown - self.zero - self.offset(shown - self.zero))
+        elapsed = shown - self.zero
+        # The offset depends on the time that is sought, so that is first estimated.
+        estimate = elapsed - self.offset(elapsed)
+        return elapsed - self.offset(estimate)
 
     def text(self, times: np.ndarray) -> np.ndarray:
         """ISO 8601, with as many decimals as `times` need."""
         offsets = self.offset(times)
-        ticks = np.round((times + offsets) * 1e6).astype(np.int64) + round(self.zero * 1e6)
-        unit = "us" if (ticks % 1000).any() else "ms" if (ticks % 10**6).any() else "s"
-        text = pd.Series(np.datetime_as_string(ticks.astype("M8[us]").astype(f"M8[{unit}]")))
+        micros = np.round((times + offsets) * 1e6).astype(np.int64) + round(self.zero * 1e6)
+        if (micros % 1000).any():
+            unit = "us"
+        elif (micros % 10**6).any():
+            unit = "ms"
+        else:
+            unit = "s"
+        text = pd.Series(np.datetime_as_string(micros.astype("M8[us]").astype(f"M8[{unit}]")))
         if self.offsets:
             minutes = pd.Series(offsets // 60).astype(int)
-            zones = {m: f"{'+-'[m < 0]}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in set(minutes)}
-            text += minutes.map(zones)
-        return (text if self.dated else text.str[len("1970-01-01T") :]).to_numpy()
+            text += minutes.map({offset: _zone(offset) for offset in set(minutes)})
+        if not self.dated:
+            text = text.str[len("1970-01-01T") :]
+        return text.to_numpy()
+
+
+def _zone(minutes: int) -> str:
+    sign = "-" if minutes < 0 else "+"
+    hours, minutes = divmod(abs(minutes), 60)
+    return f"{sign}{hours:02}:{minutes:02}"
 
 
 def stamps(clock: Clock | None, times: np.ndarray) -> np.ndarray:

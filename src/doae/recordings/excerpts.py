@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,25 @@ from doae.recordings.pieces import taking_turns
 from doae.recordings.recording import Recording
 from doae.recordings.runs import end_to_end
 
-MAX_VALUES, MIN_FRAMES, MAX_FRAMES = 2**25, 2**17, 2**22
-N_EXCERPTS, EXCERPTS_A_CLASS = 256, 4
+# What is held for learning: 256 MB in double precision, but within these numbers of frames,
+# so that wide data still shows some time, and narrow data does not bring huge times and labels.
+MAX_VALUES = 2**25
+MIN_FRAMES = 2**17
+MAX_FRAMES = 2**22
+# Enough stretches to spread over the data, and for each class to have a few.
+N_EXCERPTS = 256
+EXCERPTS_A_CLASS = 4
+# The reading is shared out in about this many tasks.
+N_TASKS = 16
+
+
+class Place(NamedTuple):
+    """Where a stretch lies."""
+
+    number: int
+    """Its recording's position."""
+    start: int
+    stop: int
 
 
 def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Recording]:
@@ -29,32 +47,34 @@ def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Rec
         chosen = [(number, recordings[number].cut(start, stop)) for number, start, stop in places]
     numbers, parts = zip(*chosen, strict=True)
     if not all(part.in_memory for part in parts):
-        tasks = batches(parts, [len(part) for part in parts], budget // 16)
+        tasks = batches(parts, [len(part) for part in parts], budget // N_TASKS)
         parts = chain.from_iterable(on_workers(_copies, tasks, "Reading what to learn from"))
     found = defaultdict(list)
     for number, part in zip(numbers, parts, strict=True):
         found[number].append(part)
+    # Each recording's parts are let go as soon as they are joined.
     return {number: _joined(found.pop(number)) for number in list(found)}
 
 
-def _places(
-    recordings: Sequence[Recording], budget: int, rng: np.random.Generator
-) -> list[list[int]]:
-    """The recording, start and stop of each stretch."""
+def _places(recordings: Sequence[Recording], budget: int, rng: np.random.Generator) -> list[Place]:
+    """Stretches of at most `budget` frames in all, in order. Neighbours are one stretch."""
     labels = {label for recording in recordings for label in recording.runs.values}
-    places, present, size = [], [], budget // max(N_EXCERPTS, EXCERPTS_A_CLASS * len(labels)) or 1
+    size = max(budget // max(N_EXCERPTS, EXCERPTS_A_CLASS * len(labels)), 1)
+    places = []
+    present = []
     for number, recording in enumerate(recordings):
         runs = recording.runs
         for own, _ in chunks(len(recording), size):
-            places.append([number, own.start, own.stop])
+            places.append(Place(number, own.start, own.stop))
             present.append(set(runs.cut(own.start, own.stop).values))
     order = taking_turns(present, rng)
-    totals = np.cumsum([places[at][2] - places[at][1] for at in order])
-    merged: list[list[int]] = []
-    for number, start, stop in (places[at] for at in np.sort(order[totals <= budget])):
-        if merged and merged[-1][::2] == [number, start]:
-            start = merged.pop()[1]
-        merged.append([number, start, stop])
+    totals = np.cumsum([places[at].stop - places[at].start for at in order])
+    merged: list[Place] = []
+    for at in np.sort(order[totals <= budget]):
+        place = places[at]
+        if merged and merged[-1].number == place.number and merged[-1].stop == place.start:
+            place = place._replace(start=merged.pop().start)
+        merged.append(place)
     return merged
 
 
@@ -66,13 +86,15 @@ def _copies(parts: Sequence[Recording]) -> list[Recording]:
 def _joined(parts: Sequence[Recording]) -> Recording:
     if len(parts) == 1:
         return parts[0]
-    starts = np.cumsum([0, *map(len, parts)])
+    boundaries = []
+    start = 0
+    for part in parts:
+        boundaries += [start + segment.start for segment in part.segments]
+        start += len(part)
     return parts[0].replace(
         values=np.concatenate([part.values for part in parts]),
         times=np.concatenate([part.times for part in parts]),
         labels=end_to_end([part.runs for part in parts]),
-        boundaries=[
-            x + at for x, part in zip(starts, parts, strict=False) for at in part.ends[:, 0]
-        ],
+        boundaries=boundaries,
         lines=None,
     )

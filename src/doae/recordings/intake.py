@@ -67,11 +67,6 @@ class Intake:
     def __post_init__(self) -> None:
         # A model file gives them back as plain tuples.
         object.__setattr__(self, "states", {k: State(*x) for k, x in self.states.items()})
-        object.__setattr__(
-            self,
-            "states",
-            self.states or {x: State(*x.split(" = ", 1)) for x in self.channels if " = " in x},
-        )  # TEMP
 
     @classmethod
     def of(cls, recordings: Sequence[Recording]) -> "Intake":

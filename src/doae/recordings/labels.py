@@ -13,7 +13,11 @@ from doae.recordings.runs import Runs
 
 UNLABELLED = -1
 UNKNOWN = "unknown"
+# More than this points to a column of measurements.
 MAX_CLASSES = 1000
+# Labels look like events if a recording has this many stretches, over less than this share of it.
+FEWEST_EVENTS = 2
+EVENT_SHARE = 0.3
 
 
 def find_classes(recordings: Sequence[Recording]) -> np.ndarray:
@@ -41,7 +45,8 @@ def check_classes(count: int) -> None:
 
 def class_runs(recording: Recording, classes: np.ndarray) -> Runs:
     """The runs of its labels, as positions in `classes` or UNLABELLED."""
-    runs, positions = recording.runs, {label: at for at, label in enumerate(classes.tolist())}
+    runs = recording.runs
+    positions = {label: at for at, label in enumerate(classes.tolist())}
     numbers = [positions.get(label, UNLABELLED) for label in runs.values]
     return runs._replace(values=np.array(numbers, dtype=np.int16))
 
@@ -53,7 +58,8 @@ def class_numbers(recording: Recording, classes: np.ndarray) -> np.ndarray:
 
 def label_counts(recording: Recording) -> Counter[Any]:
     """Frames by label."""
-    counts, runs = Counter(), recording.runs
+    counts = Counter()
+    runs = recording.runs
     for label, length in zip(runs.values, runs.lengths.tolist(), strict=True):
         counts[label] += length
     del counts[None]
@@ -69,12 +75,13 @@ def relabelled(recording: Recording, change: Callable[[Any], Any]) -> Recording:
 
 def with_background(recordings: Sequence[Recording], name: Any) -> list[Recording]:
     """Give `name` to the unlabelled frames of every recording that has some labels."""
-    return [
-        relabelled(recording, lambda label: name if label is None else label)
-        if name is not None and label_counts(recording)
-        else recording
-        for recording in recordings
-    ]
+    if name is None:
+        return list(recordings)
+
+    def filled(label: Any) -> Any:
+        return name if label is None else label
+
+    return [relabelled(r, filled) if label_counts(r) else r for r in recordings]
 
 
 def looks_like_events(recordings: Sequence[Recording]) -> bool:
@@ -83,4 +90,5 @@ def looks_like_events(recordings: Sequence[Recording]) -> bool:
     marks = [mark for mark in marks if mark.values.any()]
     stretches = sum(mark.values.sum() for mark in marks)
     labelled = sum(mark.lengths[mark.values].sum() for mark in marks)
-    return stretches >= 2 * len(marks) and labelled < 0.3 * sum(mark.stops[-1] for mark in marks)
+    frames = sum(mark.stops[-1] for mark in marks)
+    return stretches >= FEWEST_EVENTS * len(marks) and labelled < EVENT_SHARE * frames

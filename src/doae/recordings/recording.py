@@ -119,9 +119,6 @@ class Recording:
             name = str(source)
         self.name = None if name is None else str(name)
         self.source = source or Source(self.name or "")
-        self.source = source or Source(
-            (self.name or "").split("#")[0], tuple((self.name or "").split("#")[1:])
-        )  # TEMP
         if rate is not None and not 0 < rate < np.inf:
             raise self.error(f"the rate is {rate}. Give the frames a second as a positive number.")
         self._rate = None if rate is None else float(rate)
@@ -130,7 +127,6 @@ class Recording:
         self.frames = self._checked_frames(values, times, lines)
         self.channels = self._checked_channels(channels)
         self.states = {name: states[name] for name in self.channels if states and name in states}
-        self.states = {x: State(*x.split(" = ", 1)) for x in self.channels if " = " in x}  # TEMP
         self._labels: Runs | np.ndarray | None = self._checked_labels(labels)
         self.subject = None if subject is None else str(subject)
         self.boundaries = tuple(sorted({int(at) for at in boundaries if 0 < at < len(self)}))

@@ -2,11 +2,16 @@
 
 import numpy as np
 
+from doae.recordings.timing import SAME_TIME
+
 # Clocks of one nominal rate disagree by about this much.
 RATE_TOLERANCE = 0.01
 # The filter reaches this many frames of the lower rate each way.
 FILTER_ROWS = 4
+# Interpolating and choosing the nearest row can each reach one more.
 RESAMPLING_ROWS = FILTER_ROWS + 2
+# Nearly every channel shows within this many frames that it is no switch.
+FIRST_LOOK = 64
 
 
 def is_other_rate(rate: float | None, wanted: float | None) -> bool:
@@ -35,16 +40,18 @@ def interpolated(values: np.ndarray) -> np.ndarray:
     >>> interpolated(np.array([[1.0], [np.nan], [2.0], [np.nan]])).ravel()
     array([1. , 1.5, 2. , 2. ])
     """
-    result, missing = values.copy(), np.isnan(values)
+    result = values.copy()
+    missing = np.isnan(values)
     for at in np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)):
-        gaps, seen = np.flatnonzero(missing[:, at]), np.flatnonzero(~missing[:, at])
+        gaps = np.flatnonzero(missing[:, at])
+        seen = np.flatnonzero(~missing[:, at])
         result[gaps, at] = np.interp(gaps, seen, values[seen, at])
     return result
 
 
 def is_switch(column: np.ndarray) -> bool:
     """Whether it is only ever on or off."""
-    return all(np.all((x == 0) | (x == 1) | np.isnan(x)) for x in (column[:64], column))
+    return all(np.all((x == 0) | (x == 1) | np.isnan(x)) for x in (column[:FIRST_LOOK], column))
 
 
 def nearest(grid: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -61,7 +68,9 @@ def spread(times: np.ndarray) -> np.ndarray:
     firsts = np.flatnonzero(np.diff(times, prepend=-np.inf))
     if len(firsts) in (1, len(times)):
         return times
-    end = times[-1] + (times[-1] - times[0]) / firsts[-1] * (len(times) - firsts[-1])
+    # The frames of the last stamp have no next one, and go on at the mean step.
+    mean_step = (times[-1] - times[0]) / firsts[-1]
+    end = times[-1] + mean_step * (len(times) - firsts[-1])
     return np.interp(
         np.arange(len(times)), np.append(firsts, len(times)), np.append(times[firsts], end)
     )
@@ -84,12 +93,16 @@ def resample(
     step = grid[1] - grid[0] if len(grid) > 1 else 0
     factor = factor or float((len(times) - 1) * step / (np.ptp(times) or 1))
     if reach := min(filter_reach(factor), len(times)):
+        # A windowed sinc, which cuts off at half the grid's rate.
         taps = np.sinc(np.arange(-reach, reach + 1) / factor) * np.hamming(2 * reach + 1)
         # An odd reflection keeps the slope at the ends.
         padded = np.pad(columns, ((0, 0), (reach, reach)), "reflect", reflect_type="odd")
         columns = [np.convolve(column, taps / taps.sum(), "valid") for column in padded]
     result = np.stack([np.interp(grid, times, column) for column in columns], axis=1)
     result[missing[nearest(times, grid)]] = np.nan
-    for at in np.flatnonzero(list(map(is_switch, values.T)) if switches is None else switches):
-        result[:, at] = values[np.searchsorted(times, grid + 1e-6, "right").clip(1) - 1, at]
+    if switches is None:
+        switches = np.array([is_switch(column) for column in values.T])
+    if switches.any():
+        latest = np.searchsorted(times, grid + SAME_TIME, "right").clip(1) - 1
+        result[:, switches] = values[np.ix_(latest, switches)]
     return result.astype(values.dtype)

@@ -1,5 +1,6 @@
 """Folds that keep what is related on one side."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from doae.recordings.runs import find_runs
 
 # The share of a held-out block's length that is left out of training on each side of it.
 MARGIN = 0.1
+# Several blocks a fold, or a fold could hold all of a class that comes only once.
 BLOCKS_PER_FOLD = 3
 
 
@@ -47,26 +49,32 @@ def split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Sp
     that member out would leave nothing to learn the class from.
     """
     present = [set(find_runs(piece.labels).values.tolist()) - {UNLABELLED} for piece in pieces]
-    whole = [Span(index, slice(0, len(piece.labels))) for index, piece in enumerate(pieces)]
-    for unit, groups in {
+    units = {
         "subject": [piece.subject for piece in pieces],
         "recording": [piece.source for piece in pieces],
-    }.items():
+    }
+    for unit, groups in units.items():
         classes: dict[Hashable, set[int]] = {}
         for group, labels in zip(groups, present, strict=True):
             classes.setdefault(group, set()).update(labels)
-        members = np.bincount([label for labels in classes.values() for label in labels])
-        if 2 * np.sum(members > 1) >= max(np.sum(members > 0), 1):
+        groups_by_class = Counter(label for labels in classes.values() for label in labels)
+        n_shared = sum(count > 1 for count in groups_by_class.values())
+        if n_shared > 0 and n_shared >= len(groups_by_class) / 2:
             dealt = _deal(classes, n_folds, rng)
-            folds = [
-                Fold(
-                    [span for span in whole if dealt.get(groups[span.piece]) != fold],
-                    [span for span in whole if dealt.get(groups[span.piece]) == fold],
-                )
-                for fold in sorted(set(dealt.values()))
-            ]
-            return Split(unit, folds)
+            return Split(unit, _group_folds(pieces, [dealt.get(group) for group in groups]))
     return Split("time block", _time_folds(pieces, n_folds))
+
+
+def _group_folds(pieces: Sequence[Piece], tested_in: Sequence[int | None]) -> list[Fold]:
+    """Given the fold that tests each piece; None for a piece that only trains."""
+    folds = []
+    for number in sorted({number for number in tested_in if number is not None}):
+        fold = Fold([], [])
+        for index, piece in enumerate(pieces):
+            side = fold.test if tested_in[index] == number else fold.train
+            side.append(Span(index, slice(0, len(piece.labels))))
+        folds.append(fold)
+    return folds
 
 
 def _deal(
@@ -82,21 +90,11 @@ def _deal(
 def _time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
     folds = [Fold([], []) for _ in range(n_folds)]
     for index, piece in enumerate(pieces):
-        runs = find_runs(piece.labels)
-        lengths = runs.lengths * (runs.values >= 0)
-        counts, total = np.cumsum(lengths), lengths.sum()
-        if not total:
+        if (piece.labels < 0).all():
             for fold in folds:
                 fold.train.append(Span(index, slice(0, len(piece.labels))))
             continue
-        # Several blocks a fold, or a fold could hold all of a class that comes only once.
-        n_blocks = n_folds * min(BLOCKS_PER_FOLD, len(np.unique(runs.values[lengths > 0])))
-        firsts = np.cumsum(total // n_blocks + (np.arange(n_blocks) < total % n_blocks))
-        firsts = firsts[firsts < total]  # Counted in labelled frames.
-        within = np.searchsorted(counts, firsts, "right")
-        starts = runs.stops[within] - (counts[within] - firsts)
-        blocks = list(pairwise([0, *starts, len(piece.labels)]))
-        margin = int(MARGIN * total / n_blocks)
+        blocks, margin = _time_blocks(piece.labels, n_folds)
         for number, fold in enumerate(folds):
             usable = np.ones(len(piece.labels), dtype=bool)
             for start, stop in blocks[(number + index) % n_folds :: n_folds]:
@@ -108,3 +106,21 @@ def _time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
                 if kept
             )
     return [fold for fold in folds if fold.train and fold.test]
+
+
+def _time_blocks(labels: np.ndarray, n_folds: int) -> tuple[list[tuple[int, int]], int]:
+    """The starts and stops of blocks with equal shares of the labelled frames, and their margin."""
+    runs = find_runs(labels)
+    lengths = np.where(runs.values >= 0, runs.lengths, 0)
+    total = lengths.sum()
+    n_classes = len(np.unique(runs.values[lengths > 0]))
+    n_blocks = n_folds * min(BLOCKS_PER_FOLD, n_classes)
+    sizes = np.full(n_blocks, total // n_blocks)
+    sizes[: total % n_blocks] += 1
+    # Where the later blocks start: first counted in labelled frames, and then in all frames.
+    firsts = np.cumsum(sizes)
+    firsts = firsts[firsts < total]
+    labelled_so_far = np.cumsum(lengths)
+    run = np.searchsorted(labelled_so_far, firsts, "right")
+    starts = runs.stops[run] - (labelled_so_far[run] - firsts)
+    return list(pairwise([0, *starts, len(labels)])), int(MARGIN * total / n_blocks)

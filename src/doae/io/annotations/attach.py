@@ -9,16 +9,14 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.io.annotations.applying import apply_entries, unused_remarks
-from doae.io.annotations.entry import Entry, extent
+from doae.io.annotations.entry import Entry, Key, TimeBase, extent
 from doae.io.annotations.matching import Matcher
-from doae.io.annotations.reading import own_entries, read_entries
+from doae.io.annotations.reading import event_entries, read_entries
 from doae.io.options import Options
-from doae.io.text.stamps import duration
-from doae.io.text.writer import tidy_name
+from doae.io.text.time_units import duration
 from doae.recordings.labels import check_classes, relabelled
+from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording
-
-Relabel = Callable[[str], str]
 
 
 class LabelFile(NamedTuple):
@@ -29,46 +27,62 @@ class LabelFile(NamedTuple):
     """Whether all that it may speak of has been read."""
 
 
+class Matches(NamedTuple):
+    entries: dict[int, list[Entry]]
+    """By the position of their recording."""
+    expected: list[Entry]
+    """All those that should find a frame."""
+    remarks: list[str]
+
+
+class Relabel:
+    """Merges and ignores labels as the options ask, and notices which of those never come."""
+
+    def __init__(self, options: Options) -> None:
+        self.changes = {tidy_name(old).casefold(): new for old, new in options.merge_labels.items()}
+        self.changes |= {tidy_name(label).casefold(): "" for label in options.ignore_labels}
+        self._seen: set[str] = set()
+
+    def __call__(self, label: str) -> str:
+        self._seen.add(label.casefold())
+        return self.changes.get(label.casefold(), label)
+
+    def entries(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [entry._replace(label=self(entry.label)) for entry in entries]
+
+    def remarks(self) -> list[str]:
+        unseen = [label for label in self.changes if label not in self._seen]
+        return [f'No label is called "{label}", to merge or ignore.' for label in unseen]
+
+
 def attach_labels(
-    recordings: Sequence[Recording],
-    root: Path,
-    files: Sequence[LabelFile],
-    options: Options,
-    remarks: list[str],
-) -> list[Recording]:
-    """`remarks` gains overlaps, and rows that were of no use."""
-    changes = {tidy_name(old).casefold(): new for old, new in options.merge_labels.items()}
-    changes |= {tidy_name(label).casefold(): "" for label in options.ignore_labels}
-    seen: set[str] = set()
-
-    def relabel(label: str) -> str:
-        seen.add(label.casefold())
-        return changes.get(label.casefold(), label)
-
-    result = [_mapped(x, relabel) if changes else x for x in recordings]
-    matched, expected = _match(result, root, files, options, relabel, remarks)
-    offset, used = duration(options.label_offset, "The label offset"), set()
+    recordings: Sequence[Recording], root: Path, files: Sequence[LabelFile], options: Options
+) -> tuple[list[Recording], list[str]]:
+    """The labelled recordings, and remarks on overlaps and on rows that were of no use."""
+    relabel = Relabel(options)
+    result = [_mapped(x, relabel) if relabel.changes else x for x in recordings]
+    matched, expected, remarks = _match(result, root, files, options, relabel)
+    offset = duration(options.label_offset, "The label offset")
+    used: set[Key] = set()
     for at, entries in matched.items():
-        result[at], useful = apply_entries(result[at], entries, offset, remarks)
-        used |= useful
-    unused = [entry for entry in expected if entry.label and entry[:2] not in used]
+        applied = apply_entries(result[at], entries, offset)
+        result[at] = applied.recording
+        used |= applied.used
+        remarks += applied.remarks
+    unused = [entry for entry in expected if entry.label and entry.key not in used]
     remarks += unused_remarks(unused, "matched no recording's name or time")
-    named = {str(file.path) for file in files if file.scope is None}
-    if options.labels and not any(source.partition("#")[0] in named for source, _ in used):
-        ends = result[0].stamps(np.array(extent(result[0])))
-        raise DoaeError(
-            f"{options.labels}: no row labels any frame. The first recording is {result[0].name}, "
-            f"from {ends[0]} to {ends[1]}. Check the names, the times and --label-offset."
-        )
-    others = [at for at in range(len(result)) if at not in matched and not result[at].has_labels]
-    # Instants are mostly remarks, so they are labels only where there is nothing better.
-    instants = len(others) == len(result) and all(
-        x.start == x.end for r in result for x in r.events
-    )
-    for at in (at for at in others if result[at].events):
-        result[at] = _with_own_events(result[at], relabel, instants, remarks)
-    remarks += [f'No label is called "{x}", to merge or ignore.' for x in changes if x not in seen]
-    return _one_spelling(result)
+    if options.labels:
+        _require_use(options.labels, files, used, result[0])
+
+    unlabelled = [at for at, x in enumerate(result) if at not in matched and not x.has_labels]
+    # Instants are mostly comments, so they are labels only where there is nothing better.
+    has_intervals = any(event.start != event.end for x in result for event in x.events)
+    use_instants = len(unlabelled) == len(result) and not has_intervals
+    for at in unlabelled:
+        if result[at].events:
+            result[at], own_remarks = _with_own_events(result[at], relabel, use_instants)
+            remarks += own_remarks
+    return _one_spelling(result), remarks + relabel.remarks()
 
 
 def _match(
@@ -77,50 +91,71 @@ def _match(
     files: Sequence[LabelFile],
     options: Options,
     relabel: Relabel,
-    remarks: list[str],
-) -> tuple[dict[int, list[Entry]], list[Entry]]:
-    """Entries by recording, and all those that should find a frame."""
-    matched, expected, matchers, root = defaultdict(list), [], {}, root.absolute()
+) -> Matches:
+    matched = defaultdict(list)
+    expected = []
+    remarks = []
+    scopes = {file.scope for file in files}
+    matchers = {scope: _matcher(recordings, root.absolute(), scope) for scope in scopes}
     for path, scope, complete in files:
-        if scope not in matchers:
-            paths = [root / str(recording.name) for recording in recordings]
-            among = [at for at, x in enumerate(paths) if not scope or x.is_relative_to(scope)]
-            matchers[scope] = Matcher(recordings, root, among)
-        notes: list[str] = []
-        entries = [x._replace(label=relabel(x.label)) for x in read_entries(path, options, notes)]
+        entries, notes = read_entries(path, options)
+        entries = relabel.entries(entries)
         remarks += [f"{path}: {note}." for note in notes]
         if not all(entry.is_instant for entry in entries):
             instants = [entry for entry in entries if entry.is_instant and entry.label]
             remarks += unused_remarks(instants, "of no length left out")
             entries = [entry for entry in entries if not entry.is_instant]
         observations = {entry.hints[:1] for entry in entries}
-        lone = complete and len(files) == 1 and len(observations) == 1
+        is_lone = complete and len(files) == 1 and len(observations) == 1
         for entry in entries:
-            found = matchers[scope].find(entry, lone)
+            found = matchers[scope].find(entry, is_lone)
             for at in found:
                 matched[at].append(entry)
             if found or complete or not entry.file:
                 expected.append(entry)
-    return matched, expected
+    return Matches(matched, expected, remarks)
+
+
+def _matcher(recordings: Sequence[Recording], root: Path, scope: Path | None) -> Matcher:
+    among = [
+        at
+        for at, recording in enumerate(recordings)
+        if scope is None or (root / recording.source.file).is_relative_to(scope)
+    ]
+    return Matcher(recordings, root, among)
+
+
+def _require_use(
+    option: object, files: Sequence[LabelFile], used: set[Key], first: Recording
+) -> None:
+    """Some row of the files that --labels names must have labelled something."""
+    named = {str(file.path) for file in files if file.scope is None}
+    if not any(source.file in named for source, _ in used):
+        start, end = first.stamps(np.array(extent(first)))
+        raise DoaeError(
+            f"{option}: no row labels any frame. The first recording is {first.name}, "
+            f"from {start} to {end}. Check the names, the times and --label-offset."
+        )
 
 
 def _with_own_events(
-    recording: Recording, relabel: Relabel, instants: bool, remarks: list[str]
-) -> Recording:
-    entries = own_entries(str(recording.name), recording.events)
-    entries = [x._replace(label=relabel(x.label)) for x in entries if instants or not x.is_instant]
-    labelled, used = apply_entries(recording, entries, 0, remarks)
-    unused = [entry for entry in entries if entry.label and entry[:2] not in used]
+    recording: Recording, relabel: Relabel, use_instants: bool
+) -> tuple[Recording, list[str]]:
+    entries = event_entries(recording.source, recording.events)
+    entries = relabel.entries(entry for entry in entries if use_instants or not entry.is_instant)
+    labelled, used, remarks = apply_entries(recording, entries, offset=0)
+    unused = [entry for entry in entries if entry.label and entry.key not in used]
     if unused:
+        start, _ = unused[0].spans[TimeBase.RECORDING]
         remarks.append(
             f"{recording.name}: {len(unused)} annotations lie past its frames and are left out, "
-            f'starting with "{unused[0].label}" at {unused[0].readings["own"][0]:g} s.'
+            f'starting with "{unused[0].label}" at {start:g} s.'
         )
     note = f"{len(used)} of {len(recording.events)} annotations are labels"
-    return labelled.replace(notes=[*recording.notes, note])
+    return labelled.replace(notes=[*recording.notes, note]), remarks
 
 
-def _mapped(recording: Recording, change: Relabel) -> Recording:
+def _mapped(recording: Recording, change: Callable[[str], str]) -> Recording:
     if not recording.has_labels:
         return recording
     return relabelled(recording, lambda label: label and change(label))
@@ -141,5 +176,6 @@ def _one_spelling(recordings: list[Recording]) -> list[Recording]:
 
 def _commonest_spellings(names: Iterable[str]) -> dict[str, str]:
     counts = Counter(names)
+    # In rising order, so that the commonest spelling is written last.
     best = {name.casefold(): name for name in sorted(counts, key=lambda n: (counts[n], n))}
     return {name: best[name.casefold()] for name in counts}

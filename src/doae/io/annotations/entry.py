@@ -1,36 +1,61 @@
 """One row of annotation, and the ways in which its times can lie on a recording."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from doae.errors import DoaeError
 from doae.io.text.dialect import line_error
-from doae.recordings.clock import DAY, EPOCH
+from doae.recordings.clock import DAY, EPOCH, Clock
+from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
+# In days. An entry that ends just as a recording begins belongs to the next day.
+JUST_AFTER = 1e-9
+
 Span = tuple[float, float]
+Key = tuple[Source, int]
+
+
+class TimeBase(Enum):
+    """What an entry's seconds count from."""
+
+    UTC = auto()
+    """1970, in UTC."""
+    LOCAL = auto()
+    """1970, as the recording's clock shows it."""
+    MIDNIGHT = auto()
+    RECORDING = auto()
+    """The zero of the recording's own times."""
+    FIRST_FRAME = auto()
 
 
 class Entry(NamedTuple):
-    source: str
+    source: Source
     line: int
     label: str
-    readings: dict[str, Span]
-    """Its start and end under each reckoning that its spelling allows, the likeliest first.
+    spans: dict[TimeBase, Span]
+    """Its start and end on each base that its spelling allows, the likeliest first.
 
-    "utc" and "shown" are seconds since 1970, "day" is since midnight, "own" is as the recording
-    counts, and "first" is from the first frame. A whole recording's label has none.
+    A whole recording's label has none.
     """
     file: str = ""
     hints: tuple[str, ...] = ()
     """Names that may be a recording's, if `file` is blank."""
     subject: str = ""
+    clock_zero: float | None = None
+    """When its own file starts, if that says. A recording that starts then too is meant."""
+
+    @property
+    def key(self) -> Key:
+        """What tells it from other entries."""
+        return self.source, self.line
 
     @property
     def is_instant(self) -> bool:
-        return any(start == end for start, end in self.readings.values())
+        return any(start == end for start, end in self.spans.values())
 
     def error(self, problem: str) -> DoaeError:
         return line_error(self.source, self.line, problem)
@@ -42,28 +67,44 @@ def extent(recording: Recording) -> Span:
     return first, last + recording.period
 
 
-def place(entries: Sequence[Entry], recording: Recording, reckoning: str) -> np.ndarray:
-    """(entries, 2): the recording's times for each under `reckoning`, or NaN."""
-    spans = np.array([entry.readings.get(reckoning, (np.nan, np.nan)) for entry in entries], float)
-    (first, last), clock = extent(recording), recording.calendar
-    if reckoning in ("own", "first"):
-        return spans + first * (reckoning == "first" or first > EPOCH)
-    if clock and clock.dated and reckoning == "shown":
+def place(entries: Sequence[Entry], recording: Recording, base: TimeBase) -> np.ndarray:
+    """(entries, 2): the recording's times for each on this `base`, or NaN."""
+    spans = np.array([entry.spans.get(base, (np.nan, np.nan)) for entry in entries], float)
+    first, _ = recording.extent
+    if base is TimeBase.FIRST_FRAME:
+        return spans + first
+    if base is TimeBase.RECORDING:
+        # Among Unix times, small numbers count from the first frame.
+        return spans + first if first > EPOCH else spans
+    clock = recording.calendar
+    if clock is None:
+        return np.full(spans.shape, np.nan)
+    if base is TimeBase.UTC:
+        return spans - clock.zero if clock.dated and clock.offsets else np.full(spans.shape, np.nan)
+    if base is TimeBase.LOCAL and clock.dated:
         return clock.time_of(spans)
-    if clock and clock.dated and reckoning == "utc" and clock.offsets:
-        return spans - clock.zero
-    if clock and (reckoning == "day" or (reckoning == "shown" and not clock.dated)):
-        # The first day on which it ends after the recording has begun.
-        starts, ends = spans.T
-        shown = clock.shown(first)
-        with np.errstate(invalid="ignore"):
-            days = np.ceil((shown - np.where(np.isfinite(ends), ends, starts)) / DAY + 1e-9)
-        if reckoning == "day" and last - first > DAY and len(entries) > 1:
-            days = days[0] + np.cumsum(np.diff(starts, prepend=starts[0]) < -DAY / 2)
-        return clock.time_of(spans + DAY * days[:, None])
-    return np.full(spans.shape, np.nan)
+    days = _days(spans, recording, clock, are_times_of_day=base is TimeBase.MIDNIGHT)
+    return clock.time_of(spans + DAY * days[:, None])
 
 
 def within(spans: np.ndarray, recording: Recording) -> np.ndarray:
+    """Which of `spans` overlap the recording, or are instants in it."""
     first, last = extent(recording)
-    return (spans[:, 0] < last) & ((spans[:, 1] > first) | (spans[:, 0] >= first))
+    starts, ends = spans.T
+    return (starts < last) & ((ends > first) | (starts >= first))
+
+
+def _days(
+    spans: np.ndarray, recording: Recording, clock: Clock, are_times_of_day: bool
+) -> np.ndarray:
+    """The days to add to each span, so that it first ends after the recording has begun."""
+    first, last = extent(recording)
+    starts, ends = spans.T
+    ends = np.where(np.isfinite(ends), ends, starts)
+    with np.errstate(invalid="ignore"):
+        days = np.ceil((clock.shown(first) - ends) / DAY + JUST_AFTER)
+    if are_times_of_day and last - first > DAY and len(spans) > 1:
+        # Over several days the rows are in order, and a large step back is a new day.
+        is_new_day = np.diff(starts, prepend=starts[0]) < -DAY / 2
+        return days[0] + np.cumsum(is_new_day)
+    return days

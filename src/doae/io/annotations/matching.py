@@ -8,10 +8,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from doae.io.annotations.entry import Entry, extent, place, within
+from doae.io.annotations.entry import Entry, TimeBase, extent, place, within
 from doae.recordings.clock import DAY
+from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
+# What a recording's name may have, and the name of its annotations lack.
 ENDING = re.compile(r"([-_ ](psg|eeg|raw|data))?(\.\w+)?$")
 MEDIA = re.compile(r"\.(mp4|mov|avi|mkv|mpe?g|wmv|m4v|wav|eaf)$")
 
@@ -20,89 +22,124 @@ class Matcher:
     """Recordings are known by their positions, and named by their paths below `root`."""
 
     def __init__(self, recordings: Sequence[Recording], root: Path, among: Sequence[int]) -> None:
-        self.recordings, self.among = recordings, set(among)
-        self.exact = {(root / str(recordings[at].name)).as_posix(): at for at in among}
-        self.names: dict[str, set[int]] = defaultdict(set)
-        self.subjects: dict[str, set[int]] = defaultdict(set)
-        self.calendar = np.tile([-np.inf, np.inf], (len(recordings), 1))
-        for path, at in self.exact.items():
+        self._recordings = recordings
+        self._among = set(among)
+        self._by_path: dict[str, int] = {}
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        self._by_subject: dict[str, set[int]] = defaultdict(set)
+        self._by_clock_zero: dict[float | None, set[int]] = defaultdict(set)
+        # When each starts and ends, in seconds since 1970. One without dates could be at any time.
+        self._starts = np.full(len(recordings), -np.inf)
+        self._ends = np.full(len(recordings), np.inf)
+        for at in among:
             recording = recordings[at]
-            for spelling in _spellings(normalize("NFC", path).casefold()):
-                self.names[spelling].add(at)
-            self.subjects[(recording.subject or "").casefold()].add(at)
+            source = recording.source._replace(file=(root / recording.source.file).as_posix())
+            self._by_path[str(source)] = at
+            for spelling in _spellings(source):
+                self._by_name[spelling].add(at)
+            self._by_subject[(recording.subject or "").casefold()].add(at)
             if clock := recording.calendar:
-                self.names[f"@{clock.zero}"].add(at)
+                self._by_clock_zero[clock.zero].add(at)
                 if clock.dated:
-                    self.calendar[at] = clock.zero + np.array(extent(recording))
+                    self._starts[at], self._ends[at] = clock.zero + np.array(extent(recording))
 
-    def find(self, entry: Entry, lone: bool) -> set[int]:
-        """`lone` allows a lone recording to take an entry that nothing else places."""
+    def find(self, entry: Entry, is_lone: bool) -> set[int]:
+        """`is_lone` says that its file is the only one, and is about one recording."""
         subject = entry.subject.casefold()
-        theirs = (self.subjects[subject] or self.names[subject]) if subject else set()
+        of_subject = (self._by_subject[subject] or self._by_name[subject]) if subject else set()
         if entry.file:
-            exact = self.exact.get((Path(entry.source).absolute().parent / entry.file).as_posix())
-            found = self._named(entry.file) if exact is None else {exact}
-            found = (found & theirs or found) if len(found) > 1 else found
+            found = self._of_file(entry)
+            if len(found) > 1:
+                found = (found & of_subject) or found
+        elif of_subject and not entry.spans:
+            return of_subject
         else:
-            possible = theirs or (self.subjects[""] if subject else self.among)
-            named = next(filter(None, (self._named(x) & possible for x in entry.hints)), None)
-            if not entry.readings and theirs:
-                return theirs
-            found = named or possible
-            if not (named or theirs or (lone and len(self.among) == 1)):
-                return self._by_clock(entry, found) if _tells_the_clock(entry) or lone else set()
+            # A subject that no recording has may be that of one which names none.
+            possible = of_subject or (self._by_subject[""] if subject else self._among)
+            hinted = self._hinted(entry, possible)
+            found = hinted or possible
+            is_only_choice = is_lone and len(self._among) == 1
+            if not (hinted or of_subject or is_only_choice):
+                return self._by_clock(entry, found) if _tells_the_clock(entry) or is_lone else set()
         if len(found) < 2:
             return found
-        files = {str(self.recordings[at].name).partition("#")[0] for at in found}
-        return found if not entry.readings and len(files) == 1 else self._by_clock(entry, found)
+        is_one_file = len({self._recordings[at].source.file for at in found}) == 1
+        if is_one_file and not entry.spans:
+            return found
+        return self._by_clock(entry, found)
+
+    def _of_file(self, entry: Entry) -> set[int]:
+        path = (Path(entry.source.file).absolute().parent / entry.file).as_posix()
+        return {self._by_path[path]} if path in self._by_path else self._named(entry.file)
+
+    def _hinted(self, entry: Entry, possible: set[int]) -> set[int]:
+        for hint in entry.hints:
+            if found := self._named(hint) & possible:
+                return found
+        return self._by_clock_zero[entry.clock_zero] & possible
 
     def _named(self, name: str) -> set[int]:
-        name = normalize("NFC", name).replace("\\", "/").removeprefix("./").casefold()
+        name = _folded(name).replace("\\", "/").removeprefix("./")
         if MEDIA.search(name):
             name = PurePosixPath(name).stem
-        return self.names.get(name, set())
+        return self._by_name.get(name, set())
 
     def _by_clock(self, entry: Entry, candidates: set[int]) -> set[int]:
-        if "shown" in entry.readings:
-            start, end = entry.readings["shown"]
-            near = (self.calendar[:, 0] - DAY < end) & (start < self.calendar[:, 1] + DAY)
-            candidates = candidates & set(np.flatnonzero(near).tolist())
-        found = {at for at in candidates if _meets(entry, self.recordings[at])}
-        subjects = {self.recordings[at].subject for at in found}
-        starts = [self.calendar[at, 0] for at in found]
-        if "shown" in entry.readings:
-            unclear = len(subjects) > 1
-        else:
-            clocked = "day" in entry.readings and all(
-                self.recordings[x].calendar for x in candidates
-            )
-            unclear = (
-                not clocked or len(subjects) > 1 or (found and max(starts) - min(starts) > DAY / 2)
-            )
-        if unclear and len(candidates) > 1:
-            first, second, *_ = (self.recordings[at].name for at in sorted(candidates))
+        if TimeBase.LOCAL in entry.spans:
+            # A quick sieve, with a day to spare for any offset from UTC.
+            start, end = entry.spans[TimeBase.LOCAL]
+            is_near = (self._starts - DAY < end) & (start < self._ends + DAY)
+            candidates = candidates & set(np.flatnonzero(is_near).tolist())
+        found = {at for at in candidates if _meets(entry, self._recordings[at])}
+        if len(candidates) > 1 and self._is_unclear(entry, candidates, found):
+            first, second, *_ = (self._recordings[at].name for at in sorted(candidates))
             raise entry.error(
                 f"it could be about {first} or {second}. Give the recording's path in a column "
                 "file, name this table after it, or give subjects and dates."
             )
         return found
 
+    def _is_unclear(self, entry: Entry, candidates: set[int], found: set[int]) -> bool:
+        """Whether the clock fails to say which of the candidates are meant."""
+        if len({self._recordings[at].subject for at in found}) > 1:
+            return True
+        if TimeBase.LOCAL in entry.spans:
+            return False
+        if TimeBase.MIDNIGHT not in entry.spans:
+            return True
+        if not all(self._recordings[at].calendar for at in candidates):
+            return True
+        # A time of day fits the recordings of every day.
+        starts = [float(self._starts[at]) for at in found]
+        return bool(found) and max(starts) - min(starts) > DAY / 2
+
 
 def _tells_the_clock(entry: Entry) -> bool:
-    return bool(entry.readings.keys() & {"shown", "day"})
+    return TimeBase.LOCAL in entry.spans or TimeBase.MIDNIGHT in entry.spans
 
 
 def _meets(entry: Entry, recording: Recording) -> bool:
-    for reckoning in (x for x in ("utc", "shown", "day") if x in entry.readings):
-        spans = place([entry], recording, reckoning)
-        if not np.isnan(spans).any():
-            return bool(within(spans, recording)[0])
+    """Whether it falls within the recording, on the surest clock that they share."""
+    for base in (TimeBase.UTC, TimeBase.LOCAL, TimeBase.MIDNIGHT):
+        if base in entry.spans:
+            spans = place([entry], recording, base)
+            if not np.isnan(spans).any():
+                return bool(within(spans, recording)[0])
     return False
 
 
-def _spellings(path: str) -> set[str]:
-    """Each tail of the path, with and without its suffix; and the name of a file's part."""
-    file, _, part = path.rpartition("#") if "#" in PurePosixPath(path).name else (path, "", "")
-    wholes = {path, file, re.sub(r"\.\w+$", "", file), ENDING.sub("", file, 1)}
-    tails = {"/".join(x.split("/")[at:]) for x in wholes for at in range(x.count("/") + 1)}
-    return (tails | {part}) - {""}
+def _spellings(source: Source) -> set[str]:
+    """What a table may call it: each tail of its path, with or without the suffix or its part."""
+    file = _folded(source.file)
+    part = tuple(map(_folded, source.part))
+    paths = {str(Source(file, part[:length])) for length in range(len(part) + 1)}
+    paths |= {re.sub(r"\.\w+$", "", file), ENDING.sub("", file, 1)}
+    spellings = set(part[-1:])
+    for path in paths:
+        folders = path.split("/")
+        spellings |= {"/".join(folders[at:]) for at in range(len(folders))}
+    return spellings - {""}
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()

@@ -1,14 +1,17 @@
 """Acclaim motion capture: an AMC file of poses, whose channels an ASF skeleton names."""
 
 import re
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from doae.errors import DoaeError
 from doae.io.options import Options
-from doae.io.text.dialect import line_error, read_text
-from doae.recordings.recording import Motion, Recording
+from doae.io.text.decoding import read_text
+from doae.io.text.dialect import line_error
+from doae.recordings.details import Assumption, Motion, Source
+from doae.recordings.recording import Recording
 
 # The format has no place for a rate. The CMU and HDM05 collections use this one.
 USUAL_RATE = 120.0
@@ -18,44 +21,57 @@ def read_amc(path: Path, options: Options) -> list[Recording]:
     skeleton = find_skeleton(path)
     bones = _read_freedoms(skeleton)
     text = read_text(path)
-    tokens = re.sub(r"(?m)^[ \t]*[#:].*", "", text).split()
-    # The first frame shows the layout: a frame number, then each bone's name and values.
-    layout: list[str | None] = [None]
-    channels, columns = [], []
-    while len(layout) < len(tokens) and tokens[len(layout)] in bones:
-        bone = tokens[len(layout)]
-        channels += [f"{bone} {freedom}" for freedom in bones[bone]]
-        columns += range(len(layout) + 1, len(layout) + 1 + len(bones[bone]))
-        layout += [bone, *[None] * len(bones[bone])]
-    step = len(layout)
     try:
-        if not channels or len(tokens) % step:
-            raise ValueError
-        if any(name and set(tokens[at::step]) != {name} for at, name in enumerate(layout)):
-            raise ValueError
-        numbers = np.array(tokens[::step], dtype=int)
-        values = np.array([tokens[column::step] for column in columns], dtype=float).T
+        numbers, channels, values = _read_poses(text, bones)
     except ValueError:
         raise _locate_fault(path, text, bones, skeleton) from None
-    angles = [name[-2:].lower() in ("rx", "ry", "rz") for name in channels]
+    is_angle = [name.lower().endswith(("rx", "ry", "rz")) for name in channels]
     if re.search(r"(?mi)^:RADIANS", text):
-        values[:, angles] = np.degrees(values[:, angles])
+        values[:, is_angle] = np.degrees(values[:, is_angle])
+    angles = tuple(compress(channels, is_angle))
     ground = tuple(name for name in channels if name.lower() in ("root tx", "root tz"))
     notes = [f"channels are named by {skeleton.name}"]
     if options.rate is None:
-        notes.append(f"assumed {USUAL_RATE:g} Hz, as AMC states no rate; --rate sets it")
+        notes.append(
+            Assumption(f"assumed {USUAL_RATE:g} Hz, as AMC states no rate; --rate sets it")
+        )
     rate = options.rate or USUAL_RATE
     recording = Recording(
         values,
         channels,
         rate,
-        name=str(path),
+        source=Source(str(path)),
         times=(numbers - numbers[0]) / rate,
         boundaries=np.flatnonzero(np.diff(numbers) > 1) + 1,
-        motion=Motion(tuple(np.array(channels)[angles].tolist()), ground * (len(ground) == 2)),
+        motion=Motion(angles, ground if len(ground) == 2 else ()),
         notes=notes,
     )
     return [recording]
+
+
+def _read_poses(text: str, bones: dict[str, list[str]]) -> tuple[np.ndarray, list[str], np.ndarray]:
+    """The frames' numbers, the channels and their values. A ValueError if they do not fit."""
+    tokens = re.sub(r"(?m)^[ \t]*[#:].*", "", text).split()
+    # The first frame shows the layout: a frame number, then each bone's name and values.
+    bone_places = {}
+    channels = []
+    columns = []
+    frame_size = 1
+    while frame_size < len(tokens) and tokens[frame_size] in bones:
+        bone = tokens[frame_size]
+        bone_places[frame_size] = bone
+        frame_size += 1
+        for freedom in bones[bone]:
+            channels.append(f"{bone} {freedom}")
+            columns.append(frame_size)
+            frame_size += 1
+    if not channels or len(tokens) % frame_size:
+        raise ValueError("no whole frames")
+    if any(set(tokens[at::frame_size]) != {bone} for at, bone in bone_places.items()):
+        raise ValueError("the bones change")
+    numbers = np.array(tokens[::frame_size], dtype=int)
+    values = np.array([tokens[column::frame_size] for column in columns], dtype=float).T
+    return numbers, channels, values
 
 
 def find_skeleton(path: Path) -> Path:
@@ -72,7 +88,8 @@ def find_skeleton(path: Path) -> Path:
 
 def _read_freedoms(path: Path) -> dict[str, list[str]]:
     """Each bone's degrees of freedom, in the order in which a motion lists them."""
-    bones, bone = {}, "root"
+    bones = {}
+    bone = "root"
     for keyword, *words in filter(None, map(str.split, read_text(path).splitlines())):
         if keyword == "name" and words:
             bone = words[0]
@@ -85,7 +102,9 @@ def _read_freedoms(path: Path) -> dict[str, list[str]]:
 
 def _locate_fault(path: Path, text: str, bones: dict[str, list[str]], skeleton: Path) -> DoaeError:
     for number, line in enumerate(text.splitlines(), 1):
-        bone, *values = line.split() or ["#"]
+        if not line.strip():
+            continue
+        bone, *values = line.split()
         if bone[0] in "#:" or (bone.isdigit() and not values):
             continue
         numeric = all(re.fullmatch(r"[-+.\deE]+", value) for value in values)

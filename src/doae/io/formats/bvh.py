@@ -8,13 +8,18 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.io.options import Options
-from doae.io.text.dialect import distinct, line_error, read_text
-from doae.recordings.recording import Motion, Recording, check_size
+from doae.io.text.decoding import read_text
+from doae.io.text.dialect import line_error
+from doae.recordings.details import Motion, Source
+from doae.recordings.names import distinct
+from doae.recordings.recording import Recording, check_size
 
 MOTION = re.compile(r"(?im)^\s*MOTION\s+Frames\s*:\s*(\d+)\s+Frame Time\s*:\s*([-+.\de]+).*\n?")
 JOINT = re.compile(
     r"(?i)\b(?:ROOT|JOINT)[ \t]+([^\n{]+?)\s*\{[^{}]*?CHANNELS\s+\d+((?:\s+[XYZ]\w+)*)"
 )
+# A frame time written shorter, such as 0.03, is meant exactly.
+FEWEST_DECIMALS = 4
 
 
 def read_bvh(path: Path, options: Options) -> list[Recording]:
@@ -26,10 +31,11 @@ def read_bvh(path: Path, options: Options) -> list[Recording]:
             f"{path} lacks the joints, or the lines MOTION, Frames and Frame Time. Export it again."
         )
     names = distinct(joint for joint, _ in joints)
-    channels = [
-        f"{x} {kind}" for x, (_, own) in zip(names, joints, strict=True) for kind in own.split()
-    ]
-    check_size(path, int(header[1]), len(channels))
+    channels = []
+    for name, (_, kinds) in zip(names, joints, strict=True):
+        channels += [f"{name} {kind}" for kind in kinds.split()]
+    n_frames = int(header[1])
+    check_size(path, n_frames, len(channels))
     body = text[header.end() :]
     try:
         values = np.loadtxt(io.StringIO(body), ndmin=2) if body.strip() else np.empty((0, 0))
@@ -37,16 +43,17 @@ def read_bvh(path: Path, options: Options) -> list[Recording]:
             raise ValueError
     except ValueError:
         raise _locate_fault(path, text, header.end(), len(channels)) from None
-    if len(values) != int(header[1]):
+    if len(values) != n_frames:
         raise DoaeError(
-            f"{path} promises {header[1]} frames and has {len(values)}. It may be cut short; "
+            f"{path} promises {n_frames} frames and has {len(values)}. It may be cut short; "
             'copy it again, or correct the line "Frames:".'
         )
     angles = tuple(name for name in channels if name.lower().endswith("rotation"))
     floor = [f"{names[0]} {axis}position".lower() for axis in "xz"]
     ground = tuple(name for name in channels if name.lower() in floor)
-    motion = Motion(angles, ground * (len(ground) == 2))
-    return [Recording(values, channels, _rate(path, header[2]), name=str(path), motion=motion)]
+    motion = Motion(angles, ground if len(ground) == 2 else ())
+    rate = _rate(path, header[2])
+    return [Recording(values, channels, rate, source=Source(str(path)), motion=motion)]
 
 
 def _rate(path: Path, frame_time: str) -> float:
@@ -57,7 +64,8 @@ def _rate(path: Path, frame_time: str) -> float:
     """
     if not re.fullmatch(r"\d*\.?\d+([eE]-?\d+)?", frame_time) or not float(frame_time):
         raise DoaeError(f'{path}: the Frame Time is "{frame_time}". Give the seconds a frame.')
-    step, decimals = float(frame_time), max(len(frame_time.partition(".")[2]), 4)
+    step = float(frame_time)
+    decimals = max(len(frame_time.partition(".")[2]), FEWEST_DECIMALS)
     whole = max(round(1 / step), 1)
     return float(whole) if abs(1 / whole - step) < 10.0**-decimals else 1 / step
 

@@ -9,6 +9,9 @@ from typing import Any
 from doae import extras
 from doae.errors import DoaeError
 
+# A library's own message is cut to about a line.
+DETAIL_CHARACTERS = 120
+
 
 def require(module: str, extra: str, path: Path) -> Any:
     return extras.require(module, extra, f"{path}: reading it")
@@ -23,7 +26,7 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
     except DoaeError:
         raise
     except Exception as cause:
-        detail = " ".join(str(cause).split())[:120] or type(cause).__name__
+        detail = " ".join(str(cause).split())[:DETAIL_CHARACTERS] or type(cause).__name__
         raise DoaeError(
             f"{path} is damaged, or is not {kind} ({detail}). Copy or export it again."
         ) from cause

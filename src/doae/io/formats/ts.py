@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from doae.errors import NotARecording
+from doae.errors import DoaeError, NotARecording
 from doae.io.options import Options
-from doae.io.text.dialect import line_error, read_text
-from doae.io.text.stamps import read_stamps
-from doae.io.text.writer import tidy_name
+from doae.io.text.decoding import read_text
+from doae.io.text.dialect import line_error
+from doae.io.text.stamps import read_stamps, require_rising
+from doae.recordings.details import Source
+from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording, check_size
 from doae.recordings.timing import find_timing
 
@@ -19,7 +21,8 @@ PAIR = re.compile(r"\(([^()]*),([^(),]*)\)")
 
 
 def read_ts(path: Path, options: Options) -> list[Recording]:
-    tags, recordings = {}, []
+    tags = {}  # Whether each of the header's says true.
+    recordings = []
     for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
         if not line or line[0] in "#%":
             continue
@@ -30,13 +33,15 @@ def read_ts(path: Path, options: Options) -> list[Recording]:
         label = None
         if tags.get("@classlabel") or tags.get("@targetlabel"):
             line, _, label = line.rpartition(":")
-        name = f"{path}#{len(recordings) + 1}"
-        read_case = _stamped_case if tags.get("@timestamps") else _case
+        source = Source(str(path)).within(len(recordings) + 1)
         try:
-            recording = read_case(line, name, number, options)
+            if tags.get("@timestamps"):
+                recording = _stamped_case(line, source, number, options)
+            else:
+                recording = _case(line, source, options)
+        except DoaeError:
+            raise
         except ValueError as cause:
-            if type(cause) is not ValueError:
-                raise
             problem = f"{cause}. Correct it, or write ? for a missing value."
             raise line_error(path, number, problem) from cause
         if label and tags.get("@classlabel"):
@@ -47,16 +52,16 @@ def read_ts(path: Path, options: Options) -> list[Recording]:
     return recordings
 
 
-def _case(line: str, name: str, number: int, options: Options) -> Recording:
+def _case(line: str, source: Source, options: Options) -> Recording:
     """A shorter channel ends in missing values."""
     series = [_numbers(part.split(",")) for part in line.split(":")]
     length = max(map(len, series))
-    check_size(name, length, len(series))
+    check_size(source, length, len(series))
     columns = [np.pad(x, (0, length - len(x)), constant_values=np.nan) for x in series]
-    return Recording(np.column_stack(columns), rate=options.rate, name=name)
+    return Recording(np.column_stack(columns), rate=options.rate, source=source)
 
 
-def _stamped_case(line: str, name: str, number: int, options: Options) -> Recording:
+def _stamped_case(line: str, source: Source, number: int, options: Options) -> Recording:
     pairs = [
         (stamp.strip(), value, channel)
         for channel, part in enumerate(BETWEEN_PAIRS.split(line))
@@ -65,23 +70,24 @@ def _stamped_case(line: str, name: str, number: int, options: Options) -> Record
     if not pairs:
         raise ValueError("no (time,value) pairs, though the header promises them")
     stamps, values, channels = zip(*pairs, strict=True)
-    numeric = re.fullmatch(r"[-+.\de]+(?<!-\d\d)", stamps[0])
-    moments, rows = np.unique(_numbers(stamps) if numeric else stamps, return_inverse=True)
-    check_size(name, len(moments), channels[-1] + 1)
+    is_numeric = re.fullmatch(r"[-+.\de]+(?<!-\d\d)", stamps[0])  # But no date like 2024-05-31.
+    moments, rows = np.unique(_numbers(stamps) if is_numeric else stamps, return_inverse=True)
+    check_size(source, len(moments), channels[-1] + 1)
     table = np.full((len(moments), channels[-1] + 1), np.nan)
     table[rows, channels] = _numbers(values)
-    column, notes = pd.Series(moments, [number] * len(moments), name="time"), []
+    column = pd.Series(moments, index=[number] * len(moments), name="time")
     unit = options.time_unit or ""
-    times, clock = read_stamps(name, column, unit, options.rate, options.day_first, notes)
-    rate, gaps, remarks = find_timing(times)
+    times, clock, stamp_notes = read_stamps(source, column, unit, options.rate, options.day_first)
+    require_rising(source, column, times)
+    rate, gaps, timing_notes = find_timing(times)
     return Recording(
         table,
         rate=rate,
-        name=name,
+        source=source,
         times=times,
         clock=clock,
         boundaries=gaps,
-        notes=notes + remarks,
+        notes=[*stamp_notes, *timing_notes],
     )
 
 

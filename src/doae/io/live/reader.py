@@ -2,19 +2,21 @@
 
 import io
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from doae.io.live.layout import SOURCE, BadLine, HeaderSearch, Layout, split_line
+from doae.io.live.header import HeaderSearch
+from doae.io.live.layout import SOURCE, BadLine, Layout
 from doae.io.live.lines import Line, arriving_lines
 from doae.io.live.times import Times
 from doae.io.options import Options
-from doae.io.text.dialect import line_error
+from doae.io.text.dialect import line_error, trimmed
 from doae.io.text.header import is_units_row
 from doae.recordings.clock import Clock
+from doae.recordings.intake import Intake
 
 log = logging.getLogger("doae")
 
@@ -33,84 +35,97 @@ class Frames(NamedTuple):
     """Whether time has started again."""
 
 
+class TimedRow(NamedTuple):
+    row: Row
+    time: float
+
+
 class LiveReader:
-    def __init__(self, channels: Sequence[str], options: Options) -> None:
-        channels = getattr(channels, "channels", channels)
-        self.search, self.options = HeaderSearch(channels, options), options
-        self.layout: Layout | None = None
-        self.times: Times | None = None
-        self.units: list[str] = []
-        self.latest = -np.inf
-        self.stray: tuple[Row, float] | None = None
+    def __init__(self, intake: Intake, options: Options) -> None:
+        if not isinstance(intake, Intake):  # TEMP
+            intake = Intake(tuple(intake), None, {}, ())  # TEMP
+        self._search = HeaderSearch(intake, options)
+        self._options = options
+        self._layout: Layout | None = None
+        self._times: Times | None = None
+        self._units: list[str] = []
+        self._latest = -np.inf
+        self._stray: TimedRow | None = None
         """A row whose time went back. The next one tells a glitch from a new start."""
 
     def read(self, file: io.BufferedIOBase) -> Iterator[Frames]:
         rows: list[Row] = []
         for lines in arriving_lines(file):
             rows += filter(None, map(self._row, lines))
-            if self.times and len(rows) > self.times.needs_two_rows:
-                yield from self._frames(rows, self.times)
+            if self._times and len(rows) >= self._times.rows_needed:
+                yield from self._frames(rows, self._times)
                 rows = []
-        if self.layout is None:
-            raise self.search.failure()
-        if self.times and rows:
-            yield from self._frames(rows, self.times)
+        if self._layout is None:
+            raise self._search.failure()
+        if self._times and rows:
+            yield from self._frames(rows, self._times)
         self._drop_stray()
 
     def _row(self, line: Line) -> Row | None:
-        if self.layout is None:
-            self.layout, is_frame = self.search.layout(line) or (None, False)
-            if self.layout is None or not is_frame:
+        """None for a title, the header, its units or a bad line."""
+        if self._layout is None:
+            header = self._search.consider(line)
+            if header is None:
+                return None
+            self._layout = header.layout
+            if not header.is_frame:
                 return None
         try:
-            if not (self.times or self.units):
-                cells = [cell.strip() for cell in split_line(line[1], self.layout.delimiter)]
-                if is_units_row(cells):
-                    self.units = cells
-                    return None
-            cells = self.layout.cells(line[1])
-            values = self.layout.values(cells)
-            self.times = self.times or Times(self.layout, self.units, cells, self.options)
+            cells = self._layout.cells(line.text)
+            is_below_header = self._times is None and not self._units
+            if is_below_header and is_units_row(trimmed(cells)):
+                self._units = cells
+                return None
+            values = self._layout.values(cells)
+            if self._times is None:
+                self._times = Times(self._layout, self._units, cells, self._options)
         except BadLine as problem:
-            _report(line[0], problem)
+            _report_skipped(line.number, problem)
             return None
-        return Row(line[0], cells, values)
+        return Row(line.number, cells, values)
 
     def _frames(self, rows: list[Row], times: Times) -> Iterator[Frames]:
         if not times.names:
-            yield Frames(np.array([row.values for row in rows]), None, None, False)
+            yield Frames(np.array([row.values for row in rows]), None, None, is_new=False)
             return
-        kept, starts = [], []
-        for row, time in zip(rows, times.seconds([x.cells for x in rows]).tolist(), strict=True):
+        kept: list[TimedRow] = []
+        new_starts = []
+        seconds = times.seconds([row.cells for row in rows])
+        for row, time in zip(rows, seconds.tolist(), strict=True):
             if np.isnan(time):
-                _report(row.line, times.unreadable(row.cells))
+                _report_skipped(row.line, times.unreadable(row.cells))
                 continue
-            if self.stray and self.stray[1] <= time < self.latest:
-                log.warning(
-                    "%s",
-                    line_error(
-                        SOURCE, self.stray[0].line, "time starts again, as a new recording."
-                    ),
-                )
-                starts.append(len(kept))
-                kept.append(self.stray)
-                self.stray, self.latest = None, time
+            if self._stray and self._stray.time <= time < self._latest:
+                _report(self._stray.row.line, "time starts again, as a new recording.")
+                new_starts.append(len(kept))
+                kept.append(self._stray)
+                self._stray = None
+                self._latest = time
             self._drop_stray()
-            if time < self.latest:
-                self.stray = row, time
+            if time < self._latest:
+                self._stray = TimedRow(row, time)
             else:
-                kept.append((row, time))
-                self.latest = time
-        for start, stop in pairwise(sorted({0, *starts, len(kept)})):
-            own, seconds = zip(*kept[start:stop], strict=True)
-            values = np.array([row.values for row in own])
-            yield Frames(values, np.array(seconds), times.clock, start in starts)
+                kept.append(TimedRow(row, time))
+                self._latest = time
+        for start, stop in pairwise(sorted({0, *new_starts, len(kept)})):
+            values = np.array([timed.row.values for timed in kept[start:stop]])
+            own_times = np.array([timed.time for timed in kept[start:stop]])
+            yield Frames(values, own_times, times.clock, is_new=start in new_starts)
 
     def _drop_stray(self) -> None:
-        if self.stray:
-            _report(self.stray[0].line, "time goes back")
-        self.stray = None
+        if self._stray:
+            _report_skipped(self._stray.row.line, "time goes back")
+        self._stray = None
 
 
-def _report(line: int, problem: object) -> None:
-    log.warning("%s", line_error(SOURCE, line, f"{problem}. The line is skipped."))
+def _report_skipped(line: int, problem: object) -> None:
+    _report(line, f"{problem}. The line is skipped.")
+
+
+def _report(line: int, message: str) -> None:
+    log.warning("%s", line_error(SOURCE, line, message))

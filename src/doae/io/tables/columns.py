@@ -1,6 +1,7 @@
 """Deciding which columns of a table are time, labels, subject and signals."""
 
 import re
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +12,40 @@ from doae.io.options import Options
 from doae.io.tables.logs import is_sparse
 from doae.io.tables.states import has_states, is_named_as_state
 from doae.io.tables.time_columns import TIME_NAMES, time_columns
-from doae.io.text.dialect import plain_name, words_of
 from doae.io.text.header import long_columns
-from doae.io.text.stamps import per_second
+from doae.io.text.time_units import per_second
+from doae.recordings.names import plain_name, words_of
 
 LABEL_NAMES = ("label", "labels")
 SUBJECT_NAMES = ("subject", "subject id", "participant", "participant id")
 COUNTER_WORDS = {"index", "idx", "frame", "sample", "counter", "packet", "row", "seq", "unnamed"}
 MARKER = re.compile(r"(event )?(status|markers?|triggers?|stim)( channel)?")
+
+# A counter is told from this many of its first values.
+COUNTER_ROWS = 10_000
+# Under a counter's name, steps may skip a lost frame or two.
+LONGEST_COUNTER_STEP = 3
+# Under any other name, it takes this many steps of one. A counter of seven bits or more may
+# wrap, which is a fall of more than this too.
+NAMELESS_COUNTER_STEPS = 100
+
+
+class Role(Enum):
+    """What a column is, if it is no signal. The values are what notes say."""
+
+    LABEL = "the label"
+    SUBJECT = "the subject"
+    TIME = "the time"
+    TAG = "the tag"
+    VALUE = "its value"
+    OTHER_TIME = "another time, set aside"
+    UNUSED = "set aside"
+    TEXT = "text, set aside; --channels can name it as a state"
+    MARKER = "a marker, set aside"
+    COUNTER = "a counter or empty, set aside"
+
+    def note(self, name: str) -> str:
+        return f'"{name}" is {self.value}'
 
 
 class Roles(NamedTuple):
@@ -45,7 +72,7 @@ def _is_chosen(name: str, options: Options) -> bool:
     return plain_name(name) in map(plain_name, options.channels or ())
 
 
-def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
+def find_roles(table: pd.DataFrame, source: object, options: Options) -> Roles:
     if table.empty:
         raise NotARecording(source, "it is empty")
     if _lists_labels(list(map(plain_name, table.columns.tolist()))):
@@ -54,43 +81,58 @@ def find_roles(table: pd.DataFrame, source: str, options: Options) -> Roles:
     subject = find_column(table, options.subject_column, SUBJECT_NAMES)
     columns = {str(name): column for name, column in table.items()}
     clocks = time_columns(columns, require_column(table, source, options.time_column))
-    named = {label: "the label", subject: "the subject"} | dict.fromkeys(clocks[:1], "the time")
+    long = long_columns(list(columns))
+    known = dict.fromkeys(clocks[1:], Role.OTHER_TIME) | {label: Role.LABEL, subject: Role.SUBJECT}
+    if clocks:
+        known[clocks[0]] = Role.TIME
+    if long:
+        tag, value = long
+        known |= {tag: Role.TAG, value: Role.VALUE}
     roles = {}
-    if long := long_columns(list(columns)):
-        named |= dict(zip(long, ("the tag", "its value"), strict=True))
     for name, column in columns.items():
-        if name in named:
-            roles[name] = named[name]
-        elif name in clocks:
-            roles[name] = "another time, set aside"
-        elif long or holds_names(options, name):
-            roles[name] = "set aside"
-        elif column.dtype.kind not in "fiub":
-            chosen = is_named_as_state(name) or _is_chosen(name, options)
-            chosen = chosen or (options.rate and is_sparse(column.notna().to_numpy()))
-            if not (chosen and has_states(column)):
-                roles[name] = "text, set aside; --channels can name it as a state"
-        elif is_marker(name, options):
-            roles[name] = "a marker, set aside"
-        elif _is_counter(column) or (name.startswith("unnamed") and column.isna().all()):
-            roles[name] = "a counter or empty, set aside"
-    notes = [f'"{name}" is {role}' for name, role in roles.items()]
+        role = known.get(name) or (Role.UNUSED if long else _role_of(name, column, options))
+        if role:
+            roles[name] = role
+    notes = [role.note(name) for name, role in roles.items()]
     signals = [name for name in columns if name not in roles]
     if not signals and not long:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
-    if len(table) == 1 and any(role.startswith("text") for role in roles.values()):
+    if len(table) == 1 and Role.TEXT in roles.values():
         raise NotARecording(source, "it has one row, with text in it")
     return Roles(signals, clocks, label, subject, notes)
 
 
+def _role_of(name: str, column: pd.Series, options: Options) -> Role | None:
+    """Why a column that is not the time, label or subject is set aside; None for a signal."""
+    if holds_names(options, name):
+        return Role.UNUSED
+    if column.dtype.kind not in "fiub":
+        return None if _is_state(name, column, options) else Role.TEXT
+    if is_marker(name, options):
+        return Role.MARKER
+    if _is_counter(column) or (name.startswith("unnamed") and column.isna().all()):
+        return Role.COUNTER
+    return None
+
+
+def _is_state(name: str, column: pd.Series, options: Options) -> bool:
+    is_logged_on_change = bool(options.rate) and is_sparse(column.notna().to_numpy())
+    is_meant = is_named_as_state(name) or _is_chosen(name, options) or is_logged_on_change
+    return is_meant and has_states(column)
+
+
 def _lists_labels(names: list[str]) -> bool:
-    """Intervals, or one of doae's own outputs."""
-    bare = {
-        " ".join(x for x in name.split() if x != "time" and not per_second(x)) for name in names
-    }
-    spans = bare & {"start", "begin", "onset"} and bare & {"end", "stop", "offset", "duration"}
-    is_output = "file" in names and bare & {"confidence", "blame"}
-    return bool(is_output or (spans and not set(names) & set(TIME_NAMES)))
+    """Whether these are the plain names of a table of intervals, or of one of doae's outputs."""
+    bare = {_without_time_words(name) for name in names}
+    if "file" in names and bare & {"confidence", "blame"}:
+        return True
+    has_start = bool(bare & {"start", "begin", "onset"})
+    has_end = bool(bare & {"end", "stop", "offset", "duration"})
+    return has_start and has_end and set(names).isdisjoint(TIME_NAMES)
+
+
+def _without_time_words(name: str) -> str:
+    return " ".join(word for word in name.split() if word != "time" and not per_second(word))
 
 
 def find_column(table: pd.DataFrame, given: str | None, usual: tuple[str, ...]) -> str | None:
@@ -98,7 +140,7 @@ def find_column(table: pd.DataFrame, given: str | None, usual: tuple[str, ...]) 
     return next((name for name in table.columns.tolist() if plain_name(name) in wanted), None)
 
 
-def require_column(table: pd.DataFrame, source: str, given: str | None) -> str | None:
+def require_column(table: pd.DataFrame, source: object, given: str | None) -> str | None:
     found = find_column(table, given, ())
     if given and not found:
         raise DoaeError(
@@ -108,11 +150,12 @@ def require_column(table: pd.DataFrame, source: str, given: str | None) -> str |
 
 
 def _is_counter(column: pd.Series) -> bool:
-    values = np.asarray(column.array[:10_000], dtype=float)
+    values = np.asarray(column.array[:COUNTER_ROWS], dtype=float)
     if len(values) < 2 or not values[0].is_integer():
         return False
     steps = np.diff(values)
     if COUNTER_WORDS.intersection(words_of(str(column.name))):
-        return bool(np.mean((steps >= 1) & (steps <= 3) & (steps % 1 == 0)) > 0.5)
-    # A counter of seven bits or more may wrap.
-    return bool(len(steps) >= 100 and np.all((steps == 1) | (steps < -100)))
+        is_count = (steps >= 1) & (steps <= LONGEST_COUNTER_STEP) & (steps % 1 == 0)
+        return bool(is_count.mean() > 0.5)
+    is_wrap = steps < -NAMELESS_COUNTER_STEPS
+    return len(steps) >= NAMELESS_COUNTER_STEPS and bool(np.all((steps == 1) | is_wrap))

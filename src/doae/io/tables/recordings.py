@@ -1,164 +1,133 @@
 """From a table to its recordings."""
 
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.options import Options
-from doae.io.tables.columns import (
-    SUBJECT_NAMES,
-    find_column,
-    find_roles,
-    holds_names,
-    require_column,
-)
+from doae.io.tables.columns import Roles, find_roles
+from doae.io.tables.keys import label_runs, only_subject, parts_of
 from doae.io.tables.logs import (
     between_reports,
     is_irregular,
-    is_sparse,
+    is_log,
     long_tags,
-    on_grid,
-    steady_step,
+    sparse_columns,
     wide_tags,
 )
+from doae.io.tables.on_grid import on_grid
 from doae.io.tables.states import as_channels
 from doae.io.tables.time_columns import stamp_column
-from doae.io.text.dialect import line_error
 from doae.io.text.header import long_columns
-from doae.io.text.parsing import read_table
-from doae.io.text.stamps import read_stamps
-from doae.io.text.writer import tidy_name
+from doae.io.text.parsing import Table
+from doae.io.text.stamps import Stamps, read_stamps, require_rising
+from doae.recordings.details import Assumption, Source, State
 from doae.recordings.recording import Recording
-from doae.recordings.runs import Runs, find_runs
-from doae.recordings.timing import find_timing
+from doae.recordings.timing import SAME_TIME, find_timing
 
-DELIMITED = (".csv", ".tsv", ".txt")
-MAX_PARTS = 100_000
-
-
-def read_csv(path: Path, options: Options) -> list[Recording]:
-    return split_table(read_table(path, partial(holds_names, options)), str(path), options)
+# With gaps after more than this share of the frames, and more than a few, it may be a log.
+MANY_GAPS_SHARE = 0.01
+FEW_GAPS = 5
 
 
-def key_columns(table: pd.DataFrame, source: str, options: Options) -> tuple[str | None, ...]:
-    """The subject and the split column."""
-    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
-    return subject, require_column(table, source, options.split_column)
-
-
-def split_table(table: pd.DataFrame, source: str, options: Options) -> list[Recording]:
+def split_table(table: Table, source: Source, options: Options) -> list[Recording]:
     """A recording for each subject in the table, and for each value of the split column."""
-    subject, split = key_columns(table, source, options)
-    # A name may stand only on its first row.
-    found = {name: _tidy(table[name], str.casefold) for name in (subject, split) if name}
-    keys = [
-        pd.Series(names[codes], table.index, "category").ffill().bfill()
-        for name, (codes, names) in found.items()
-        if len(names) > (1 if name == split else 2)
+    return [
+        from_table(table._replace(rows=rows), part, options)
+        for part, rows in parts_of(table.rows, source, options)
     ]
-    if not keys:
-        return [from_table(table, source, options)]
-    parts = table.groupby(keys, sort=False, observed=True)
-    if len(parts) > MAX_PARTS:
-        raise DoaeError(
-            f"{source} splits into {len(parts):,} recordings, past the limit of {MAX_PARTS:,}. "
-            "Check that the column names recordings, not frames."
-        )
-    return [from_table(part, "#".join([source, *map(str, key)]), options) for key, part in parts]
 
 
-def from_table(table: pd.DataFrame, source: str, options: Options) -> Recording:
-    if not table.columns.is_unique:
+def from_table(table: Table, source: Source, options: Options) -> Recording:
+    """One recording. Its rows are frames, or else reports of single signals as in a log."""
+    rows = table.rows
+    if not rows.columns.is_unique:
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
-    signals, clocks, label, subject, notes = find_roles(table, source, options)
-    labels = None if label is None else _runs(table[label])
-    person = None if subject is None else _one_subject(source, table[subject])
-    long, values = long_columns(list(table.columns)), table[signals]
-    as_frames = partial(
-        Recording, labels=labels, subject=person, name=source, lines=table.index.to_numpy()
-    )
-    if not clocks:
+    roles = find_roles(rows, source, options)
+    labels = None if roles.label is None else label_runs(rows[roles.label])
+    subject = None if roles.subject is None else only_subject(source, rows[roles.subject])
+    signals = rows[roles.signals]
+    long = long_columns(list(rows.columns))
+    lines = rows.index.to_numpy() if table.has_lines else None
+
+    if not roles.clocks:
         if long:
             raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
-        return as_frames(_numbers(values), rate=options.rate, notes=notes)
-    seen = values.notna().to_numpy().T
-    sparse = [name for name, column in zip(signals, seen, strict=True) if is_sparse(column)]
-    unit = options.time_unit or table.attrs.get("units", {}).get(clocks[0], "")
-    own_rate = None if long or sparse or options.max_gap else options.rate
-    column = stamp_column(table, clocks)
-    times, clock = read_stamps(source, column, unit, own_rate, options.day_first, notes, not long)
+        values, states = _numbers(signals)
+        recording = Recording(values, rate=options.rate, source=source, states=states, lines=lines)
+        return recording.replace(labels=labels, subject=subject, notes=roles.notes)
+
+    sparse = sparse_columns(signals)
+    stamps = _read_times(table, source, roles, options, bool(long), bool(sparse))
     if long:
-        tags = long_tags(table[long[0]], table[long[1]], times, notes)
-    elif _is_log(values, sparse, times, options):
-        tags = wide_tags(values, times)
+        tag, value = long
+        tags, notes = long_tags(rows[tag], rows[value], stamps.seconds, table.decimal)
+    elif is_log(signals, sparse, stamps.seconds, options):
+        tags, notes = wide_tags(signals, stamps.seconds), []
     else:
-        rate, gaps, remarks = find_timing(times)
-        if len(gaps) > max(len(times) / 100, 5) and is_irregular(times):
-            remarks.append("assumed that pauses are gaps; if it was logged on change, give --rate")
-        values = _numbers(between_reports(values, sparse, times, remarks) if sparse else values)
-        notes += remarks
-        return as_frames(values, rate=rate, times=times, clock=clock, boundaries=gaps, notes=notes)
-    recording = on_grid(tags, source, clock, options)
+        recording = _timed_frames(signals, sparse, stamps, source, lines)
+        notes = [*roles.notes, *stamps.notes, *recording.notes]
+        return recording.replace(labels=labels, subject=subject, notes=notes)
+
+    recording = on_grid(tags, source, stamps.clock, options)
     if labels is not None:
-        order = np.argsort(times, kind="stable")
-        latest = np.searchsorted(times[order], recording.times + 1e-6).clip(1) - 1
-        labels = labels.at(order[latest])
-    return recording.replace(labels=labels, subject=person, notes=[*notes, *recording.notes])
+        labels = labels.at(_latest_rows(stamps.seconds, recording.times))
+    notes = [*roles.notes, *stamps.notes, *notes, *recording.notes]
+    return recording.replace(labels=labels, subject=subject, notes=notes)
 
 
-def _is_log(signals: pd.DataFrame, sparse: list[str], times: np.ndarray, options: Options) -> bool:
-    """Whether the rows are reports of single signals, and not frames."""
-    if options.max_gap is not None:
-        return True
-    if options.rate:
-        return bool(sparse) or is_irregular(times)
-    if not sparse or steady_step(times):
-        return False
-    return len(sparse) == signals.shape[1] or not all(
-        steady_step(tag.times) for tag in wide_tags(signals[sparse], times)
-    )
+def _read_times(
+    table: Table, source: Source, roles: Roles, options: Options, is_long: bool, is_sparse: bool
+) -> Stamps:
+    column = stamp_column(table.rows, roles.clocks)
+    unit = options.time_unit or table.units.get(roles.clocks[0], "")
+    # For a log, --rate is that of the frames to be made, and says nothing of its rows.
+    may_be_log = is_long or is_sparse or options.max_gap
+    rate = None if may_be_log else options.rate
+    stamps = read_stamps(source, column, unit, rate, options.day_first)
+    if not is_long:  # A long table may be sorted by tag.
+        require_rising(source, column, stamps.seconds)
+    return stamps
 
 
-def _numbers(signals: pd.DataFrame) -> pd.DataFrame:
-    if all(dtype.kind in "fiub" for dtype in signals.dtypes):
-        return signals
-    return pd.DataFrame(
-        {k: x for _, column in signals.items() for k, x in as_channels(column).items()}
-    )
-
-
-def _tidy(column: pd.Series, key: Callable[[str], str] = str) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's position among the names, the last of which is None.
-
-    Names with the same `key` take the first one's spelling.
-    """
-    codes, cells = column.array.factorize()
-    places: dict[object, int] = {None: -1}
-    names, numbers = [], []
-    for cell in cells.tolist():
-        name = (tidy_name(cell) or None) if isinstance(cell, str) else cell
-        numbers.append(places.setdefault(key(name) if isinstance(name, str) else name, len(names)))
-        names += [name] * (numbers[-1] == len(names))
-    return np.array([*numbers, -1])[codes], np.array([*names, None], object)
-
-
-def _runs(column: pd.Series) -> Runs:
-    codes, names = _tidy(column)
-    runs = find_runs(codes)
-    return runs._replace(values=names[runs.values])
-
-
-def _one_subject(source: str, column: pd.Series) -> str | None:
-    codes, names = _tidy(column, str.casefold)
-    if len(names) > 2:
-        raise line_error(
-            source,
-            column.index[codes == 1][0],
-            f'the subject changes from "{names[0]}" to "{names[1]}". '
-            "One DataFrame is one recording, so give a list with one for each subject.",
+def _timed_frames(
+    signals: pd.DataFrame,
+    sparse: list[str],
+    stamps: Stamps,
+    source: Source,
+    lines: np.ndarray | None,
+) -> Recording:
+    times = stamps.seconds
+    rate, gaps, notes = find_timing(times)
+    if len(gaps) > max(MANY_GAPS_SHARE * len(times), FEW_GAPS) and is_irregular(times):
+        notes.append(
+            Assumption("assumed that pauses are gaps; if it was logged on change, give --rate")
         )
-    return names[0]
+    if sparse:
+        signals, filled = between_reports(signals, sparse, times)
+        notes += filled
+    values, states = _numbers(signals)
+    return Recording(
+        values,
+        rate=rate,
+        source=source,
+        times=times,
+        clock=stamps.clock,
+        boundaries=gaps,
+        states=states,
+        lines=lines,
+        notes=notes,
+    )
+
+
+def _numbers(signals: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, State]]:
+    if all(dtype.kind in "fiub" for dtype in signals.dtypes):
+        return signals, {}
+    values, states = as_channels(column for _, column in signals.items())
+    return pd.DataFrame(values), states
+
+
+def _latest_rows(row_times: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """For each of `times`, the last row until then; the first if there is none yet."""
+    order = np.argsort(row_times, kind="stable")
+    return order[np.searchsorted(row_times[order], times + SAME_TIME).clip(1) - 1]

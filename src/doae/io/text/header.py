@@ -1,23 +1,30 @@
-"""Telling titles, the header and a row of units from the block of numbers below them."""
+"""Telling titles, the header and a row of units from the block of numbers below them.
+
+The last of a file's first rows show which columns hold numbers. Data starts at the first row
+with numbers and no words in those columns, and the header is looked for upwards from there.
+"""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from doae.errors import NotARecording
-from doae.io.text.dialect import plain_name
-from doae.io.text.stamps import DATE, TIME_OF_DAY
+from doae.io.text.dialect import Row
+from doae.io.text.numbers import is_missing, is_number
+from doae.io.text.stamps import is_stamp
+from doae.recordings.names import plain_name
 
-MISSING = ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--"]
-NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
 UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|(no_)?units?")
-
 TAG = re.compile(r"(tag|sensor|signal|variable|point|channel|metric|parameter)( ?name| id)?|name")
 VALUE = re.compile(r"val(ue)?|reading")
+COMMENT_MARKS = ("%", "//")
 
-PLAIN_ROWS = 20
-
-Row = tuple[int, list[str]]
+# A header that is told by its names is looked for in this many rows, which outlasts a title block.
+TITLE_ROWS = 50
+# This many rows in a row are taken for data: a title block has no such run of numbers.
+DATA_ROWS = 20
+# A sparse table has rows with no number, so a few rows with numbers are enough to make it data.
+ENOUGH_NUMERIC_ROWS = 3
 
 
 class Layout(NamedTuple):
@@ -27,69 +34,143 @@ class Layout(NamedTuple):
     body: list[Row]
 
 
-def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
-    """The columns of tags and of values, if this is a table with a row for each reading."""
-    tags, values = ([x for x in names if kind.fullmatch(plain_name(x))] for kind in (TAG, VALUE))
-    return (tags[0], values[0]) if tags and len(values) == 1 and len(names) > 2 else None
+class Tally(NamedTuple):
+    """What a row has in the columns where data has numbers. Missing values count as neither."""
 
+    numbers: int
+    words: int
 
-def is_units_row(cells: Sequence[str]) -> bool:
-    return _mostly_units(cells) and not any(map(NUMBER.fullmatch, cells))
-
-
-def _mostly_units(cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+    @property
+    def is_data(self) -> bool:
+        return self.numbers > 0 and self.words == 0
 
 
 def find_layout(source: object, rows: list[Row]) -> Layout:
-    """`rows` are a file's first, with their line numbers. The last of them show what data is."""
-    for at, (_, cells) in enumerate(rows[:-1][:50]):
-        if not any(map(NUMBER.fullmatch, cells)) and long_columns(cells):
-            return Layout(cells, [], rows[at + 1 :])
-    tail = [cells for _, cells in rows[len(rows) // 2 :][-20:]]
-    numeric = {at for cells in tail for at, cell in enumerate(cells) if NUMBER.fullmatch(cell)}
-    if 2 * sum(any(map(NUMBER.fullmatch, cells)) for cells in tail) < max(min(len(tail), 6), 1):
-        raise NotARecording(source, "it holds no rows of numbers")
-    keys = [cells[0] for _, cells in rows if len(cells) <= 2 and re.fullmatch(r"\D+", cells[0])]
-    if len(set(keys)) == len(rows) > 2:
-        raise NotARecording(source, "it is a list of properties")
-    # Only the lines down to the first run of plain data need a close look.
-    plain = "".join(
-        "01"[len(row) >= len(tail[-1]) and bool(re.match(r"[-\d]", row[0]))] for _, row in rows
-    )
-    close = rows[: (plain + "1" * PLAIN_ROWS).index("1" * PLAIN_ROWS) + PLAIN_ROWS]
-    # What each row has in the columns where data has numbers.
-    found = [[c for at, c in enumerate(cells) if at in numeric] for _, cells in close]
-    numbers = [sum(map(bool, map(NUMBER.fullmatch, cells))) for cells in found]
-    words = [
-        sum(cell.lower() not in MISSING for cell in cells) - count
-        for cells, count in zip(found, numbers, strict=True)
-    ]
-    # A title line can pass for data, but not if a whole row of names is still to come.
-    names = words.index(len(numeric)) if len(numeric) > 1 and len(numeric) in words else 0
-    names *= names < len(rows) // 2
-    data = (at for at in range(names, len(close)) if numbers[at] and not words[at])
-    start = next(data, len(close) - 1)
+    """`rows` are a file's first."""
+    # A long table's values may all be words, so it is known by its header instead.
+    for at, row in enumerate(rows[:-1][:TITLE_ROWS]):
+        if not _has_number(row.cells) and long_columns(row.cells):
+            return Layout(row.cells, [], rows[at + 1 :])
+    numeric = _numeric_columns(source, rows)
+    tallies = [_tally(row, numeric) for row in _down_to_plain_data(rows)]
+    start = _start_of_data(tallies, len(numeric), len(rows))
+    layout = _under_header(rows, tallies[:start], width=max(numeric) + 1)
+    return layout or _without_names(rows[start:])
 
-    units, best = [], None
-    for at in reversed(range(start)):
-        cells = rows[at][1]
-        if best is None and re.match(f"{DATE}|{TIME_OF_DAY}", cells[0]) and not words[at]:
-            continue  # A row of a sparse table, with no number yet.
-        below_names = at > 0 and len(rows[at - 1][1]) >= max(len(cells), max(numeric) + 1)
-        if best is None and below_names and _mostly_units(cells) and not numbers[at]:
-            units = cells
-        elif cells[0].startswith(("%", "//")) or len(cells) <= max(numeric):
+
+def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
+    """The columns of tags and of values, if this is a table with a row for each reading."""
+    tags = [name for name in names if TAG.fullmatch(plain_name(name))]
+    values = [name for name in names if VALUE.fullmatch(plain_name(name))]
+    has_room_for_time = len(names) > 2
+    if tags and len(values) == 1 and has_room_for_time:
+        return tags[0], values[0]
+    return None
+
+
+def is_units_row(cells: Sequence[str]) -> bool:
+    return _mostly_units(cells) and not _has_number(cells)
+
+
+def uncommented(header: Sequence[str]) -> list[str]:
+    """NumPy and others write the header as a comment.
+
+    >>> uncommented(["# time", "x"])
+    ['time', 'x']
+    """
+    return [header[0].lstrip("# "), *header[1:]] if header else []
+
+
+def _numeric_columns(source: object, rows: list[Row]) -> set[int]:
+    """The columns in which the last rows have numbers. A file that is no table is refused."""
+    last_rows = rows[len(rows) // 2 :][-DATA_ROWS:]
+    n_numeric = sum(_has_number(row.cells) for row in last_rows)
+    if n_numeric == 0 or n_numeric < min(len(last_rows) / 2, ENOUGH_NUMERIC_ROWS):
+        raise NotARecording(source, "it holds no rows of numbers")
+    if _is_list_of_properties(rows):
+        raise NotARecording(source, "it is a list of properties")
+    return {at for row in last_rows for at, cell in enumerate(row.cells) if is_number(cell)}
+
+
+def _is_list_of_properties(rows: list[Row]) -> bool:
+    """Whether each of several rows is a name of its own, with at most one value."""
+    names = {cells[0] for _, cells in rows if len(cells) <= 2 and re.fullmatch(r"\D+", cells[0])}
+    return len(rows) > 2 and len(names) == len(rows)
+
+
+def _down_to_plain_data(rows: list[Row]) -> list[Row]:
+    """Only the rows down to the first long run of full rows of figures need a close look."""
+    width = len(rows[-1].cells)
+    run = 0
+    for at, (_, cells) in enumerate(rows):
+        is_plain = len(cells) >= width and re.match(r"[-\d]", cells[0])
+        run = run + 1 if is_plain else 0
+        if run == DATA_ROWS:
+            return rows[: at + 1]
+    return rows
+
+
+def _tally(row: Row, numeric: set[int]) -> Tally:
+    cells = [cell for at, cell in enumerate(row.cells) if at in numeric and not is_missing(cell)]
+    numbers = sum(map(is_number, cells))
+    return Tally(numbers, words=len(cells) - numbers)
+
+
+def _start_of_data(tallies: list[Tally], n_numeric: int, n_rows: int) -> int:
+    """A title line can pass for data, but not if a whole row of names is still to come."""
+    earliest = 0
+    if n_numeric > 1:  # In a lone column, one stray word would look like a row of names.
+        first_half = enumerate(tallies[: n_rows // 2])
+        earliest = next((at for at, tally in first_half if tally.words == n_numeric), 0)
+    for at in range(earliest, len(tallies)):
+        if tallies[at].is_data:
+            return at
+    return len(tallies) - 1
+
+
+def _under_header(rows: list[Row], above_data: list[Tally], width: int) -> Layout | None:
+    """Going up from the data, the header is the full row with the most words.
+
+    `width` reaches the last column of numbers. A comment or a narrower row ends the search.
+    """
+    header_at = None
+    units_row = None
+    for at in reversed(range(len(above_data))):
+        row, tally = rows[at], above_data[at]
+        if header_at is None:
+            if is_stamp(row.cells[0]) and not tally.words:
+                continue  # A row of a sparse table, with no number yet.
+            is_below_names = at > 0 and len(rows[at - 1].cells) >= max(len(row.cells), width)
+            if is_below_names and _mostly_units(row.cells) and not tally.numbers:
+                units_row = row
+                continue
+        if row.cells[0].startswith(COMMENT_MARKS) or len(row.cells) < width:
             break
-        elif best is None or words[at] > words[best]:
-            best = at
-    if best is not None:
-        first, *others = rows[best][1]
-        body = [row for row in rows[best + 1 :] if row[1] is not units]
-        return Layout([first.lstrip("# "), *others], units, body)
-    named = [cell for cell in rows[start][1] if cell]
-    if len(named) > 1 and named == list(map(str, range(len(named)))) and rows[start + 1 :]:
-        return Layout(rows[start][1], [], rows[start + 1 :])  # pandas numbers unnamed columns.
-    # Some loggers write zeros where the header belongs, even in the column of clock times.
-    blank = not "".join(rows[start][1]).strip("0.") and any(":" in cell for cell in rows[-1][1])
-    return Layout([], [], rows[start + blank :])
+        if header_at is None or tally.words > above_data[header_at].words:
+            header_at = at
+    if header_at is None:
+        return None
+    body = [row for row in rows[header_at + 1 :] if row is not units_row]
+    return Layout(uncommented(rows[header_at].cells), units_row.cells if units_row else [], body)
+
+
+def _without_names(rows: list[Row]) -> Layout:
+    """All of `rows` look like data, but the first may stand where a header would."""
+    first = rows[0].cells
+    # pandas numbers the columns that have no names.
+    filled = [cell for cell in first if cell]
+    if len(rows) > 1 and len(filled) > 1 and filled == [str(at) for at in range(len(filled))]:
+        return Layout(first, [], rows[1:])
+    # Some loggers write zeros there, even in the column of clock times.
+    is_zeros = not "".join(first).strip("0.")
+    if is_zeros and any(":" in cell for cell in rows[-1].cells):
+        return Layout([], [], rows[1:])
+    return Layout([], [], rows)
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(map(is_number, cells))
+
+
+def _mostly_units(cells: Sequence[str]) -> bool:
+    return sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2

@@ -1,18 +1,57 @@
-"""From text to numbers, however they are spelled."""
+"""From cells to numbers, however they are spelled, for files and streams alike."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from doae.io.tables.states import SWITCH_WORDS, spelled
-from doae.io.text.header import MISSING
+from doae.recordings.names import plain_cell
 
-# Thousands separators are clear where a decimal mark follows.
+MISSING = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "--")
+SWITCH_WORDS = {"true": "1", "false": "0", "on": "1", "off": "0"}
+
+# What looks like a number, with either decimal mark.
+NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf(inity)?", re.I)
+DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(e[-+−]?\d+)?", re.I)
+DECIMAL_POINT = re.compile(r"[-+−]?\d*\.\d+(e[-+−]?\d+)?", re.I)
+THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+# By decimal mark. Thousands separators are clear only where one follows.
 GROUPED = {
-    mark: re.compile(r"-?\d{1,3}([" + other + " '" + rf"]\d\d\d)+[{mark}]\d+")
-    for mark, other in (".,", ",.")
+    ".": re.compile(r"-?\d{1,3}([, ']\d\d\d)+\.\d+"),
+    ",": re.compile(r"-?\d{1,3}([. ']\d\d\d)+,\d+"),
 }
+
+
+class UnclearComma(ValueError):
+    """A cell such as 1,250, with nothing beside it to say what its comma is."""
+
+    def __init__(self, cell: str) -> None:
+        super().__init__(f'the comma in "{cell}" may mark decimals or thousands')
+        self.cell = cell
+
+
+def is_number(cell: str) -> bool:
+    return NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def decimal_mark(cells: Sequence[str], delimiter: str) -> str | None:
+    """The mark that these trimmed cells use; None if they have no fractions.
+
+    >>> decimal_mark(["1.250", "999,5"], ";"), decimal_mark(["1.5"], ";"), decimal_mark(["7"], ";")
+    (',', '.', None)
+    """
+    decimals = [cell for cell in cells if "," in cell and DECIMAL_COMMA.fullmatch(cell)]
+    # Semicolons part the cells where, and because, commas mark decimals.
+    if decimals and delimiter != ";" and all(map(THOUSANDS.fullmatch, decimals)):
+        raise UnclearComma(decimals[0])
+    if decimals:
+        return ","
+    return "." if any(map(DECIMAL_POINT.fullmatch, cells)) else None
 
 
 def number_of(cell: str, decimal: str) -> float | None:
@@ -21,21 +60,31 @@ def number_of(cell: str, decimal: str) -> float | None:
     >>> number_of("1.234,5", ","), number_of("1.5", ","), number_of(" ON", "."), number_of("?", ".")
     (1234.5, None, 1.0, nan)
     """
-    cell = spelled(cell).replace("−", "-")
-    if cell in MISSING:
+    number = _plain_number(cell, decimal)
+    if number is not None:
+        return number
+    cell = plain_cell(cell).replace("−", "-")
+    if is_missing(cell):
         return np.nan
     if GROUPED[decimal].fullmatch(cell):
-        cell = re.sub(f"[^-\\d{decimal}]", "", cell)
-    if "_" in cell or (decimal == "," and "." in cell):
-        return None
-    try:
-        return float(SWITCH_WORDS.get(cell, cell).replace(decimal, "."))
-    except ValueError:
-        return None
+        cell = re.sub(rf"[^-\d{decimal}]", "", cell)
+    return _plain_number(SWITCH_WORDS.get(cell, cell), decimal)
 
 
 def numbers_of(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
     """The column's numbers, and which of its cells are words."""
     codes, cells = pd.factorize(column)
-    found = np.array([*(number_of(str(cell), decimal) for cell in cells.tolist()), np.nan], object)
-    return found.astype(float)[codes], np.equal(found, np.array(None))[codes]
+    found = [number_of(str(cell), decimal) for cell in cells.tolist()]
+    found.append(np.nan)  # For the code of an empty cell, -1.
+    is_word = np.array([number is None for number in found])
+    return np.array(found, dtype=float)[codes], is_word[codes]
+
+
+def _plain_number(cell: str, decimal: str) -> float | None:
+    # Python would take 1_0 for ten. Beside decimal commas, a point may mark thousands.
+    if "_" in cell or (decimal == "," and "." in cell):
+        return None
+    try:
+        return float(cell.replace(decimal, "."))
+    except ValueError:
+        return None

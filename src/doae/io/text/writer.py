@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,9 @@ from pyarrow import compute
 
 from doae.files import replacing
 from doae.progress import clear_progress
+from doae.recordings.names import escape
 
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
-PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
+# What may need escaping or quoting.
 SPECIAL = re.compile(r"""^['=+\-@\t]|[,"\r\n]""")
 
 Columns = Mapping[str, Any] | pd.DataFrame
@@ -28,28 +27,6 @@ pc: Any = compute  # Its functions are made on import.
 class Csv(NamedTuple):
     header: str
     lines: str
-
-
-def escape(text: str) -> str:
-    """Put an apostrophe before a formula, never before a number.
-
-    >>> escape("=1+1"), escape("-1")
-    ("'=1+1", '-1')
-    """
-    return f"'{text}" if FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
-
-
-def unescape(text: str) -> str:
-    return text[1:] if text.startswith("'") and escape(text[1:]) == text else text
-
-
-def tidy_name(cell: str) -> str:
-    """A label or subject as typed, less stray spaces and a spreadsheet's marks.
-
-    >>> tidy_name(" sit  down "), tidy_name("3.0")
-    ('sit down', '3')
-    """
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unescape(" ".join(normalize("NFC", cell).split())))
 
 
 @contextmanager
@@ -68,9 +45,8 @@ def as_csv(columns: Columns, shared: Columns | None = None, rows: np.ndarray | N
     cells = [_cells(column) for _, column in columns.items()]
     if shared is not None:
         cells.append(_side_by_side([_cells(column) for _, column in shared.items()]).take(rows))
-    header = _side_by_side(
-        [_cells(name) for name in (*columns, *(() if shared is None else shared))]
-    )
+    names = [*columns] if shared is None else [*columns, *shared]
+    header = _side_by_side([_cells(name) for name in names])
     lines = _side_by_side(cells)
     body = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), _text("\n"))
     return Csv(f"{header.as_py()}\n", f"{body[0].as_py()}\n" if len(lines) else "")
@@ -91,16 +67,18 @@ def _cells(column: Any) -> Any:
     if column.dtype.kind in "fiu":
         return pc.cast(pa.array(np.asarray(column), from_pandas=True), pa.large_string())
     codes, found = pd.factorize(np.asarray(column, dtype=object))
-    return pa.array([*map(_quoted, map(str, found)), ""], pa.large_string()).take(
-        codes % (len(found) + 1)
-    )
+    texts = [*(_quoted(str(cell)) for cell in found), ""]
+    codes[codes < 0] = len(found)  # A missing cell is the empty text at the end.
+    return pa.array(texts, pa.large_string()).take(codes)
 
 
 def _quoted(text: str) -> str:
     if not SPECIAL.search(text):
         return text
     text = escape(text)
-    return '"{}"'.format(text.replace('"', '""')) if set(text) & set(',"\r\n') else text
+    if set(text) & set(',"\r\n'):
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _side_by_side(cells: list[Any]) -> Any:

@@ -1,0 +1,90 @@
+"""Columns of names: labels, subjects, and those that part a table into recordings."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.io.options import Options
+from doae.io.tables.columns import SUBJECT_NAMES, find_column, require_column
+from doae.io.text.dialect import line_error
+from doae.recordings.details import Source
+from doae.recordings.names import tidy_name
+from doae.recordings.runs import Runs, find_runs
+
+# More than this points to a column that numbers frames.
+MAX_PARTS = 100_000
+
+
+def key_columns(
+    rows: pd.DataFrame, source: Source, options: Options
+) -> tuple[str | None, str | None]:
+    """The subject and the split column."""
+    subject = find_column(rows, options.subject_column, SUBJECT_NAMES)
+    return subject, require_column(rows, source, options.split_column)
+
+
+def parts_of(
+    rows: pd.DataFrame, source: Source, options: Options
+) -> list[tuple[Source, pd.DataFrame]]:
+    """The rows of each subject, and of each value of the split column."""
+    subject, split = key_columns(rows, source, options)
+    keys = []
+    for column in dict.fromkeys(filter(None, [subject, split])):
+        codes, names = _factorized(rows[column], str.casefold)
+        # A lone subject does not name a part of the file.
+        if len(names) > 1 or (names and column == split):
+            key = pd.Series(_named(codes, names), rows.index, "category")
+            keys.append(key.ffill().bfill())  # A name may stand only on its first row.
+    if not keys:
+        return [(source, rows)]
+    parts = rows.groupby(keys, sort=False, observed=True)
+    if len(parts) > MAX_PARTS:
+        raise DoaeError(
+            f"{source} splits into {len(parts):,} recordings, past the limit of {MAX_PARTS:,}. "
+            "Check that the column names recordings, not frames."
+        )
+    return [(source.within(*key), part) for key, part in parts]
+
+
+def label_runs(column: pd.Series) -> Runs:
+    codes, names = _factorized(column)
+    runs = find_runs(codes)
+    return runs._replace(values=_named(runs.values, names))
+
+
+def only_subject(source: Source, column: pd.Series) -> str | None:
+    codes, names = _factorized(column, str.casefold)
+    if len(names) > 1:
+        raise line_error(
+            source,
+            column.index[codes == 1][0],
+            f'the subject changes from "{names[0]}" to "{names[1]}". '
+            "One DataFrame is one recording, so give a list with one for each subject.",
+        )
+    return names[0] if names else None
+
+
+def _factorized(column: pd.Series, key: Callable[[str], str] = str) -> tuple[np.ndarray, list[Any]]:
+    """Each cell's position among the tidied names, or -1 if it is blank; and those names.
+
+    Names with the same `key` take the first one's spelling.
+    """
+    codes, cells = column.array.factorize()
+    names = []
+    positions: dict[object, int] = {"": -1}
+    recoded = []
+    for cell in cells.tolist():
+        name = tidy_name(cell) if isinstance(cell, str) else cell
+        identity = key(name) if isinstance(name, str) else name
+        if identity not in positions:
+            positions[identity] = len(names)
+            names.append(name)
+        recoded.append(positions[identity])
+    return np.array([*recoded, -1])[codes], names
+
+
+def _named(codes: np.ndarray, names: list[Any]) -> np.ndarray:
+    return np.array([*names, None], dtype=object)[codes]

@@ -1,0 +1,42 @@
+"""From bytes to text."""
+
+from pathlib import Path
+
+import chardet
+
+from doae.errors import DoaeError
+
+# Files of numbers hold too little language to tell more code pages apart.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+
+
+def encoding_of(data: bytes) -> str | None:
+    """None if the bytes are not text. All of them count, since the only ö may be the last."""
+    return chardet.detect(
+        data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=len(data) + 1
+    )["encoding"]
+
+
+def as_text(source: object, data: bytes) -> str:
+    """The text, with plain line ends."""
+    not_text = DoaeError(f"{source} is not text. Save it as CSV in UTF-8.")
+    encoding = encoding_of(data)
+    if encoding is None:
+        raise not_text
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as cause:
+        raise not_text from cause
+    if "\0" in text:
+        raise not_text
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
+
+
+def read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as cause:
+        raise DoaeError(f"{path}: {cause.strerror}. Check the path and its rights.") from cause
+    return as_text(path, data)
