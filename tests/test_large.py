@@ -19,14 +19,15 @@ from doae import DoaeError
 from doae.io import readers
 from doae.recordings import excerpts
 from doae.recordings.stored import Stored
-from doae.stages import windows as walk
+from doae.stages import windows
 
 
 @pytest.fixture
 def shrink(monkeypatch):
     def shrink():
         monkeypatch.setattr(readers, "LARGE", 40_000)
-        monkeypatch.setattr(walk, "WINDOW_FRAMES", 500)
+        monkeypatch.setattr(windows, "WINDOW_FRAMES", 500)
+        monkeypatch.setattr("doae.recordings.recording.PART_FRAMES", 500)
 
     return shrink
 
@@ -156,7 +157,8 @@ def test_every_command_gives_the_same(run, shrink):
 
 def test_memory_does_not_follow_the_data(run, monkeypatch):
     monkeypatch.setattr(readers, "LARGE", 2**20)
-    monkeypatch.setattr(walk, "WINDOW_FRAMES", 2**12)
+    monkeypatch.setattr(windows, "WINDOW_FRAMES", 2**12)
+    monkeypatch.setattr("doae.recordings.recording.PART_FRAMES", 2**12)
     monkeypatch.setattr(excerpts, "MAX_FRAMES", 2**15)
     values, peaks = np.tile(long_table()[CHANNELS], (10, 16)), []
     values += np.random.default_rng(0).normal(0, 0.1, values.shape)

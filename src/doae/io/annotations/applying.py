@@ -89,7 +89,8 @@ def _painted(
         rivals = [x for x in np.unique(claimed) if x >= 0 and folded[x] != folded[number]]
         overlaps += [(entries[rival], entries[number]) for rival in rivals]
         owners[start:stop] = np.where(np.isin(claimed, [*rivals, CONTESTED]), CONTESTED, number)
-    labels = np.where(owners == FREE, background.at(edges), None)
+    labels = background.at(edges)
+    labels[owners == CONTESTED] = None
     is_owned = owners >= 0
     labels[is_owned] = [entries[owner].label for owner in owners[is_owned]]
     return Runs.starting(edges, labels, length), overlaps

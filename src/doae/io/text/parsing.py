@@ -19,7 +19,7 @@ from doae.io.text.numbers import (
     SWITCH_WORDS,
     numbers_of,
 )
-from doae.io.text.plan import Plan
+from doae.io.text.plan import Kind, Plan
 
 # A number in a form that is not read, such as (1.5), 1 234 or 1.5 kg, but no date or version.
 ALMOST_NUMBER = re.compile(
@@ -53,11 +53,10 @@ def parse_table(source: object, text: str, plan: Plan, line: int = 1) -> Table:
     if rows is None:
         rows = _parse_any(source, data, plan, first_line)
     rows.index += first_line
-    rows.columns = plan.names
     if rows.iloc[:, 0].hasnans:
         rows = rows.dropna(how="all")
-    for at, (name, dtype) in enumerate(zip(plan.names, rows.dtypes, strict=True)):
-        if dtype.kind not in "fiub" and at not in plan.text_columns:
+    for name, dtype, kind in zip(plan.names, rows.dtypes, plan.kinds, strict=True):
+        if dtype.kind not in "fiub" and kind is not Kind.TEXT:
             rows[name] = _as_numbers(source, rows[name], plan.decimal)
     units = dict(zip(plan.names, plan.units, strict=False))
     return Table(rows, units, plan.decimal, has_lines=True)
@@ -69,16 +68,17 @@ def _parse_regular(data: bytes, start: int, plan: Plan) -> pd.DataFrame | None:
     Arrow takes only such rows, and cannot say where one is not. It is kept because a whole read
     takes two to three times as long without it, even on one core.
     """
-    if plan.is_spaced:
+    has_open_quote = data.count(b'"', start) % 2  # Arrow would take all that follows for one cell.
+    if plan.is_spaced or has_open_quote:
         return None
     types = {
-        str(at): pa.float64() if at in plan.numeric_columns else pa.string()
-        for at in range(len(plan.names))
+        name: pa.float64() if kind in (Kind.NUMBERS, Kind.NOTHING) else pa.string()
+        for name, kind in zip(plan.names, plan.kinds, strict=True)
     }
     try:
         table = csv.read_csv(
             pa.BufferReader(memoryview(data)[start:]),
-            csv.ReadOptions(column_names=list(types)),
+            csv.ReadOptions(column_names=plan.names),
             csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
             csv.ConvertOptions(
                 column_types=types, decimal_point=plan.decimal, null_values=USUAL_MISSING
@@ -87,7 +87,7 @@ def _parse_regular(data: bytes, start: int, plan: Plan) -> pd.DataFrame | None:
     except pa.ArrowInvalid:
         return None
     columns = [_blank_as_missing(x) if x.type == pa.string() else x for x in table.columns]
-    return pa.table(columns, list(types)).to_pandas(use_threads=len(table) > THREADED_ROWS)
+    return pa.table(columns, plan.names).to_pandas(use_threads=len(table) > THREADED_ROWS)
 
 
 def _blank_as_missing(column: Any) -> Any:
@@ -97,11 +97,13 @@ def _blank_as_missing(column: Any) -> Any:
 def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) -> pd.DataFrame:
     """A row for every line from where `data` stands. Short rows end in missing values."""
     width = len(plan.names)
-    columns = range(
-        width + max(plan.trailing_cells, 1)
-    )  # Spare ones take delimiters at a row's end.
-    spare = columns[width:]
-    missing = {at: USUAL_MISSING if at in plan.numeric_columns else [""] for at in columns}
+    # Spare columns take the delimiters at a row's end. No trimmed name begins with a space.
+    spare = [f" {at}" for at in range(max(plan.trailing_cells, 1))]
+    kinds = dict(zip(plan.names, plan.kinds, strict=True)) | dict.fromkeys(spare, Kind.TEXT)
+    # Among words, "none" may be a state.
+    missing = {
+        name: USUAL_MISSING if kind is Kind.NUMBERS else [""] for name, kind in kinds.items()
+    }
     start = data.tell()
     problem = "some row is too long."
     try:
@@ -110,16 +112,16 @@ def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) ->
                 data,
                 sep=plan.delimiter,
                 decimal=plan.decimal,
-                names=columns,
+                names=list(kinds),
                 index_col=False,
-                dtype=dict.fromkeys([*plan.text_columns, *spare], str),
+                dtype={name: str for name, kind in kinds.items() if kind is Kind.TEXT},
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values=missing,
                 low_memory=False,
             )
-        if not any(cell.strip() for at in spare for cell in rows.pop(at).dropna()):
+        if not any(cell.strip() for name in spare for cell in rows.pop(name).dropna()):
             return rows
     except (pd.errors.ParserError, pd.errors.ParserWarning) as cause:
         problem = str(cause).strip()

@@ -1,6 +1,8 @@
 """What the first lines of delimited text say about how to parse the rest."""
 
 from collections.abc import Callable
+from enum import Enum, auto
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from doae.errors import DoaeError
@@ -25,13 +27,21 @@ MAX_COLUMNS = 2 * MAX_CHANNELS
 IsText = Callable[[str], bool]
 
 
+class Kind(Enum):
+    """What a column starts with."""
+
+    NUMBERS = auto()
+    WORDS = auto()
+    """It may yet turn out to be numbers, with a stray word or an unusual spelling."""
+    NOTHING = auto()
+    TEXT = auto()
+    """It stays text, even where it looks like numbers."""
+
+
 class Plan(NamedTuple):
     names: list[str]
     units: list[str]
-    text_columns: set[int]
-    """Those that stay text, even where they look like numbers."""
-    numeric_columns: set[int]
-    """Those that start with numbers. In the others, a word such as "none" may be a state."""
+    kinds: list[Kind]
     delimiter: str
     decimal: str
     is_spaced: bool
@@ -57,46 +67,30 @@ def plan_table(source: object, text: str, is_text: IsText, delimiter: str | None
         )
     names = distinct(header or map(str, range(width)))
     long = long_columns(names) or ()
-    text_columns = set()
-    numeric_columns = set()
-    for at, name in enumerate(names):
-        opening = _opening_cells(body, at)
-        if is_text(name) or name in long or _are_clock_times(opening):
-            text_columns.add(at)
-        elif opening and all(map(is_number, opening)):
-            numeric_columns.add(at)
+    kinds = [
+        Kind.TEXT if is_text(name) or name in long else _kind(body, at)
+        for at, name in enumerate(names)
+    ]
     decimal = _decimal_mark(source, body, delimiter)
     first_line = body[0].line
     first_row = split_line(head.split("\n", first_line)[first_line - 1], delimiter)
     trailing_cells = max(len(first_row) - width, 0)
     is_spaced = delimiter == " " or f'{delimiter} "' in head
-    return Plan(
-        names,
-        units,
-        text_columns,
-        numeric_columns,
-        delimiter,
-        decimal,
-        is_spaced,
-        trailing_cells,
-        first_line,
-    )
+    return Plan(names, units, kinds, delimiter, decimal, is_spaced, trailing_cells, first_line)
 
 
-def _opening_cells(body: list[Row], column: int) -> list[str]:
-    """The first two that are not missing, so that one stray cell does not decide."""
-    found = []
-    for _, cells in body:
-        if column < len(cells) and not is_missing(cells[column]):
-            found.append(cells[column])
-            if len(found) == 2:
-                break
-    return found
-
-
-def _are_clock_times(cells: list[str]) -> bool:
-    """Every cell of such a column differs, so trying each as a number would be slow."""
-    return len(cells) > 1 and all(":" in cell and is_stamp(cell) for cell in cells)
+def _kind(body: list[Row], column: int) -> Kind:
+    """Judged by the first two cells that are not missing, so that one stray does not decide."""
+    cells = (row.cells[column] for row in body if column < len(row.cells))
+    opening = list(islice(filterfalse(is_missing, cells), 2))
+    if not opening:
+        return Kind.NOTHING
+    if all(map(is_number, opening)):
+        return Kind.NUMBERS
+    # Every cell of a clock differs, so trying each as a number would be slow.
+    if len(opening) > 1 and all(":" in cell and is_stamp(cell) for cell in opening):
+        return Kind.TEXT
+    return Kind.WORDS
 
 
 def _decimal_mark(source: object, body: list[Row], delimiter: str) -> str:
