@@ -6,7 +6,7 @@ from protocol import f1_and_accuracy, keep_labels, labelled_rows, unlabelled
 from sklearn.metrics import roc_auc_score
 
 import doae
-from doae.recordings.intake import select_channels
+from doae.recordings.channels import select_channels
 from doae.recordings.labels import find_classes, with_background
 from doae.recordings.runs import find_runs
 from doae.workflows.metrics import score_folds

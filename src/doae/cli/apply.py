@@ -55,7 +55,7 @@ def predict(
     min_confidence: MinConfidence = None,
 ) -> None:
     """Label every frame: file, time, label, confidence."""
-    from doae.io.text.stamps import duration
+    from doae.io.text.time_units import duration
     from doae.io.text.writer import write_csv
     from doae.workflows.summary import summary_tables
     from doae.workflows.tables import Labeller, epoch_tables, frame_tables, segment_tables

@@ -99,7 +99,7 @@ def _setting(change: str) -> tuple[str, Any]:
 
 
 def _seconds(max_delay: str | None) -> float | None:
-    from doae.io.text.stamps import duration
+    from doae.io.text.time_units import duration
     from doae.methods.delay import checked_delay
 
     if max_delay is None:

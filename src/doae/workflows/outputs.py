@@ -11,7 +11,7 @@ from doae.estimators.base import require
 from doae.estimators.frames import FrameClassifier, SignalEncoder
 from doae.faults.alarms import FALSE_ALARMS
 from doae.io.objects import as_recordings
-from doae.io.text.stamps import duration
+from doae.io.text.time_units import duration
 from doae.io.text.writer import Columns
 from doae.model.model import Model
 from doae.model.scale_check import check_scale, check_states

@@ -42,9 +42,6 @@ class TimedRow(NamedTuple):
 
 class LiveReader:
     def __init__(self, intake: Intake, options: Options) -> None:
-        if not isinstance(intake, Intake):  # TEMP
-            states = {x: x.split(" = ") for x in intake if " = " in x}  # TEMP
-            intake = Intake(tuple(intake), None, {}, (), None, states)  # TEMP
         self._search = HeaderSearch(intake, options)
         self._options = options
         self._layout: Layout | None = None

@@ -11,13 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from doae.io.text.dialect import line_error
-from doae.io.text.time_units import (
-    SPREADSHEET_1970,
-    duration,  # TEMP # noqa
-    guess_unit,
-    is_spreadsheet_date,
-    per_second,
-)
+from doae.io.text.time_units import SPREADSHEET_1970, guess_unit, is_spreadsheet_date, per_second
 from doae.recordings.clock import DAY, Clock
 from doae.recordings.details import Assumption
 
