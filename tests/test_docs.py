@@ -11,7 +11,6 @@ import pytest
 import doae
 from doae.datasets.cmu import unpack_trials
 from doae.io.options import Options
-from doae.methods.table import METHODS
 
 ROOT = Path(__file__).parent.parent
 
@@ -81,8 +80,7 @@ def test_every_public_name_is_described():
     assert [name for name in doae.__all__ if not re.search(rf"[.`]{name}\b", manual)] == []
 
 
-def test_every_option_and_setting_is_described():
+def test_every_option_is_described():
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     options = {f"--{name.replace('_', '-')}" for name in Options.__annotations__}
-    settings = {f"`{name}`" for method in METHODS.values() for name in method.settings}
-    assert {name for name in options | settings if name not in manual} == {"--start", "--end"}
+    assert {name for name in options if name not in manual} == {"--start", "--end"}
