@@ -9,10 +9,10 @@ from timing import matrix_rate, median_seconds, print_table
 from torch.nn.functional import linear
 from torch_twin import use_device_of_jax
 
-from doae.methods.dense import loop
 from doae.methods.dense.costs import Context, Reconstruction
 from doae.methods.dense.layers import Layer, Network
 from doae.methods.dense.memory import wire
+from doae.methods.training import loop
 
 SIZES = ((62, 5, 100), (45, 25, 256))  # Signals, lags, hidden units.
 BATCH, WINDOWS = 256, 2**16
@@ -22,9 +22,9 @@ DECAY, TARGET, BETA, RATE = 1e-4, 0.1, 0.1, 1e-3
 def doae_trainer(frames, order, layer):
     width = frames.shape[1]
     cost = Reconstruction(Network((width,), (order,), ("sigmoid",)))
-    levels = {"weight_decay": DECAY, "sparsity_target": TARGET, "sparsity_weight": BETA}
+    hyperparameters = {"weight_decay": DECAY, "sparsity_target": TARGET, "sparsity_weight": BETA}
     alpha = np.ones(width * order, dtype=np.float32)
-    context = Context([wire(np.full(width, order), len(alpha))], alpha, levels)
+    context = Context([wire(np.full(width, order), len(alpha))], alpha, hyperparameters)
     data, rows = loop.pack([frames], order - 1)
     state = [[layer], loop.start_optimiser([layer])]
     rng = np.random.default_rng(0)

@@ -14,7 +14,6 @@ from doae.methods.table import METHODS, only_settings
 from doae.methods.training.terms import PENALTY_TERMS
 
 DOCS = Path(__file__).parents[2] / "docs"
-RECIPES = {name: method.recipe for name, method in METHODS.items()}
 FOR_RECORDINGS = [doae.FrameClassifier, doae.SignalEncoder, doae.RecordingClassifier]
 FOR_TABLES = [doae.AutoEncoder, doae.RBM, doae.StackedClassifier]
 NEED_LABELS = {"fine_tune", "join_input", "dropout", "input_dropout"}
@@ -35,7 +34,7 @@ def rows_of_table(page):
 @pytest.mark.parametrize(
     ("estimator", "expected"),
     [
-        *((estimator, names_in(RECIPES)) for estimator in FOR_RECORDINGS),
+        *((estimator, names_in(METHODS)) for estimator in FOR_RECORDINGS),
         (doae.StackedClassifier, names_in(TABLE_RECIPES) - NEED_TIME),
         (doae.AutoEncoder, names_in(TABLE_RECIPES) - NEED_TIME - NEED_LABELS),
         (doae.RBM, names_in(doae.RBM.recipes) - NEED_TIME - NEED_LABELS | {"order"}),
@@ -61,7 +60,7 @@ def test_the_docs_list_the_familys_settings():
 
 def test_the_docs_give_the_default_methods_settings_with_their_defaults():
     listed = {name.strip("`"): default for name, default, *_ in rows_of_table("reference.md")}
-    recipe = RECIPES["default"]
+    recipe = METHODS["default"]
     for name in recipe.settings:
         assert listed[name].strip("`") == str(getattr(recipe, name)).lower()
 
@@ -74,7 +73,7 @@ def test_every_penalty_has_a_term_and_every_term_a_weight():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_defaults_and_search_spaces_lie_in_the_declared_ranges(method):
-    for recipe in (RECIPES[method], TABLE_RECIPES.get(method, RECIPES[method])):
+    for recipe in (METHODS[method], TABLE_RECIPES.get(method, METHODS[method])):
         for name, declared in recipe.settings.items():
             values = declared.search or []
             if isinstance(values, Between):
@@ -85,9 +84,9 @@ def test_defaults_and_search_spaces_lie_in_the_declared_ranges(method):
 
 def test_a_search_tries_only_what_is_switched_on():
     always = {"learning_rate", "weight_decay"}
-    assert set(RECIPES["denoising"].search_space()) == always | {"corruption"}
-    assert set(RECIPES["ica"].search_space()) == always | {"n_components"}
-    sparse = RECIPES["denoising"].with_settings("denoising", {"sparsity_weight": 1})
+    assert set(METHODS["denoising"].search_space()) == always | {"corruption"}
+    assert set(METHODS["ica"].search_space()) == always | {"n_components"}
+    sparse = METHODS["denoising"].with_settings("denoising", {"sparsity_weight": 1})
     assert {"sparsity_weight", "sparsity_target"} < set(sparse.search_space())
 
 

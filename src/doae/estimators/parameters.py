@@ -20,13 +20,11 @@ ATTRIBUTES_HEADING = "\n\nAttributes\n"
 DOCSTRING_WIDTH = 88  # Fits a terminal's `help`.
 
 
-def describe_settings(recipes: Mapping[str, Recipe] | None = None) -> Callable[[Class], Class]:
+def describe_settings(recipes: Mapping[str, Recipe] = METHODS) -> Callable[[Class], Class]:
     """A class decorator that ends the docstring's Parameters with each setting's declared help.
 
     `recipes` are those of the estimator's methods, by name; by default, all for recordings.
     """
-    if recipes is None:
-        recipes = {name: method.recipe for name, method in METHODS.items()}
 
     def decorate(cls: Class) -> Class:
         entries = [_entry(parameter.name, recipes) for parameter in fields(cls)]

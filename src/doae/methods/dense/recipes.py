@@ -217,10 +217,6 @@ class StackRecipe(Recipe):
         return self.factor_model is None
 
     @property
-    def is_factor_model(self) -> bool:
-        return self.factor_model is not None
-
-    @property
     def is_auto_encoder(self) -> bool:
         return self.has_trained_layers and not self.is_boltzmann
 
