@@ -33,7 +33,8 @@ class Number:
         right_type = isinstance(value, Integral if whole else Real)
         if not right_type or not self.low <= float(value) <= self.high:
             raise _refusal(name, value, f"Give a {self}")
-        return int(value) if whole else float(value)
+        number = float(value)
+        return int(number) if whole else number
 
 
 @dataclass(frozen=True)

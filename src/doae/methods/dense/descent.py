@@ -91,8 +91,9 @@ class Descent:
             weights, optimiser, losses = self._train_epoch(task, weights, optimiser, context, rate)
             record = dict(losses.terms)
 
-            learns_alpha = recipe.learn_alpha and losses.residuals is not None
-            if learns_alpha:
+            warming_up = False
+            if recipe.learn_alpha and losses.residuals is not None:
+                warming_up = epoch <= recipe.warm_up
                 record["alpha_penalty"] = alpha_penalty(alpha, gamma)
                 alphas.append(alpha)
                 if epoch >= recipe.warm_up:
@@ -110,7 +111,6 @@ class Descent:
             records.append(record)
 
             # The cost changes when α starts to move, so no epoch before that can be the best.
-            warming_up = learns_alpha and epoch <= recipe.warm_up
             if validation is None or warming_up or record["validation"] < lowest:
                 best = Checkpoint(epoch, weights, alpha, losses)
                 lowest = record.get("validation", np.inf)

@@ -58,7 +58,7 @@ def matching_units(old: Wiring, new: Wiring) -> np.ndarray:
     """
     old_units = {(old.signals[unit], old.lags[unit]): unit for unit in np.flatnonzero(old.active)}
     matches = [old_units.get(pair, -1) for pair in zip(new.signals, new.lags, strict=True)]
-    return np.where(new.active, matches, -1)
+    return np.where(new.active, np.array(matches), -1)
 
 
 def _first_units(eta: np.ndarray) -> np.ndarray:
