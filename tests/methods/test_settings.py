@@ -67,8 +67,8 @@ def test_the_docs_give_the_default_methods_settings_with_their_defaults():
 
 def test_every_penalty_has_a_term_and_every_term_a_weight():
     declared = StackRecipe.declared().items()
-    weights = {name for name, x in declared if x.role == "penalty" and x.searched_if is None}
-    assert weights == set(PENALTY_TERMS)
+    numbers = {name for name, x in declared if x.role in ("penalty", "pretraining penalty")}
+    assert numbers == {*PENALTY_TERMS, "sparsity_target"}
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -109,7 +109,7 @@ class Setting:
     only_if: str | None = None
     """The recipe's attribute that must be true for its method to have this setting."""
     role: str | None = None
-    """For a number that a cost reads: "penalty", "noise" or "dropout"."""
+    """For a number that a cost reads: "penalty", "pretraining penalty", "noise" or "dropout"."""
 
 
 def setting(default: Any, values: Values, help: str, **options: Any) -> Any:

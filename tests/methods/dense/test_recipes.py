@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
 from scipy.spatial import KDTree
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_iris
 from sklearn.decomposition import PCA, FactorAnalysis
+from sklearn.preprocessing import minmax_scale
 from synthetic import activity
 
 import doae
@@ -53,6 +54,31 @@ def test_denoising_fills_gaps_better_than_the_mean(noise):
     np.testing.assert_array_equal(filled[~missing], TEST[~missing])
     errors = [np.mean((guess - TEST)[missing] ** 2) for guess in (filled, TRAIN.mean(axis=0))]
     assert errors[0] < 0.7 * errors[1]
+
+
+def steady_swing(seed):
+    """One swing at two speeds. No line parts them, so a softmax starts with nothing to go on."""
+    rng = np.random.default_rng(seed)
+    is_quick = np.repeat(rng.permutation([0, 0, 1, 1]), 400)
+    angle = np.cumsum(0.2 + 0.4 * is_quick)
+    values = np.column_stack([np.cos(angle), np.sin(angle)]) + rng.normal(0, 0.1, (len(angle), 2))
+    return doae.Recording(values, labels=is_quick)
+
+
+@pytest.mark.parametrize("settings", [{}, {"method": "sparse", "contraction": 0.1}])
+def test_contraction_does_not_flatten_the_code_while_labels_are_learned(settings):
+    model = doae.FrameClassifier(method="contractive", random_state=0).set_params(**settings)
+    model.fit([steady_swing(seed) for seed in range(3)])
+    assert "contraction" in model.history_[0].costs
+    assert model.score([steady_swing(3)]) > 0.95
+
+
+def test_contraction_does_not_flatten_a_tables_code_to_be_undone_by_the_decoder():
+    flowers = minmax_scale(load_iris().data)
+    model = fitted(flowers, method="contractive", hidden=8)
+    encoder, decoder = model.model_.encoder[0].weights, model.model_.decoder[0].weights
+    assert np.linalg.norm(decoder) < 1.5 * np.linalg.norm(encoder)
+    assert -model.score(flowers) < 0.25 * flowers.var(axis=0).mean()
 
 
 def test_the_vector_field_points_to_the_spiral():

@@ -43,7 +43,7 @@ class StackRecipe(Recipe):
     """Narrow the code to a third of the inputs, unless the user gives its size."""
     linear_code: bool = False
     penalised_tuning: bool = True
-    """Keep the penalties while training on labels, as the paper does."""
+    """Keep those of the role "penalty" while training on labels, as the paper does."""
     keeps_units: bool = False
     """Scale all of a table's columns alike, as PCA does."""
     can_sample: bool = False
@@ -112,9 +112,11 @@ class StackRecipe(Recipe):
     contraction: float = auto_encoder_setting(
         0.0,
         WEIGHT,
-        "The weight of the penalty on the encoder's Jacobian.",
+        "The weight of the penalty on the encoder's Jacobian, in pre-training.",
         search=Between(0.01, 1, log=True),
-        role="penalty",
+        # A constant code makes this penalty 0, and only reconstruction resists that. The
+        # cross-entropy of a softmax that has yet to learn is too flat to do so.
+        role="pretraining penalty",
     )
 
     # Noise.
@@ -259,6 +261,10 @@ class StackRecipe(Recipe):
         if changes.get("activation") == "linear" and not self.variational:
             # More linear layers add nothing, and tied weights find PCA's subspace soonest.
             recipe = replace(recipe, hidden=recipe.hidden[-1:], tied=True)
+        if changes.get("contraction"):
+            # A decoder with its own weights can grow to make up for an encoder that shrinks, which
+            # evades the penalty and leaves a nearly constant code.
+            recipe = replace(recipe, tied=True)
         if "n_components" in changes:
             lower = changes.get("hidden", recipe.hidden)[:-1]
             changes["hidden"] = (*lower, changes.pop("n_components"))
@@ -336,7 +342,7 @@ FAMILY: dict[str, StackRecipe] = {
         },
     ),
     "denoising": StackRecipe(corruption=0.25, can_sample=True, on_tables={"hidden": (200,)}),
-    "contractive": StackRecipe(contraction=0.1, on_tables={"hidden": (200,)}),
+    "contractive": StackRecipe(contraction=0.1, tied=True, on_tables={"hidden": (200,)}),
     "variational": _funnel(
         variational=True,
         hidden=(128, 20),

@@ -240,7 +240,7 @@ class StackLearner:
         return Task(
             cost=cost,
             wirings=wirings,
-            hyperparameters=self.recipe.hyperparameters("penalty", "noise"),
+            hyperparameters=self.recipe.hyperparameters("penalty", "pretraining penalty", "noise"),
             data=data,
             train=windows.where(self.training),
             validation=None if self.validation is None else windows.where(self.validation),
