@@ -42,6 +42,8 @@ def measure(method, rows, settings):
     labels = rows[:, :10].argmax(axis=1) if method == "softmax" else None
     if labels is None:
         settings |= MACHINE if method == "rbm" else {}
+        if method == "contractive":
+            settings["tied"] = False  # As its twin in PyTorch is.
         model = doae.AutoEncoder(method=method, **settings)
         settings |= {"loss": "cross_entropy"} if method in TRAINED[2:6] else {}
         recipe = table_recipe(method, settings, rows, has_labels=False)
