@@ -12,7 +12,8 @@ class NotARecording(DoaeError):
         super().__init__(source, reason)
 
     def __str__(self) -> str:
-        return "{} is no recording: {}.".format(*self.args)
+        source, reason = self.args
+        return f"{source} is no recording: {reason}."
 
 
 class OnlyLabels(NotARecording):

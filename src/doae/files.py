@@ -8,6 +8,10 @@ from pathlib import Path
 
 from doae.errors import DoaeError
 
+# A page of doae's own has this within its first `PAGE_HEAD_BYTES`.
+PAGE_MARK = b'<meta name="generator" content="doae">'
+PAGE_HEAD_BYTES = 1000
+
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work is done, an output that cannot or must not be written."""
@@ -24,7 +28,7 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
     check_output(path, inputs)
     if path.is_file():
         with path.open("rb") as file:
-            if b'<meta name="generator" content="doae">' not in file.read(1000):
+            if PAGE_MARK not in file.read(PAGE_HEAD_BYTES):
                 raise DoaeError(
                     f"The report would replace {path}, which doae did not write. "
                     "Name another page with --report, or give --no-report."

@@ -23,13 +23,14 @@ MAX_THREADS = 8
 # No more results than this wait for a slow consumer, for each worker.
 TASKS_A_WORKER = 4
 
-_workers_beside: ContextVar[int] = ContextVar("workers_beside", default=0)
+_fellow_workers: ContextVar[int] = ContextVar("workers_beside", default=0)
 """Within a worker's task, how many workers there are."""
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """Map over threads, each with one BLAS thread, since the products here are small."""
-    threads = min((os.cpu_count() or 1) // (_workers_beside.get() or 1), MAX_THREADS, len(tasks))
+    own_cores = (os.cpu_count() or 1) // (_fellow_workers.get() or 1)
+    threads = min(own_cores, MAX_THREADS, len(tasks))
     with _blas().limit(limits=1):
         if threads < 2:
             return [work(task) for task in tasks]
@@ -39,7 +40,7 @@ def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Re
 
 def worker_count() -> int:
     # Whoever has configured joblib has imported it; others are spared the wait.
-    if _workers_beside.get() or "joblib" not in sys.modules:
+    if _fellow_workers.get() or "joblib" not in sys.modules:
         return 1
     # Within someone else's Dask task, waiting for further tasks could hold up every worker.
     with suppress(KeyError, ValueError):
@@ -66,8 +67,9 @@ def batches(items: Sequence[Task], sizes: Sequence[int], limit: int) -> list[Seq
     workers = worker_count()
     if workers > 1:
         limit = min(limit, sum(sizes) // (TASKS_A_WORKER * workers) + 1)
-    numbers = (np.cumsum(sizes) - sizes) // limit
-    edges = [*np.flatnonzero(np.diff(numbers, prepend=-1)), len(items)]
+    starts = np.cumsum(sizes) - sizes
+    batch_numbers = starts // limit
+    edges = [*np.flatnonzero(np.diff(batch_numbers, prepend=-1)), len(items)]
     return [items[start:stop] for start, stop in pairwise(edges)]
 
 
@@ -79,25 +81,27 @@ def _results(
         return
     for start in range(0, len(tasks), TASKS_A_WORKER * workers):
         numbers = range(start, min(start + TASKS_A_WORKER * workers, len(tasks)))
-        yield from _called([partial(_as_worker, work, tasks[at], workers) for at in numbers])
+        yield from _on_backend([partial(_as_worker, work, tasks[at], workers) for at in numbers])
 
 
-def _called(calls: Sequence[Callable[[], Any]]) -> Iterator[Any]:
+def _on_backend(calls: Sequence[Callable[[], Any]]) -> Iterator[Any]:
     from joblib.parallel import Parallel, delayed, get_active_backend
 
     # Through joblib, a Dask task that killed every worker it met would be awaited for ever.
-    if client := getattr(get_active_backend()[0], "client", None):
-        return (future.result() for future in [client.submit(x, pure=False) for x in calls])
+    backend, _ = get_active_backend()
+    if client := getattr(backend, "client", None):
+        futures = [client.submit(call, pure=False) for call in calls]
+        return (future.result() for future in futures)
     options: dict[str, Any] = {"return_as": "generator", "batch_size": 1}
-    return iter(Parallel(**options)(delayed(x)() for x in calls))
+    return iter(Parallel(**options)(delayed(call)() for call in calls))
 
 
 def _as_worker(work: Callable[[Task], Result], task: Task, workers: int) -> Result:
-    token = _workers_beside.set(workers)
+    token = _fellow_workers.set(workers)
     try:
         return work(task)
     finally:
-        _workers_beside.reset(token)
+        _fellow_workers.reset(token)
 
 
 @cache

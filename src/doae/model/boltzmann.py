@@ -10,6 +10,7 @@ from doae.errors import DoaeError
 from doae.model.noise import Rng, draw
 from doae.stages.activations import sigmoid
 
+# The exact partition function sums over two to the power of this many hidden states.
 MAX_ENUMERATED = 16
 
 
@@ -47,19 +48,19 @@ class Machine:
             return sigmoid(hidden @ self.weights.T + self.visible_bias)
         return self.deviation**2 * (hidden @ self.weights.T) + self.visible_bias
 
-    def gibbs(self, visible: Any, dice: Rng) -> tuple[Any, Any]:
+    def gibbs(self, visible: Any, rng: Rng) -> tuple[Any, Any]:
         """One step up and down: new visible values, and the means that they were drawn from."""
-        means = self.visible_means(draw(self.hidden_means(visible), None, dice))
-        return draw(means, self.deviation, dice), means
+        means = self.visible_means(draw(self.hidden_means(visible), None, rng))
+        return draw(means, self.deviation, rng), means
 
     def energy(self, visible: Any, hidden: Any) -> Any:
         """E(v, h), for each row."""
         if self.deviation is None:
-            own = -visible * self.visible_bias
+            visible_term = -visible * self.visible_bias
         else:
-            own = ((visible - self.visible_bias) / self.deviation) ** 2 / 2
+            visible_term = ((visible - self.visible_bias) / self.deviation) ** 2 / 2
         inputs = visible @ self.weights + self.hidden_bias
-        return own.sum(axis=1) - (inputs * hidden).sum(axis=1)
+        return visible_term.sum(axis=1) - (inputs * hidden).sum(axis=1)
 
     def free_energy(self, visible: np.ndarray) -> np.ndarray:
         """F(v) = -log sum_h exp(-E(v, h)), for each row."""

@@ -14,8 +14,12 @@ from doae.model.noise import corrupt, draw
 from doae.stages.layers import Dense
 from doae.stages.stage import through
 
+# The codes drawn for each row, to estimate the evidence lower bound.
 BOUND_DRAWS = 8
+# The Gibbs steps in which a conditional RBM settles on each frame.
 STEPS_A_FRAME = 20
+# Probabilities are kept this far from 0 and 1, so that their logarithms are finite in float32.
+LEAST_PROBABILITY = 1e-7
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,11 @@ class LatentSampler:
         divergence = np.sum(mean**2 + np.exp(log_variance) - 1 - log_variance, axis=1) / 2
         rng = np.random.default_rng(0)
         codes = (draw(mean, np.exp(log_variance / 2), rng) for _ in range(BOUND_DRAWS))
-        fits = [self._log_density(rows, through(self.decoder, code)) for code in codes]
-        return np.mean(fits, axis=0) - divergence
+        log_densities = [self._log_density(rows, through(self.decoder, code)) for code in codes]
+        return np.mean(log_densities, axis=0) - divergence
 
     def _exact_log_likelihood(self, rows: np.ndarray) -> np.ndarray:
+        """log p(x) = log p(x | z) - (|z|² + log det P) / 2, for the posterior N(z, P⁻¹)."""
         [decoder] = self.decoder
         assert self.deviation is not None
         loadings = decoder.weights.astype(np.float64) / self.deviation
@@ -52,10 +57,10 @@ class LatentSampler:
 
     def _log_density(self, rows: np.ndarray, means: np.ndarray) -> np.ndarray:
         if self.deviation is None:
-            means = means.clip(1e-7, 1 - 1e-7)
+            means = means.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
             return np.sum(rows * np.log(means) + (1 - rows) * np.log1p(-means), axis=1)
-        surprise = ((rows - means) / self.deviation) ** 2 + np.log(2 * np.pi * self.deviation**2)
-        return -surprise.sum(axis=1) / 2
+        deviance = ((rows - means) / self.deviation) ** 2 + np.log(2 * np.pi * self.deviation**2)
+        return -deviance.sum(axis=1) / 2
 
 
 @dataclass(frozen=True)

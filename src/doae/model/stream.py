@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.io.options import check_given_rate
 from doae.model.live import LiveSegment
+from doae.model.live_timing import LiveTiming, judge_timing
 from doae.model.model import Model
-from doae.recordings.intake import MAX_UPSAMPLING, name_columns
+from doae.recordings.channels import name_columns
 from doae.recordings.recording import Recording
-from doae.recordings.resample import RATE_TOLERANCE, RESAMPLING_ROWS, is_other_rate
-from doae.recordings.timing import GAP_STEPS, find_timing, usual_step
+from doae.recordings.resample import RESAMPLING_ROWS, is_other_rate
+from doae.recordings.timing import check_given_rate
 from doae.stages.batch import CHUNK_FRAMES
 
 SOURCE = "The stream"
-# The rate is judged from this many of the first frames, and too low a one refused after these.
-OPENING_FRAMES, FEW_FRAMES = 256, 8
+# The rate is judged from this many of the first frames. They are kept, in case it changes.
+OPENING_FRAMES = 256
 
+# Batches of frames whose labels have become known, each as times and probabilities.
 Due = list[tuple[np.ndarray, np.ndarray]]
 
 
@@ -33,12 +34,6 @@ class Labelled(NamedTuple):
     """(frames, classes)."""
 
 
-class Pace(NamedTuple):
-    rate: float | None
-    longest_step: float = np.inf
-    """A longer one is a gap."""
-
-
 class Stream:
     """Gives the labels of `predict`, `delay` seconds late. `FrameClassifier.stream` makes one."""
 
@@ -47,7 +42,10 @@ class Stream:
     ) -> None:
         check_given_rate(rate)
         model.intake.check_rate(SOURCE, rate)
-        self._model, self._classes, self._rate = model, model.classes, rate
+        self._model = model
+        self._classes = model.classes
+        self._rate = rate
+        self._expected_rate = rate or model.intake.rate
         self._channels = model.intake.channels if channels is None else tuple(map(str, channels))
         self._columns = self._columns_of(self._channels)
         self._n_frames = 0
@@ -57,9 +55,9 @@ class Stream:
     def delay(self) -> float:
         """The most seconds that a frame waits. Frames at another rate wait for resampling too."""
         rate = self._model.intake.rate
-        return self._model.delay + is_other_rate(self._pace.rate, rate) * RESAMPLING_ROWS / (
-            rate or 1
-        )
+        if rate and is_other_rate(self._timing.rate, rate):
+            return self._model.delay + RESAMPLING_ROWS / rate
+        return self._model.delay
 
     def feed(self, frames: Any, times: Any = None) -> Labelled:
         """Take one frame or many, and give the labels that have become due.
@@ -67,16 +65,17 @@ class Stream:
         `frames` is an array, a DataFrame or a Recording. `times`, in seconds, show the stream's
         rate and gaps; without them frames are evenly spaced. Bad input changes nothing.
         """
-        values, times = self._checked(frames, times)
+        values = self._checked_values(frames)
+        times = self._checked_times(_own_times(frames) if times is None else times, len(values))
         if not len(values):
             return self._labelled([])
         if times is None:
             times = np.arange(self._n_frames, self._n_frames + len(values)) / (self._rate or 1)
             due = self._push(values, times, np.inf)
-        elif len(self._opening[1]) < OPENING_FRAMES:
-            due = self._open(values, times)
+        elif len(self._opening_times) < OPENING_FRAMES:
+            due = self._push_opening(values, times)
         else:
-            due = self._push(values, times, self._pace.longest_step)
+            due = self._push(values, times, self._timing.longest_step)
         self._n_frames += len(values)
         return self._labelled(due)
 
@@ -87,84 +86,68 @@ class Stream:
         return labelled
 
     def _start(self) -> None:
-        self._opening = np.empty((0, len(self._columns))), np.empty(0)
+        """Begin a recording."""
+        self._opening_values = np.empty((0, len(self._columns)))
+        self._opening_times = np.empty(0)
         self._n_given = 0
-        self._restart(Pace(self._rate or self._model.intake.rate))
+        """How many of the recording's labels the caller has had."""
+        self._restart(LiveTiming(self._expected_rate))
 
-    def _restart(self, pace: Pace) -> None:
-        self._pace, self._segment, self._latest = pace, LiveSegment(self._model, pace.rate), -np.inf
+    def _restart(self, timing: LiveTiming) -> None:
+        """Go back to the recording's first frame."""
+        self._timing = timing
+        self._segment = LiveSegment(self._model, timing.rate)
+        self._latest_time = -np.inf
         self._n_made = 0
         """Labels since this restart. Those that were given before it are not given again."""
 
-    def _open(self, values: np.ndarray, times: np.ndarray) -> Due:
+    def _push_opening(self, values: np.ndarray, times: np.ndarray) -> Due:
         """Labels do not wait for the rate to be sure: if it changes, the work is done again."""
-        opening = np.concatenate([self._opening[0], values]), np.append(self._opening[1], times)
-        pace = self._judged(opening[1][:OPENING_FRAMES])
-        if pace != self._pace:
-            self._restart(pace)
-            values, times = opening
-        self._opening = opening[0][:OPENING_FRAMES].copy(), opening[1][:OPENING_FRAMES].copy()
-        return self._push(values, times, pace.longest_step)
-
-    def _judged(self, times: np.ndarray) -> Pace:
-        intake, (rate, gaps, _) = self._model.intake, find_timing(times)
-        expected = self._rate or intake.rate
-        if not rate:
-            return Pace(expected)
-        steps = np.delete(np.diff(times), gaps - 1)
-        doubt = max(np.ptp(steps) / steps.sum(), 1e-5)
-        if len(times) >= FEW_FRAMES:
-            intake.check_rate(SOURCE, rate)
-        is_plausible = MAX_UPSAMPLING * rate >= (intake.rate or 0)
-        if not is_plausible or (
-            expected and abs(rate / expected - 1) <= max(doubt, RATE_TOLERANCE)
-        ):
-            rate = expected
-        elif abs(round(rate) / rate - 1) <= doubt:
-            rate = round(rate)
-        return Pace(rate, GAP_STEPS * float(f"{usual_step(np.diff(times)):.3g}"))
+        all_values = np.concatenate([self._opening_values, values])
+        all_times = np.concatenate([self._opening_times, times])
+        opening_times = all_times[:OPENING_FRAMES].copy()
+        timing = judge_timing(SOURCE, opening_times, self._expected_rate, self._model.intake)
+        self._opening_values = all_values[:OPENING_FRAMES].copy()
+        self._opening_times = opening_times
+        if timing == self._timing:
+            return self._push(values, times, timing.longest_step)
+        self._restart(timing)
+        return self._push(all_values, all_times, timing.longest_step)
 
     def _push(self, values: np.ndarray, times: np.ndarray, longest_step: float) -> Due:
+        gaps = set(np.flatnonzero(self._steps(times) > longest_step).tolist())
+        # Many frames at once are taken in chunks, which bounds memory.
+        edges = sorted({*gaps, *range(0, len(times), CHUNK_FRAMES), len(times)})
         due = []
-        gaps = set(np.flatnonzero(_steps(self._latest, times) > longest_step).tolist())
-        for start, stop in pairwise(
-            sorted({*gaps, *range(0, len(times), CHUNK_FRAMES), len(times)})
-        ):
+        for start, stop in pairwise(edges):
             if start in gaps:
                 due.append(self._segment.due(is_over=True))
-                self._segment = LiveSegment(self._model, self._pace.rate)
+                self._segment = LiveSegment(self._model, self._timing.rate)
             self._segment.add(values[start:stop], times[start:stop])
             due.append(self._segment.due(is_over=False))
-        self._latest = times[-1]
+        self._latest_time = times[-1]
         return due
 
     def _labelled(self, due: Due) -> Labelled:
-        none = np.empty(0), np.empty((0, len(self._classes)), np.float32)
-        times, rows = due[0] if len(due) == 1 else map(np.concatenate, zip(none, *due, strict=True))
-        fresh = max(self._n_given - self._n_made, 0)
+        if len(due) == 1:
+            [(times, rows)] = due
+        else:
+            nothing = np.empty(0), np.empty((0, len(self._classes)), np.float32)
+            times, rows = map(np.concatenate, zip(nothing, *due, strict=True))
+        fresh = slice(max(self._n_given - self._n_made, 0), None)
         self._n_made += len(times)
         self._n_given = max(self._n_given, self._n_made)
-        return Labelled(times[fresh:], self._classes[rows[fresh:].argmax(axis=1)], rows[fresh:])
+        return Labelled(times[fresh], self._classes[rows[fresh].argmax(axis=1)], rows[fresh])
 
-    def _checked(self, frames: Any, times: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        """Copies, since callers often fill one buffer again and again."""
-        columns, width = self._columns, len(self._channels)
+    def _checked_values(self, frames: Any) -> np.ndarray:
+        """(frames, the model's channels): a copy, since callers often reuse one buffer."""
         if isinstance(frames, Recording):
-            times = frames.times if times is None and frames.rate else times
-            frames, columns, width = self._model.intake.values(frames), slice(None), len(columns)
-        elif isinstance(frames, pd.DataFrame):
-            times = frames.get("time") if times is None else times
-            frames = frames.iloc[:, self._columns_of(list(map(str, frames.columns)))]
-            columns, width = slice(None), len(columns)
-        try:
-            values = np.array(frames, dtype=np.float64)
-            times = (
-                None
-                if times is None
-                else np.array(times, ndmin=1).astype(float, casting="same_kind")
-            )
-        except (TypeError, ValueError) as cause:
-            raise DoaeError(f"{SOURCE}: frames and times must be numbers ({cause}).") from cause
+            return _numbers(self._model.intake.values(frames))
+        if isinstance(frames, pd.DataFrame):
+            return _numbers(frames.iloc[:, self._columns_of(list(map(str, frames.columns)))])
+        values = _numbers(frames)
+        width = len(self._channels)
+        # A flat array is one frame, or no frame, or the frames of the only channel.
         if values.ndim < 2 and (width == 1 or values.size in (0, width)):
             values = values.reshape(-1, width)
         if values.shape[1:] != (width,):
@@ -172,20 +155,47 @@ class Stream:
                 f"{SOURCE}: the frames have shape {values.shape}. Give (frames, {width}), with the "
                 f"channels {', '.join(self._channels)}."
             )
-        if times is not None and not (
-            times.shape == values.shape[:1]
-            and np.isfinite(times).all()
-            and (_steps(self._latest, times) >= 0).all()
-        ):
+        return values[:, self._columns]
+
+    def _checked_times(self, given: Any, n_frames: int) -> np.ndarray | None:
+        if given is None:
+            return None
+        try:
+            # This casting refuses dates, which would become nanoseconds.
+            times = np.array(given, ndmin=1).astype(float, casting="same_kind")
+        except (TypeError, ValueError) as cause:
+            raise _not_numbers(cause) from cause
+        is_whole = times.shape == (n_frames,) and np.isfinite(times).all()
+        if not is_whole or (self._steps(times) < 0).any():
             raise DoaeError(
                 f"{SOURCE}: the times do not fit. Give one time a frame, in rising order, or call "
                 "finish() where a new recording starts."
             )
-        return values[:, columns], times
+        return times
+
+    def _steps(self, times: np.ndarray) -> np.ndarray:
+        """How long after the frame before it each frame comes."""
+        return times - np.concatenate([[self._latest_time], times[:-1]])
 
     def _columns_of(self, names: Sequence[str]) -> np.ndarray:
         return np.array(name_columns(SOURCE, names, self._model.intake.channels))
 
 
-def _steps(latest: float, times: np.ndarray) -> np.ndarray:
-    return times - np.concatenate([[latest], times[:-1]])
+def _own_times(frames: Any) -> Any:
+    """The times that frames bring with them, if any."""
+    if isinstance(frames, Recording) and frames.rate:
+        return frames.times
+    if isinstance(frames, pd.DataFrame):
+        return frames.get("time")
+    return None
+
+
+def _numbers(frames: Any) -> np.ndarray:
+    try:
+        return np.array(frames, dtype=np.float64)
+    except (TypeError, ValueError) as cause:
+        raise _not_numbers(cause) from cause
+
+
+def _not_numbers(cause: Exception) -> DoaeError:
+    return DoaeError(f"{SOURCE}: frames and times must be numbers ({cause}).")

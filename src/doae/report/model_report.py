@@ -1,6 +1,6 @@
 """The page that `fit` and `evaluate` write."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
@@ -9,23 +9,42 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from doae.estimators.base import require
+from doae.estimators.frames import FrameClassifier, SignalEncoder
 from doae.io.objects import as_recordings
-from doae.methods.table import METHODS, make_recipe, only_settings
+from doae.methods.table import make_recipe, only_settings
 from doae.model.model import Model
 from doae.recordings.labels import find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.report import plots
-from doae.report.page import Block, Key, Picture, Section, Table, new_figure, page_style, write_page
+from doae.report.page import (
+    WIDTH,
+    Block,
+    Key,
+    Picture,
+    Section,
+    Table,
+    new_figure,
+    page_style,
+    write_page,
+)
 from doae.report.quality import quality_blocks
+from doae.report.ticks import HOUR, MINUTE
 from doae.report.timelines import COLUMNS, timeline, title_of, traces
-from doae.stages.stage import delay_frames, total_reach
+from doae.stages.stage import ceil_div, delay_frames, total_reach
 from doae.workflows.evaluate import Evaluation, Guess, fill_guesses
 from doae.workflows.label_issues import find_label_issues
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
 
 # These keep the page within a few megabytes.
-MOST_TIMELINES, MOST_TRACES, MOST_COLUMNS = 1000, 60, 200_000
-LISTED = 10
+MAX_TIMELINES = 1000
+MAX_COLUMNS = 200_000  # Of pixels, in all the timelines together.
+MAX_TRACED = 60  # Recordings whose signals are drawn.
+MAX_PHASES = 12  # Training curves,
+PHASES_A_ROW = 3  # and how many fit side by side.
+# As many as a reader will act on at one sitting.
+N_SUGGESTIONS = 10
+N_LABEL_ISSUES = 20
 VERDICTS = (
     "Focus is α, from 0 to 1: how well the signal can be modelled. Memory is η, in frames. "
     "Relevance is the share of its variation between labelled runs that the classes explain."
@@ -39,6 +58,7 @@ def write_report(
 
     `evaluation` is what `doae.evaluate` returned for the same recordings.
     """
+    require(estimator, FrameClassifier, SignalEncoder)
     result = evaluation or "None was given; `doae.evaluate` makes one."
     write_model_report(Path(path), estimator.fitted(), as_recordings(X), result)
 
@@ -55,18 +75,21 @@ def write_model_report(
         held_out = result.guesses if isinstance(result, Evaluation) else {}
         guesses = _guesses(model, recordings, held_out)
         quality = quality_blocks(result)
-        course = _timelines(model.classes, recordings, guesses, held_out)
-        advice += _doubts(model.classes, recordings, guesses)
+        timelines = _timelines(model.classes, recordings, guesses, held_out)
+        advice += _label_issues(model.classes, recordings, guesses)
     else:
         quality = ["Nothing is labelled, so there is no score yet. Start with the stretches below."]
-        course = trace_blocks(recordings)
+        timelines = trace_blocks(recordings)
     sections = [
         Section("", [_overview(model, recordings)]),
         Section("How good is it on data that it has not seen?", quality),
-        Section("What happened when?", course),
+        Section("What happened when?", timelines),
         Section("Which signals matter?", _signals(model, list(stretches.recordings.values()))),
         Section("What should I label next, and which labels look wrong?", advice),
-        Section("Features, training and settings", _workings(model, recordings, stretches)),
+        Section(
+            "Features, training and settings",
+            [_features(model, recordings, stretches), _training_curves(model), _settings(model)],
+        ),
     ]
     write_page(path, f"doae report: {path.stem}", sections)
 
@@ -76,9 +99,9 @@ def trace_blocks(recordings: Sequence[Recording]) -> list[Block]:
     classes = find_classes(recordings)
     order = sorted(range(len(recordings)), key=lambda at: not recordings[at].has_labels)
     strips = [
-        traces(recordings[at], classes, title_of(recordings[at], at)) for at in order[:MOST_TRACES]
+        traces(recordings[at], classes, title_of(recordings[at], at)) for at in order[:MAX_TRACED]
     ]
-    return [Key(classes), *strips, *_left_out(len(recordings) - MOST_TRACES)]
+    return [Key(classes), *strips, *_left_out(len(recordings) - MAX_TRACED)]
 
 
 def _left_out(count: int) -> list[Block]:
@@ -89,11 +112,16 @@ def _overview(model: Model, recordings: Sequence[Recording]) -> str:
     frames = sum(map(len, recordings))
     labelled = sum(label_counts(recording).total() for recording in recordings)
     seconds = sum(len(recording) * recording.period for recording in recordings)
-    length = f"{seconds / 3600:.1f} hours" if seconds >= 7200 else f"{seconds / 60:.1f} minutes"
+    if not model.intake.rate:
+        length = f"{frames:,} frames"
+    elif seconds >= 2 * HOUR:
+        length = f"{seconds / HOUR:.1f} hours"
+    else:
+        length = f"{seconds / MINUTE:.1f} minutes"
     facts = {
         "Recordings": f"{len(recordings):,}",
         "Subjects": len({recording.subject for recording in recordings} - {None}) or "not named",
-        "Length": length if model.intake.rate else f"{frames:,} frames",
+        "Length": length,
         "Signals": len(model.intake.signals),
         "Classes": len(model.class_labels),
         "Labelled": f"{labelled / frames:.1%}",
@@ -101,30 +129,44 @@ def _overview(model: Model, recordings: Sequence[Recording]) -> str:
     return " · ".join(f"{name}: {fact}" for name, fact in facts.items())
 
 
-def _guesses(model: Model, recordings: Sequence[Recording], held_out: Any) -> list[Guess]:
+def _guesses(
+    model: Model, recordings: Sequence[Recording], held_out: Mapping[int, Guess]
+) -> list[Guess]:
     """Held-out guesses where there are any, and the model's own elsewhere."""
-    guesses, rest = [], []
+    guesses = []
+    unfinished = []
     for at, recording in enumerate(recordings):
-        guess = held_out.get(at) or Guess.none(len(recording))
-        if guess.numbers.min() < 0:
-            rest.append(at)
-            guess = deepcopy(guess) if at in held_out else guess
+        guess = held_out[at] if at in held_out else Guess.none(len(recording))
+        if not _is_complete(guess):
+            unfinished.append(at)
+            if at in held_out:  # It is filled in place, and the evaluation's own must stay.
+                guess = deepcopy(guess)
         guesses.append(guess)
-    fill_guesses(
-        model, [recordings[at] for at in rest], [guesses[at] for at in rest], model.classes
-    )
+    rest = [recordings[at] for at in unfinished]
+    fill_guesses(model, rest, [guesses[at] for at in unfinished], model.classes)
     return guesses
 
 
+def _is_complete(guess: Guess) -> bool:
+    return guess.numbers.min() >= 0
+
+
 def _timelines(
-    classes: np.ndarray, recordings: Sequence[Recording], guesses: Sequence[Guess], held_out: Any
+    classes: np.ndarray,
+    recordings: Sequence[Recording],
+    guesses: Sequence[Guess],
+    held_out: Mapping[int, Guess],
 ) -> list[Block]:
-    order = sorted(range(len(recordings)), key=lambda at: at not in held_out)[:MOST_TIMELINES]
-    columns, strips = min(COLUMNS, MOST_COLUMNS // len(order)), []
+    order = sorted(range(len(recordings)), key=lambda at: at not in held_out)[:MAX_TIMELINES]
+    columns = min(COLUMNS, MAX_COLUMNS // len(order))
+    strips = []
     for at in order:
-        remark = "seen in training"
-        if at in held_out:
-            remark = "held out" if held_out[at].numbers.min() >= 0 else "partly held out"
+        if at not in held_out:
+            remark = "seen in training"
+        elif _is_complete(held_out[at]):
+            remark = "held out"
+        else:
+            remark = "partly held out"
         title = title_of(recordings[at], at, remark)
         strips.append(timeline(recordings[at], classes, guesses[at], title, columns))
     text = (
@@ -137,15 +179,15 @@ def _timelines(
 def _signals(model: Model, recordings: Sequence[Recording]) -> list[Block]:
     table = model.signals.iloc[list(model.ranking)]
     counts = ", ".join(f"{n} {verdict}" for verdict, n in table.verdict.value_counts().items())
-    figure = new_figure(3.8, min(10, 3 + 0.3 * len(table)))
+    figure = new_figure(3.8, min(3 + 0.3 * len(table), WIDTH))  # Inches: wider for each signal.
     plots.draw_model_alpha(model, recordings, figure.subplots())
-    meaning = (
-        "as the first layer learned it"
-        if plots.learned_alpha(model)
-        else "for reconstructing each signal from itself that long before"
-    )
+    if plots.learned_alpha(model):
+        meaning = "as the first layer learned it"
+    else:
+        meaning = "for reconstructing each signal from itself that long before"
     caption = f"α by signal and lag, {meaning}. A column ends at the signal's memory."
-    caption += f" These are the first {plots.MOST_NAMES}." * (len(table) > plots.MOST_NAMES)
+    if len(table) > plots.MAX_NAMES:
+        caption += f" These are the first {plots.MAX_NAMES}."
     return [
         f"Verdicts: {counts}.",
         Picture(caption, figure),
@@ -154,7 +196,7 @@ def _signals(model: Model, recordings: Sequence[Recording]) -> list[Block]:
 
 
 def _suggestions(model: Model, stretches: Stretches) -> list[Block]:
-    table = pick_stretches(model, stretches, LISTED)
+    table = pick_stretches(model, stretches, N_SUGGESTIONS)
     if table.empty:
         return ["No unlabelled stretch is left to suggest."]
     caption = (
@@ -163,10 +205,10 @@ def _suggestions(model: Model, stretches: Stretches) -> list[Block]:
     return [Table(caption, table.drop(columns="label").set_index("file"))]
 
 
-def _doubts(
+def _label_issues(
     classes: np.ndarray, recordings: Sequence[Recording], guesses: Sequence[Guess]
 ) -> list[Block]:
-    table, count = find_label_issues(recordings, guesses, classes, 2 * LISTED)
+    table, count = find_label_issues(recordings, guesses, classes, N_LABEL_ISSUES)
     caveat = "A model tends to agree with labels that it was trained on; doae evaluate tests all."
     if table.empty:
         return [f"No labelled run looks like another class. {caveat}"]
@@ -174,27 +216,41 @@ def _doubts(
     return [Table(caption, table.set_index("file"))]
 
 
-def _workings(model: Model, recordings: Sequence[Recording], stretches: Stretches) -> list[Block]:
-    features = new_figure(5.5)
-    plots.draw_features(stretches, find_classes(recordings), features.subplots())
+def _features(model: Model, recordings: Sequence[Recording], stretches: Stretches) -> Picture:
+    figure = new_figure(5.5)
+    plots.draw_features(stretches, find_classes(recordings), figure.subplots())
+    unit = "s" if model.intake.rate else "frames"
     caption = (
-        f"Stretches of {stretches.seconds:.3g} {'s' if model.intake.rate else 'frames'}, on the "
-        "first two principal components of their features. Grey is unlabelled."
+        f"Stretches of {stretches.seconds:.3g} {unit}, on the first two principal components of "
+        "their features. Grey is unlabelled."
     )
-    curves: Block = "This method is solved by linear algebra, so it has no training curves."
-    if phases := model.history[-12:]:
-        figure = new_figure(2.4 * -(-len(phases) // 3))
-        for at, phase in enumerate(phases):
-            ax = plots.plot_costs(phase, figure.add_subplot(-(-len(phases) // 3), 3, at + 1))
-            ax.set_title(f"Round {phase.round}, {phase.name}")
-        curves = Picture("The cost in the last phases of training.", figure)
+    return Picture(caption, figure)
+
+
+def _training_curves(model: Model) -> Block:
+    phases = model.history[-MAX_PHASES:]
+    if not phases:
+        return "This method is solved by linear algebra, so it has no training curves."
+    n_rows = ceil_div(len(phases), PHASES_A_ROW)
+    figure = new_figure(2.4 * n_rows)
+    for place, phase in enumerate(phases, 1):
+        ax = plots.plot_costs(phase, figure.add_subplot(n_rows, PHASES_A_ROW, place))
+        ax.set_title(f"Round {phase.round}, {phase.name}")
+    return Picture("The cost in the last phases of training.", figure)
+
+
+def _settings(model: Model) -> Table:
     method = model.settings.get("method", "default")
     recipe = make_recipe(method, only_settings(model.settings))
-    settings = {"method": method, "seed": model.settings.get("random_state")}
-    settings |= {"background": model.settings.get("background"), "rate, Hz": model.intake.rate}
-    settings |= {"frames between changes of label": total_reach(model.encoder).stride}
-    settings |= {"frames of delay in a stream": delay_frames(model.stages)}
-    settings |= {name: getattr(recipe, name, None) for name in METHODS[method].settings}
+    settings = {
+        "method": method,
+        "seed": model.settings.get("random_state"),
+        "background": model.settings.get("background"),
+        "rate, Hz": model.intake.rate,
+        "frames between changes of label": total_reach(model.encoder).stride,
+        "frames of delay in a stream": delay_frames(model.stages),
+        **{name: getattr(recipe, name, None) for name in recipe.settings},
+    }
     shown = {name: str(value) for name, value in settings.items() if value is not None}
     table = pd.Series(shown, name="value").rename_axis("setting").to_frame()
-    return [Picture(caption, features), curves, Table("The settings used.", table)]
+    return Table("The settings used.", table)

@@ -19,7 +19,8 @@ from doae.files import replacing
 from doae.report.palette import band
 from doae.report.timelines import Strip
 
-WIDTH = 10.0  # Inches.
+WIDTH = 10.0  # Of a figure that fills the page, in inches.
+DPI = 110  # Of the parts of a figure that are pixels, such as many dots.
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -28,7 +29,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     # Text stays text: the browser draws it, in any script.
     "svg.fonttype": "none",
-    "svg.hashsalt": "doae",
+    "svg.hashsalt": "doae",  # The same figure gives the same bytes.
     "text.parse_math": False,
 }
 
@@ -92,7 +93,7 @@ def write_page(path: Path, title: str, sections: Sequence[Section]) -> None:
 
 def _svg(figure: Figure) -> str:
     picture = io.BytesIO()
-    figure.savefig(picture, format="svg", dpi=110, metadata={"Date": None, "Creator": None})
+    figure.savefig(picture, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
     return b64encode(picture.getvalue()).decode()
 
 
@@ -103,4 +104,6 @@ def _png(pixels: np.ndarray) -> str:
 
 
 def _cell(value: Any) -> str:
-    return "–" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
+    if pd.isna(value):
+        return "–"
+    return f"{value:.2f}" if isinstance(value, float) else str(value)

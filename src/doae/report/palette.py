@@ -1,18 +1,42 @@
 """Colours and patterns that tell classes apart, for colour-blind readers too."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import to_rgb
 
 # Okabe and Ito's.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
-MARKERS = "o^sxPvD+*"
-BAND = 8
-# No more than seven hues are safe, so further classes get stripes: these rows, in this shade.
-STRIPES = [([], 0), ([3, 4], 0.1), ([3, 4], 1.0), ([2, 5], 0.1), ([2, 5], 1.0), ([0, 1, 2], 0.1)]
+BLUE = COLOURS[0]
+ORANGE = COLOURS[1]
+VERMILION = COLOURS[5]
+# Classes use all the colours but black. Further classes repeat them, with stripes or markers.
 HUES = 7
-BLANK = 0.93
+MARKERS = "o^sxPvD+*"
+# The height of a band of labels, in pixels.
+BAND_ROWS = 8
+# Greys, from 0 for black to 1 for white.
+WHITE = 1.0
+PALE = 0.93
+DARK = 0.1
+
+
+class Stripes(NamedTuple):
+    rows: list[int]
+    """Which of a band's rows are striped."""
+    grey: float
+    hatch: str | None
+    """The nearest that Matplotlib has, for legends."""
+
+
+STRIPES = [
+    Stripes([], 0, None),
+    Stripes([3, 4], DARK, "--"),
+    Stripes([3, 4], WHITE, "--"),
+    Stripes([2, 5], DARK, "----"),
+    Stripes([2, 5], WHITE, "----"),
+    Stripes([0, 1, 2], DARK, "----"),
+]
 
 
 def colour(number: int) -> str:
@@ -24,16 +48,17 @@ def marker(number: int) -> str:
 
 
 def band(numbers: np.ndarray) -> np.ndarray:
-    """(BAND, len(numbers), 3) pixels for a row of class numbers; pale grey where negative."""
-    pixels = np.tile(np.array([to_rgb(x) for x in COLOURS])[numbers % HUES], (BAND, 1, 1))
-    for at, (rows, shade) in enumerate(STRIPES):
-        pixels[np.ix_(np.array(rows, int), numbers // HUES % len(STRIPES) == at)] = shade
-    pixels[:, numbers < 0] = BLANK
+    """(BAND_ROWS, len(numbers), 3) pixels for a row of class numbers; pale grey where negative."""
+    hues = np.array([to_rgb(x) for x in COLOURS])[numbers % HUES]
+    pixels = np.tile(hues, (BAND_ROWS, 1, 1))
+    patterns = numbers // HUES % len(STRIPES)
+    for at, stripes in enumerate(STRIPES):
+        pixels[np.ix_(np.array(stripes.rows, int), patterns == at)] = stripes.grey
+    pixels[:, numbers < 0] = PALE
     return pixels
 
 
 def swatch_style(number: int) -> dict[str, Any]:
     """A legend's patch that resembles the class's band."""
-    rows, shade = STRIPES[number // HUES % len(STRIPES)]
-    hatch = None if not rows else "--" if rows == [3, 4] else "----"
-    return {"facecolor": colour(number), "hatch": hatch, "edgecolor": str(shade), "linewidth": 0}
+    _, grey, hatch = STRIPES[number // HUES % len(STRIPES)]
+    return {"facecolor": colour(number), "hatch": hatch, "edgecolor": str(grey), "linewidth": 0}

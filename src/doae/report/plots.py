@@ -10,14 +10,17 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
+from doae.estimators.base import require
+from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.estimators.recording_classifier import RecordingClassifier
 from doae.io.objects import as_recordings
 from doae.methods.dense.memory import wire
 from doae.methods.signals.scores import alpha_by_lag
 from doae.model.model import Model, Phase
 from doae.model.scale_check import check_scale
-from doae.recordings.chunks import sample_pieces
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import find_classes
+from doae.recordings.pieces import sample_pieces
 from doae.recordings.recording import Recording
 from doae.report.palette import COLOURS, colour, marker, swatch_style
 from doae.report.timelines import Strip, timeline, title_of, traces
@@ -25,23 +28,39 @@ from doae.stages.batch import run
 from doae.workflows.evaluate import Evaluation, guess_frames
 from doae.workflows.suggest import Stretches, sample_stretches
 
-# Past this many, names along an axis could not be read.
-MOST_NAMES = 80
-LONGEST_NAME = 28
-MAP_LAGS, MAP_FRAMES, MAP_POINTS = 16, 2**17, 1500
+# Past these limits, text could not be read.
+MAX_NAMES = 80  # Names along an axis, or in a legend.
+MAX_NAME_LENGTH = 28  # Characters in a name.
+MAX_NUMBERED_CLASSES = 30  # Classes in a confusion matrix that shows its percentages.
+MAX_NAMED_CLUSTERS = 8  # Classes that are named among their dots.
+MAX_LAG_TICKS = 10
+LEGEND_ROWS = 28
+# On a cell of more than this percentage, white text is clearer than black.
+DARK_CELL = 55
+# Where α was not learned by lag, it is measured at this many lags, on this many frames.
+ALPHA_LAGS = 16
+ALPHA_FRAMES = 2**17
+# Those frames come in pieces of at least this many frames, and this many times the longest lag.
+PIECE_FRAMES = 2**12
+PIECE_MEMORIES = 8
+# The dots that the classes share, and those that each has besides.
+SHARED_DOTS = 1500
+OWN_DOTS = 20
 # Names come from files, and a dollar sign in one is not mathematics.
 TEXT: dict[str, Any] = {"parse_math": False, "fontsize": 8}
 
 
 def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     """For each given class, the percentage of its held-out frames that went to each class."""
-    ax, counts = _axes(ax), result.confusion.to_numpy()
+    ax = _axes(ax)
+    counts = result.confusion.to_numpy()
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="none")
-    for row, column in np.argwhere(shares >= 0.5) if len(shares) <= 30 else ():
-        share = shares[row, column]
-        shade = "white" if share > 55 else "black"
-        ax.text(column, row, f"{share:.0f}", ha="center", va="center", color=shade, **TEXT)
+    if len(shares) <= MAX_NUMBERED_CLASSES:
+        for row, column in np.argwhere(shares >= 0.5):  # The rest would be written as 0.
+            share = shares[row, column]
+            shade = "white" if share > DARK_CELL else "black"
+            ax.text(column, row, f"{share:.0f}", ha="center", va="center", color=shade, **TEXT)
     _name_ticks(ax.xaxis, result.confusion.columns, rotation=90)
     _name_ticks(ax.yaxis, result.confusion.index)
     ax.set(xlabel="predicted", ylabel="given")
@@ -50,7 +69,9 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
 
 def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) -> Axes:
     """A `FrameClassifier`'s labels and confidence, below the given labels."""
-    model, classes = estimator.fitted(), estimator.classes_
+    require(estimator, FrameClassifier)
+    model = estimator.fitted()
+    classes = model.classes
     [guess] = guess_frames(model, check_scale(model, [recording]))
     return _draw_strip(timeline(recording, classes, guess, title_of(recording, 0)), classes, ax)
 
@@ -63,13 +84,14 @@ def plot_labels(recording: Recording, ax: Axes | None = None) -> Axes:
 
 def plot_alpha(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """α by signal and lag, up to each signal's memory."""
-    return draw_model_alpha(
-        estimator.fitted(), list(excerpts(as_recordings(X), 0).values()), _axes(ax)
-    )
+    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier)
+    recordings = list(excerpts(as_recordings(X), 0).values())
+    return draw_model_alpha(estimator.fitted(), recordings, _axes(ax))
 
 
 def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """Short stretches of `X`, on the first two principal components of their codes."""
+    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier)
     recordings = as_recordings(X)
     stretches = sample_stretches(estimator.fitted(), recordings, None, 0)
     return draw_features(stretches, find_classes(recordings), _axes(ax))
@@ -96,18 +118,27 @@ def learned_alpha(model: Model) -> Phase | None:
 
 
 def draw_model_alpha(model: Model, recordings: Sequence[Recording], ax: Axes) -> Axes:
-    eta, order = np.asarray(model.signal_columns["memory"]), list(model.ranking[:MOST_NAMES])
     if phase := learned_alpha(model):
-        grid, lags = alpha_grid(phase), np.arange(eta.max())
+        grid = alpha_grid(phase)
+        lags = np.arange(len(grid))
     else:
-        pieces, rng = model.intake.pieces(recordings, np.array([])), np.random.default_rng(0)
-        pieces = sample_pieces(pieces, MAP_FRAMES, max(8 * int(eta.max()), 2**12), rng)
-        lags = np.unique(np.geomspace(1, eta.max(), MAP_LAGS).round().astype(int))
-        alpha = alpha_by_lag(run([model.scale], [piece.values for piece in pieces]), lags)
-        grid = np.where((lags[:, None] <= eta) & (model.signal_columns["focus"] > 0), alpha, np.nan)
-    image = draw_alpha(grid[:, order], lags, np.array(model.intake.signals)[order].tolist(), ax)
+        grid, lags = _measured_alpha(model, recordings)
+    order = list(model.ranking[:MAX_NAMES])
+    image = draw_alpha(grid[:, order], lags, [model.intake.signals[at] for at in order], ax)
     ax.figure.colorbar(image, ax=ax, label="α", pad=0.01)
     return ax
+
+
+def _measured_alpha(model: Model, recordings: Sequence[Recording]) -> tuple[np.ndarray, np.ndarray]:
+    """(lags, signals), with NaN past each signal's η and for a signal of no focus; and the lags."""
+    eta = np.asarray(model.signal_columns["memory"])
+    pieces = model.intake.pieces(recordings, np.array([]))
+    size = max(PIECE_MEMORIES * int(eta.max()), PIECE_FRAMES)
+    pieces = sample_pieces(pieces, ALPHA_FRAMES, size, np.random.default_rng(0))
+    lags = np.unique(np.geomspace(1, eta.max(), ALPHA_LAGS).round().astype(int))
+    alpha = alpha_by_lag(run([model.scale], [piece.values for piece in pieces]), lags)
+    is_used = (lags[:, None] <= eta) & (model.signal_columns["focus"] > 0)
+    return np.where(is_used, alpha, np.nan), lags
 
 
 def alpha_grid(phase: Phase) -> np.ndarray:
@@ -121,7 +152,7 @@ def alpha_grid(phase: Phase) -> np.ndarray:
 def draw_alpha(grid: np.ndarray, lags: np.ndarray, signals: Sequence[str], ax: Axes) -> AxesImage:
     image = ax.imshow(grid, cmap="cividis", vmin=0, vmax=1, aspect="auto", interpolation="none")
     _name_ticks(ax.xaxis, signals, rotation=90)
-    step = 1 + len(lags) // 10
+    step = 1 + len(lags) // MAX_LAG_TICKS
     ax.set_yticks(np.arange(len(lags))[::step], lags[::step].astype(str))
     ax.set_ylabel("lag, frames")
     return image
@@ -129,53 +160,66 @@ def draw_alpha(grid: np.ndarray, lags: np.ndarray, signals: Sequence[str], ax: A
 
 def draw_features(stretches: Stretches, classes: np.ndarray, ax: Axes) -> Axes:
     codes = stretches.codes - stretches.codes.mean(axis=0)
-    codes = np.pad(codes, ((0, 0), (0, max(2 - codes.shape[1], 0))))
-    points = codes @ np.linalg.eigh(codes.T @ codes).eigenvectors[:, :-3:-1]
+    if codes.shape[1] == 1:
+        codes = np.pad(codes, ((0, 0), (0, 1)))
+    directions = np.linalg.eigh(codes.T @ codes).eigenvectors[:, ::-1]
+    points = codes @ directions[:, :2]
     dots: dict[str, Any] = {"s": 9, "linewidths": 0.6, "rasterized": True}
-    ax.scatter(*points[stretches.labels < 0][:MAP_POINTS].T, color="#d0d3d7", **dots)
+    ax.scatter(*points[stretches.labels < 0][:SHARED_DOTS].T, color="#d0d3d7", **dots)
     handles = []
-    for number, name in enumerate(classes[:MOST_NAMES]):
-        own = points[stretches.labels == number][: MAP_POINTS // len(classes) + 20]
+    for number, name in enumerate(classes[:MAX_NAMES]):
+        own = points[stretches.labels == number][: SHARED_DOTS // len(classes) + OWN_DOTS]
         handles.append(ax.scatter(*own.T, color=colour(number), marker=marker(number), **dots))
-        if len(own) and len(classes) <= 8:
+        if len(own) and len(classes) <= MAX_NAMED_CLUSTERS:
             halo = [withStroke(linewidth=2.5, foreground="white")]
             x, y = np.median(own, axis=0)
             ax.text(x, y, short_name(name), ha="center", path_effects=halo, **TEXT)
-    _legend(ax, handles, classes[:MOST_NAMES], markerscale=2)
+    _legend(ax, handles, classes[:MAX_NAMES], markerscale=2)
     ax.set(xticks=[], yticks=[], xlabel="first component", ylabel="second component")
     return ax
 
 
 def _draw_strip(strip: Strip, classes: np.ndarray, ax: Axes | None) -> Axes:
-    ax, pixels = _axes(ax), strip.pixels
+    ax = _axes(ax)
+    pixels = strip.pixels
     ax.imshow(pixels, aspect="auto", interpolation="nearest", extent=(0, 1, len(pixels), 0))
     heights = np.array([len(band) + 1 for _, band in strip.rows])
     ax.set_yticks(heights.cumsum() - heights / 2, [short_name(x) for x, _ in strip.rows], **TEXT)
-    ax.set_xticks([x for x, _ in strip.ticks], [text for _, text in strip.ticks], **TEXT)
+    ax.set_xticks([x.share for x in strip.ticks], [x.text for x in strip.ticks], **TEXT)
     ax.set_title(strip.title, loc="left", parse_math=False)
     _legend(ax, [Patch(**swatch_style(number)) for number in range(len(classes))], classes)
     return ax
 
 
 def _legend(ax: Axes, handles: Sequence[Any], names: np.ndarray, **options: Any) -> None:
-    if len(handles):
-        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        columns, blanks = 1 + len(names) // 28, ["x"] * len(names)
-        legend = ax.legend(handles, blanks, ncols=columns, frameon=False, **place, **options)
-        # Set afterwards, since a legend drops names that begin with an underscore.
-        for text, name in zip(legend.get_texts(), names, strict=True):
-            text.set(text=short_name(name), **TEXT)
+    if not len(handles):
+        return
+    legend = ax.legend(
+        handles,
+        ["x"] * len(names),
+        ncols=1 + len(names) // LEGEND_ROWS,
+        frameon=False,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        **options,
+    )
+    # The names are set afterwards, since a legend drops those that begin with an underscore.
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=short_name(name), **TEXT)
 
 
 def _name_ticks(axis: Any, names: Any, **style: Any) -> None:
-    if len(names) <= MOST_NAMES:
+    if len(names) <= MAX_NAMES:
         axis.set_ticks(range(len(names)), [short_name(name) for name in names], **TEXT, **style)
 
 
 def short_name(name: Any) -> str:
+    """Printable, and shortened in the middle, since names often differ only at their ends."""
     text = "".join(x if x.isprintable() else "\ufffd" for x in str(name))
-    half = LONGEST_NAME // 2
-    return text if len(text) <= LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
+    if len(text) <= MAX_NAME_LENGTH:
+        return text
+    half = MAX_NAME_LENGTH // 2
+    return f"{text[: half - 1]}…{text[-half:]}"
 
 
 def _axes(ax: Axes | None) -> Axes:

@@ -1,12 +1,15 @@
 """The report's answer to how good a model is."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from doae.report.page import Block, Lead, Picture, Table, new_figure
+from doae.report.page import WIDTH, Block, Lead, Picture, Table, new_figure
 from doae.report.plots import plot_confusion
 from doae.workflows.evaluate import Evaluation
 
-MOST_GROUPS = 200
+# This keeps the page small, however many subjects or recordings there are.
+MAX_GROUPS = 200
 HELD_OUT = {
     "subject": "These scores are for subjects that training never saw.",
     "recording": "These scores are for recordings that training never saw. They may be of the "
@@ -19,37 +22,46 @@ HELD_OUT = {
 def quality_blocks(result: Evaluation | str) -> list[Block]:
     if isinstance(result, str):
         return [Lead("There is no held-out score."), result]
-    folds = result.fold_accuracies
-    spread = (
-        f"Accuracy runs from {min(folds):.1%} to {max(folds):.1%} over {len(folds)} folds."
-        if len(folds) > 1
-        else "One fold was held out."
-    )
-    by_class = pd.DataFrame({"frames": result.confusion.sum(axis=1), "F1, %": _percent(result.f1)})
-    by_class = by_class.join(result.events.astype(object)).rename_axis("class")
-    by_class[""] = by_class.index.isin(result.scarce_classes)
-    by_class[""] = by_class[""].map({True: "too few to tell", False: ""})
-    worst = result.groups.sort_values("accuracy").head(MOST_GROUPS)
-    groups = (
-        worst[["frames"]]
-        .assign(
-            **{"accuracy, %": _percent(worst.accuracy), "macro-F1, %": _percent(worst.macro_f1)}
-        )
-        .rename_axis("subject or recording")
-    )
-    side = min(2.6 + 0.22 * len(by_class), 10)
+    blocks: list[Block] = [Lead(f"Accuracy {result.accuracy:.1%} · macro-F1 {result.macro_f1:.1%}")]
+    if result.caveat:
+        blocks.append(result.caveat)
+    return [
+        *blocks,
+        f"{HELD_OUT[result.split]} {_spread(result.fold_accuracies)}",
+        _by_class(result),
+        _confusion(result),
+        _by_group(result),
+    ]
+
+
+def _spread(folds: Sequence[float]) -> str:
+    if len(folds) == 1:
+        return "One fold was held out."
+    return f"Accuracy runs from {min(folds):.1%} to {max(folds):.1%} over {len(folds)} folds."
+
+
+def _by_class(result: Evaluation) -> Table:
+    table = pd.DataFrame({"frames": result.confusion.sum(axis=1), "F1, %": _percent(result.f1)})
+    table = table.join(result.events.astype(object)).rename_axis("class")
+    scarce = set(result.scarce_classes)
+    table[""] = ["too few to tell" if name in scarce else "" for name in table.index]
+    caption = "By class. Labelled runs are found or missed; predicted ones may be invented."
+    return Table(caption, table)
+
+
+def _confusion(result: Evaluation) -> Picture:
+    side = min(2.6 + 0.22 * len(result.confusion), WIDTH)  # Inches: the names, then each class.
     figure = new_figure(side, side)
     plot_confusion(result, figure.subplots())
-    return [
-        Lead(f"Accuracy {result.accuracy:.1%} · macro-F1 {result.macro_f1:.1%}"),
-        *filter(None, [result.caveat]),
-        f"{HELD_OUT[result.split]} {spread}",
-        Table(
-            "By class. Labelled runs are found or missed; predicted ones may be invented.", by_class
-        ),
-        Picture("Where each class's frames went, in percent.", figure),
-        Table("The worst first.", groups),
-    ]
+    return Picture("Where each class's frames went, in percent.", figure)
+
+
+def _by_group(result: Evaluation) -> Table:
+    worst = result.groups.sort_values("accuracy").head(MAX_GROUPS)
+    table = worst[["frames"]].rename_axis("subject or recording")
+    table["accuracy, %"] = _percent(worst.accuracy)
+    table["macro-F1, %"] = _percent(worst.macro_f1)
+    return Table("The worst first.", table)
 
 
 def _percent(shares: pd.Series) -> pd.Series:
