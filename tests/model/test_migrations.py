@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 
 import doae
 from doae.model.file import load_model, save_model
-from doae.model.migrations import FORMAT_VERSION, MIGRATIONS
+from doae.model.migrations import FORMAT_VERSION, MIGRATIONS, migrate
 from doae.workflows.demo import read_trials
 
 FIXTURES = Path(__file__).parents[1] / "saved_models"
@@ -58,3 +58,9 @@ def test_a_file_of_format_2_labels_motion_as_it_did():
     assert model.delay_ == pytest.approx(0.8)
     [result] = model.predict_proba(trial)
     np.testing.assert_allclose(result, np.load(FIXTURES / "live.npy"), atol=1e-3)
+
+
+def test_states_of_format_2_are_known_by_their_names():
+    fields = {"channels": ("flow", "mode = a = b")}
+    assert migrate(2, "Intake", fields) == "Intake"
+    assert fields["states"] == {"mode = a = b": ("mode", "a = b")}

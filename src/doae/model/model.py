@@ -94,10 +94,6 @@ class Model:
     labels_recordings: bool = False
     """Whether the head labels whole recordings, from their `summaries`, rather than frames."""
 
-    def __post_init__(self) -> None:
-        if self.kind == "RecordingClassifier":
-            object.__setattr__(self, "labels_recordings", True)
-
     @property
     def labels_frames(self) -> bool:
         return bool(self.head) and not self.labels_recordings
@@ -127,10 +123,6 @@ class Model:
     def delay(self) -> float:
         """The most seconds that a frame waits for its output."""
         return delay_frames(self.stages) / (self.intake.rate or 1)
-
-    @property
-    def across(self) -> FaultModel:
-        return self.fault_model
 
     @property
     def fault_model(self) -> FaultModel:
@@ -188,7 +180,7 @@ class Model:
         return np.array(rows, dtype=np.float32)
 
     def recording_probabilities(self, recordings: Sequence[Recording]) -> np.ndarray:
-        """(recordings, classes), from a model that is `labels_recordings`."""
+        """(recordings, classes), from a model that labels recordings."""
         return through(self.head, self.summaries(recordings))
 
 

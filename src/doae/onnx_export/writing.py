@@ -12,6 +12,10 @@ from doae.model.model import Model, TableModel
 
 def export(estimator: Any, path: str | PathLike[str]) -> None:
     """Write a fitted classifier as ONNX: raw float32 (frames, channels) in, probabilities out."""
+    if not hasattr(estimator, "fitted"):
+        raise DoaeError(
+            f"The estimator is of type {type(estimator).__name__}. Give one of doae's classifiers."
+        )
     export_model(estimator.fitted(), Path(path))
 
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from doae.estimators.base import require
-from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.errors import DoaeError
 from doae.io.objects import as_recordings
 from doae.methods.table import make_recipe, only_settings
 from doae.model.model import Model
@@ -32,8 +31,9 @@ from doae.report.quality import quality_blocks
 from doae.report.ticks import HOUR, MINUTE
 from doae.report.timelines import COLUMNS, timeline, title_of, traces
 from doae.stages.stage import ceil_div, delay_frames, total_reach
-from doae.workflows.evaluate import Evaluation, Guess, fill_guesses
+from doae.workflows.guesses import Guess, fill_guesses
 from doae.workflows.label_issues import find_label_issues
+from doae.workflows.metrics import Evaluation
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
 
 # These keep the page within a few megabytes.
@@ -58,9 +58,11 @@ def write_report(
 
     `evaluation` is what `doae.evaluate` returned for the same recordings.
     """
-    require(estimator, FrameClassifier, SignalEncoder)
+    model = plots.model_of(estimator)
+    if model.labels_recordings:
+        raise DoaeError("There is no report for a model that labels whole recordings.")
     result = evaluation or "None was given; `doae.evaluate` makes one."
-    write_model_report(Path(path), estimator.fitted(), as_recordings(X), result)
+    write_model_report(Path(path), model, as_recordings(X), result)
 
 
 @page_style()

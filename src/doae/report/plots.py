@@ -10,9 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from doae.estimators.base import require
-from doae.estimators.frames import FrameClassifier, SignalEncoder
-from doae.estimators.recording_classifier import RecordingClassifier
+from doae.errors import DoaeError
 from doae.io.objects import as_recordings
 from doae.methods.dense.memory import wire
 from doae.methods.signals.scores import alpha_by_lag
@@ -25,7 +23,8 @@ from doae.recordings.recording import Recording
 from doae.report.palette import COLOURS, colour, marker, swatch_style
 from doae.report.timelines import Strip, timeline, title_of, traces
 from doae.stages.batch import run
-from doae.workflows.evaluate import Evaluation, guess_frames
+from doae.workflows.guesses import guess_frames
+from doae.workflows.metrics import Evaluation
 from doae.workflows.suggest import Stretches, sample_stretches
 
 # Past these limits, text could not be read.
@@ -69,8 +68,9 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
 
 def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) -> Axes:
     """A `FrameClassifier`'s labels and confidence, below the given labels."""
-    require(estimator, FrameClassifier)
-    model = estimator.fitted()
+    model = model_of(estimator)
+    if not model.labels_frames:
+        raise DoaeError("This model does not label frames. Give a doae.FrameClassifier.")
     classes = model.classes
     [guess] = guess_frames(model, check_scale(model, [recording]))
     return _draw_strip(timeline(recording, classes, guess, title_of(recording, 0)), classes, ax)
@@ -84,16 +84,14 @@ def plot_labels(recording: Recording, ax: Axes | None = None) -> Axes:
 
 def plot_alpha(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """α by signal and lag, up to each signal's memory."""
-    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier)
     recordings = list(excerpts(as_recordings(X), 0).values())
-    return draw_model_alpha(estimator.fitted(), recordings, _axes(ax))
+    return draw_model_alpha(model_of(estimator), recordings, _axes(ax))
 
 
 def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """Short stretches of `X`, on the first two principal components of their codes."""
-    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier)
     recordings = as_recordings(X)
-    stretches = sample_stretches(estimator.fitted(), recordings, None, 0)
+    stretches = sample_stretches(model_of(estimator), recordings, None, 0)
     return draw_features(stretches, find_classes(recordings), _axes(ax))
 
 
@@ -108,6 +106,17 @@ def plot_costs(phase: Phase, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="epoch", ylabel="cost")
     ax.legend(fontsize=8)
     return ax
+
+
+def model_of(estimator: Any) -> Model:
+    """The model of a fitted estimator of recordings. Any other is refused."""
+    # The commands draw bare models, and are spared the import of scikit-learn.
+    from doae.estimators.base import require
+    from doae.estimators.frames import FrameClassifier, SignalEncoder
+    from doae.estimators.recording_classifier import RecordingClassifier
+
+    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier)
+    return estimator.fitted()
 
 
 def learned_alpha(model: Model) -> Phase | None:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from doae.report.page import WIDTH, Block, Lead, Picture, Table, new_figure
 from doae.report.plots import plot_confusion
-from doae.workflows.evaluate import Evaluation
+from doae.workflows.metrics import Evaluation
 
 # This keeps the page small, however many subjects or recordings there are.
 MAX_GROUPS = 200

@@ -10,7 +10,7 @@ from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
 from doae.report.palette import BAND_ROWS, PALE, VERMILION, WHITE, band
 from doae.report.ticks import Tick, ticks
-from doae.workflows.evaluate import Guess
+from doae.workflows.guesses import Guess
 
 # A strip's size, in pixels.
 COLUMNS = 900

@@ -7,7 +7,7 @@ import numpy as np
 from doae.parallel import in_threads
 from doae.recordings.chunks import Chunk, chunks
 from doae.recordings.pieces import Piece
-from doae.stages.stage import Stage, ceil_div, delay_frames, through, total_reach  # noqa: F401
+from doae.stages.stage import Stage, ceil_div, through, total_reach
 
 # A chunk is long enough for its context to cost little, and short enough to bound memory.
 CHUNK_FRAMES = 2**14  # At least this many frames,

@@ -65,13 +65,9 @@ class Smooth:
     """The power of each row's likelihood: below 1, since neighbouring rows share most frames."""
     floor: float
     """Keeps any one row from ruling a class out."""
+    ahead: int
     slope: float = 0.0
     offset: float = 0.0
-    ahead: int = None  # type: ignore
-
-    def __post_init__(self) -> None:
-        if self.ahead is None:
-            object.__setattr__(self, "ahead", self.lag)
 
     @property
     def reach(self) -> Reach:

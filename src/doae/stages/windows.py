@@ -74,12 +74,6 @@ def apply_in_windows(
         yield map(itemgetter(1), own)
 
 
-def in_parts(recording: Recording) -> Iterator[tuple[slice, Recording]]:
-    """Its frames a window at a time, in memory, and where each window lies."""
-    for own, _ in chunks(len(recording), WINDOW_FRAMES):
-        yield own, _cut(recording, own).loaded()
-
-
 class _CutOnDemand(Sequence):
     """Tasks whose recordings are cut to their windows as each is due, to spare memory."""
 

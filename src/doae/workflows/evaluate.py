@@ -19,7 +19,7 @@ from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
 from doae.recordings.splits import Fold, Span, split
 from doae.seeds import make_rng
-from doae.workflows.guesses import Guess, fill_guesses, guess_frames  # noqa: F401
+from doae.workflows.guesses import Guess, fill_guesses
 from doae.workflows.metrics import Evaluation, score_folds
 
 # `fit` scores the first of this many folds, and `search` leaves that one out.
