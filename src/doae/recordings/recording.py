@@ -74,7 +74,7 @@ class Recording:
         The frames that follow a gap. No window crosses one.
     motion : Motion
         Which channels are angles and floor coordinates.
-    states : mapping from str to State
+    states : mapping from channel to (column, value)
         The channels that each stand for one value of a column of text.
     silent : sequence of str
         Further channels that are zero throughout, and so are left out of `values`.
@@ -108,7 +108,7 @@ class Recording:
         clock: Clock | None = None,
         boundaries: Iterable[int] = (),
         motion: Motion = Motion(),  # noqa: B008
-        states: Mapping[str, State] | None = None,
+        states: Mapping[str, tuple[str, str]] | None = None,
         silent: Sequence[str] = (),
         events: Sequence[Event] = (),
         max_gap: float | None = None,
@@ -126,7 +126,8 @@ class Recording:
             channels = values.columns
         self.frames = self._checked_frames(values, times, lines)
         self.channels = self._checked_channels(channels)
-        self.states = {name: states[name] for name in self.channels if states and name in states}
+        states = states or {}
+        self.states = {name: State(*states[name]) for name in self.channels if name in states}
         self._labels: Runs | np.ndarray | None = self._checked_labels(labels)
         self.subject = None if subject is None else str(subject)
         self.boundaries = tuple(sorted({int(at) for at in boundaries if 0 < at < len(self)}))
