@@ -26,11 +26,3 @@ def chunks(n_frames: int, size: int, look_back: int = 0, look_ahead: int = 0) ->
         stop = min(start + size, n_frames)
         seen = slice(max(start - look_back, 0), min(stop + look_ahead, n_frames))
         yield Chunk(slice(start, stop), seen)
-
-
-def __getattr__(name: str) -> object:  # TEMP
-    if name not in ("Piece", "sample_pieces", "taking_turns"):
-        raise AttributeError(name)
-    from doae.recordings import pieces
-
-    return getattr(pieces, name)

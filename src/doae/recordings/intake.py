@@ -9,13 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.recordings.channels import (  # TEMP # noqa
-    GROUND_SPEED,
-    channel_columns,
-    name_columns,
-    select_channels,
-    with_silent,
-)
+from doae.recordings.channels import GROUND_SPEED, channel_columns, with_silent
 from doae.recordings.details import State
 from doae.recordings.labels import class_numbers
 from doae.recordings.names import channel_key
@@ -27,7 +21,6 @@ from doae.recordings.resample import RATE_TOLERANCE, hold_last, nearest, resampl
 MOTION_RATE = 30.0
 # A rate this many times below the model's points to a wrong unit of time, not a slow sensor.
 MAX_UPSAMPLING = 100
-STATE = " = "  # TEMP
 
 
 class Segment(NamedTuple):
@@ -213,7 +206,3 @@ def _circular_means(recordings: Sequence[Recording], names: Sequence[str]) -> di
         angles = recording.values[:, channel_columns(recording, names)]
         resultant += np.nansum(np.exp(1j * np.radians(angles)), axis=0)
     return dict(zip(names, np.angle(resultant, deg=True).tolist(), strict=True))
-
-
-def state_of(channel: str) -> str:  # TEMP
-    return channel.partition(STATE)[0]
