@@ -64,3 +64,12 @@ def test_states_of_format_2_are_known_by_their_names():
     fields = {"channels": ("flow", "mode = a = b")}
     assert migrate(2, "Intake", fields) == "Intake"
     assert fields["states"] == {"mode = a = b": ("mode", "a = b")}
+
+
+@pytest.mark.parametrize(
+    ("name", "frames", "recordings"),
+    [("default", True, False), ("whole", False, True), ("encoder", False, False)],
+)
+def test_an_old_model_knows_what_it_labels(name, frames, recordings):
+    model = load_model(FIXTURES / f"{name}.doae")
+    assert (model.labels_frames, model.labels_recordings) == (frames, recordings)

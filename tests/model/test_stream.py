@@ -215,9 +215,12 @@ def test_text_states(run, tmp_path, monkeypatch):
     assert_same(run("stream m.doae"), expected)
 
 
-def test_labels_come_while_the_pipe_is_open_and_without_jax(models, unseen, tmp_path):
+def test_labels_come_while_the_pipe_is_open_without_jax_or_scikit_learn(models, unseen, tmp_path):
     models[0].save(tmp_path / "m.doae")
-    script = "import sys; sys.modules['jax'] = None; from doae.cli.main import main; main()"
+    script = (
+        "import sys; sys.modules.update(jax=None, sklearn=None)\n"
+        "from doae.cli.main import main; main()"
+    )
     command = [sys.executable, "-c", script, "stream", tmp_path / "m.doae"]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

@@ -22,7 +22,6 @@ from doae.model.model import TableModel, as_classes
 from doae.model.noise import draw
 from doae.model.samplers import DbnSampler, LatentSampler
 from doae.recordings.labels import MAX_CLASSES
-from doae.stages.layers import Concat, Dense, Lags
 from doae.stages.stage import through
 
 NUMBERS: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
@@ -64,12 +63,7 @@ class TableEstimator(
     def components_(self) -> np.ndarray:
         """The first layer's filters, (units, n_features), as they act on unscaled rows."""
         model = self.fitted()
-        first = model.encoder[0]
-        if isinstance(first, Lags):
-            first = model.encoder[1]
-        if isinstance(first, Concat):
-            first = first.branches[0][0]
-        assert isinstance(first, Dense)
+        first = model.first_layer
         lags_per_column = len(first.weights) // len(model.scale.gain)
         return first.weights.T * model.scale.gain.repeat(lags_per_column)
 

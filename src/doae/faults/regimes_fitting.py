@@ -67,7 +67,8 @@ def _clusters(points: np.ndarray, count: int, rng: np.random.Generator) -> np.nd
 
     kmeans = KMeans(count, max_iter=KMEANS_ITERATIONS, random_state=int(rng.integers(2**31)))
     with warnings.catch_warnings(action="ignore"):  # Steady data has fewer clusters than `count`.
-        return kmeans.fit(points[:: 1 + len(points) // KMEANS_WINDOWS]).predict(points)
+        kmeans.fit(points[:: 1 + len(points) // KMEANS_WINDOWS])
+    return np.asarray(kmeans.predict(points))
 
 
 def _pca(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from doae.faults.fault_model import FaultModel
 from doae.model.samplers import CrbmSampler, Generator
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
-from doae.stages.layers import Scale
+from doae.stages.layers import Dense, Scale, unnested
 from doae.stages.stage import Stage, delay_frames, through
 from doae.stages.windows import Result, WindowResult, apply_in_windows
 
@@ -65,6 +65,10 @@ class TableModel:
     def stages(self) -> tuple[Stage, ...]:
         """From raw rows to probabilities, or to codes if there is no head."""
         return (self.scale, *self.encoder, *self.head)
+
+    @property
+    def first_layer(self) -> Dense:
+        return next(stage for stage in unnested(self.encoder) if isinstance(stage, Dense))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The stages that any model is built from: scaling, dense layers, lags and branches."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -98,6 +99,16 @@ class Concat:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return np.hstack([through(branch, rows) for branch in self.branches])
+
+
+def unnested(stages: Iterable[Stage]) -> Iterator[Stage]:
+    """The stages in order, with the stages of its branches in place of each `Concat`."""
+    for stage in stages:
+        if isinstance(stage, Concat):
+            for branch in stage.branches:
+                yield from unnested(branch)
+        else:
+            yield stage
 
 
 # Each stage's tag in model files. A tag never changes, whatever its class comes to be called.
