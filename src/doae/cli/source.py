@@ -31,6 +31,12 @@ TimeUnit = Annotated[str | None, _reading("Its unit: ns, us, ms, s, min, h or da
 DayFirst = Annotated[
     bool | None, _reading("How to read dates like 01/02/2024.", "--day-first/--month-first")
 ]
+Timezone = Annotated[
+    str | None, _reading("Where local times were taken, as in Europe/Paris.", metavar="ZONE")
+]
+MissingValues = Annotated[
+    str | None, _reading("What else stands for a missing value, as in -1,ERR.", metavar="A,B")
+]
 Rename = Annotated[list[str] | None, _reading("Rename a channel.", metavar="OLD=NEW")]
 
 
@@ -50,6 +56,17 @@ class Source:
     time_column: TimeColumn = None
     time_unit: TimeUnit = None
     day_first: DayFirst = None
+    timezone: Timezone = None
+    header_line: Annotated[
+        int | None, _reading("The line that names the columns; 0 if none does.", metavar="N")
+    ] = None
+    missing_values: MissingValues = None
+    key_columns: Annotated[
+        str | None, _reading("In a long table, the columns that name a signal.", metavar="A,B")
+    ] = None
+    value_columns: Annotated[
+        str | None, _reading("In a long table, the columns of readings.", metavar="A,B")
+    ] = None
     subject_column: Annotated[str | None, _reading("The name of the subject column.")] = None
     subject_pattern: Annotated[
         str | None, _reading("A regular expression that finds the subject in a file's path.")
@@ -62,9 +79,20 @@ class Source:
         str | None, _reading("Join the files in whose paths this expression finds the same.")
     ] = None
     channels: Annotated[str | None, _reading("Keep only these, separated by commas.")] = None
+    exclude: Annotated[str | None, _reading("Leave out these channels.", metavar="A,B")] = None
     rename: Rename = None
-    labels: Annotated[Path | None, _labels("A file or folder of annotations.")] = None
-    label_column: Annotated[str | None, _labels("The name of the label column.")] = None
+    labels: Annotated[
+        list[Path] | None, _labels("A file or folder of annotations. Later ones correct earlier.")
+    ] = None
+    label_subject: Annotated[
+        str | None, _labels("Whose behaviour to learn, if annotations cover several animals.")
+    ] = None
+    behaviours: Annotated[
+        str | None, _labels("Which to learn, of those that run side by side.", metavar="A,B")
+    ] = None
+    label_column: Annotated[str | None, _labels("The name of the label column, or of a tier.")] = (
+        None
+    )
     labels_from_folders: Annotated[
         bool, _labels("Label each file by its folder's name.", "--labels-from-folders")
     ] = False
@@ -82,7 +110,8 @@ class Source:
     def inputs(self, *others: Path | None) -> list[Path]:
         from doae.io.folder import input_files
 
-        return [*input_files(self.data, self.labels), *filter(None, others)]
+        files = [file for x in self.labels or [None] for file in input_files(self.data, x)]
+        return [*files, *filter(None, others)]
 
     def read(self, output: Path | None = None, *inputs: Path | None) -> "list[Recording]":
         recordings, remarks = self.read_all(output, *inputs)
@@ -99,24 +128,29 @@ class Source:
         return read_all(self.data, self.options())
 
     def options(self) -> "Options":
-        from doae.io.options import Options
+        from doae.io.options import LISTS, Options
 
         merged = pairs("--merge-labels", self.merge_labels)
-        options = vars(self) | {
-            "channels": _names(self.channels or ""),
-            "rename": pairs("--rename", self.rename),
-            "merge_labels": {old: new for olds, new in merged.items() for old in _names(olds)},
-            "ignore_labels": [name for names in self.ignore_labels or () for name in _names(names)],
-        }
+        lists = {name: names(getattr(self, name)) for name in LISTS}
+        options = (
+            vars(self)
+            | lists
+            | {
+                "labels": self.labels[0] if self.labels and len(self.labels) == 1 else self.labels,
+                "rename": pairs("--rename", self.rename),
+                "merge_labels": {old: new for olds, new in merged.items() for old in names(olds)},
+            }
+        )
         del options["data"]
         return Options(**options)
 
 
-def _names(text: str) -> list[str]:
-    """A name that holds a comma is quoted."""
+def names(given: str | list[str] | None) -> list[str]:
+    """From an option, or each use of one, in which commas part names. A name may be quoted."""
     from doae.io.text.dialect import split_rows
 
-    return [name for _, names in split_rows(text, text, ",") for name in names]
+    text = given if isinstance(given, str) else "\n".join(given or ())
+    return [name for row in split_rows(text, text, ",") for name in row.cells]
 
 
 def pairs(option: str, texts: list[str] | None) -> dict[str, str]:

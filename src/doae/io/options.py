@@ -3,12 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from doae.errors import DoaeError
 from doae.io.text.time_units import per_second
 from doae.recordings.names import channel_key
 from doae.recordings.timing import check_given_rate
+
+Location = str | PathLike[str]
+LISTS = (
+    "missing_values",
+    "key_columns",
+    "value_columns",
+    "channels",
+    "exclude",
+    "behaviours",
+    "ignore_labels",
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,11 @@ class Options:
     time_column: str | None = None
     time_unit: str | None = None
     day_first: bool | None = None
+    timezone: str | None = None
+    header_line: int | None = None
+    missing_values: Sequence[str | float] = ()
+    key_columns: Sequence[str] = ()
+    value_columns: Sequence[str] = ()
     label_column: str | None = None
     subject_column: str | None = None
     split_column: str | None = None
@@ -29,8 +46,11 @@ class Options:
     join: bool = False
     join_pattern: str | None = None
     channels: Sequence[str] | None = None
+    exclude: Sequence[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
-    labels: str | PathLike[str] | None = None
+    labels: Location | Sequence[Location] | None = None
+    label_subject: str | None = None
+    behaviours: Sequence[str] = ()
     labels_from_folders: bool = False
     label_offset: str | float = 0.0
     epoch: str | float | None = None
@@ -43,9 +63,16 @@ class Options:
             raise DoaeError(
                 f'The time unit is "{self.time_unit}". Choose from: ns, us, ms, s, min, h, days.'
             )
-        for name in ("channels", "ignore_labels"):
+        for name in LISTS:
             if isinstance(getattr(self, name), str):
                 raise DoaeError(f"The option {name} is one piece of text. Give a list of names.")
+
+    @property
+    def label_paths(self) -> list[Path]:
+        """The files and folders of annotations. Later ones correct earlier ones."""
+        if isinstance(self.labels, str | PathLike):
+            return [Path(self.labels)]
+        return [Path(path) for path in self.labels or ()]
 
     def renamed(self, name: str) -> str:
         """What `rename` makes of a channel's or column's name."""
