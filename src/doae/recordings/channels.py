@@ -31,8 +31,9 @@ def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     ground = recording.motion.ground
     if not set(ground) <= set(kept):
         ground = ()
-    frames = recording.frames.take(columns)
-    return recording.replace(values=frames, channels=kept, motion=Motion(angles, ground))
+    rotations = tuple(filter(set(kept).issuperset, recording.motion.rotations))
+    motion = Motion(angles, ground, rotations)
+    return recording.replace(values=recording.frames.take(columns), channels=kept, motion=motion)
 
 
 def _meant_by(name: str, recording: Recording) -> Sequence[str]:

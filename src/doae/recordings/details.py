@@ -15,7 +15,9 @@ class Source(NamedTuple):
     """What picks it out in a file that holds several: a sheet, a subject, a case's number."""
 
     def __str__(self) -> str:
-        return "#".join([self.file, *self.part])
+        # A file's name may hold bytes that are no text, which no output could take.
+        file = self.file.encode(errors="surrogateescape").decode(errors="backslashreplace")
+        return "#".join([file, *self.part])
 
     @property
     def part_name(self) -> str:
@@ -44,6 +46,8 @@ class Motion(NamedTuple):
     """Channels in degrees, which wrap at ±180."""
     ground: tuple[str, ...] = ()
     """The two coordinates of the body's position on the floor."""
+    rotations: tuple[tuple[str, ...], ...] = ()
+    """Each joint's three angles, in the order in which it turns by them."""
 
 
 class Event(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.recordings.channels import GROUND_SPEED, channel_columns, with_silent
+from doae.recordings.conventions import Conventions, converted
 from doae.recordings.details import State
 from doae.recordings.labels import class_numbers
 from doae.recordings.names import channel_key
@@ -56,6 +57,10 @@ class Intake:
     """For logs on change, how long a value was held."""
     states: dict[str, State] = field(default_factory=dict)
     """The channels that each stand for one value of a column of text."""
+    units: dict[str, str] = field(default_factory=dict)
+    """By channel, where the files of training stated them."""
+    rotations: tuple[tuple[str, ...], ...] = ()
+    """Each joint's three angles, in the order in which it turns by them."""
 
     def __post_init__(self) -> None:
         # A model file gives them back as plain tuples.
@@ -64,7 +69,8 @@ class Intake:
     @classmethod
     def of(cls, recordings: Sequence[Recording]) -> "Intake":
         """The intake that suits these training recordings."""
-        recordings = [with_silent(recording) for recording in recordings]
+        conventions = Conventions.of(recordings)
+        recordings = [converted(with_silent(r), conventions) for r in recordings]
         [(channels, _)] = Counter(r.channels for r in recordings).most_common(1)
         typical = next(r for r in recordings if r.channels == channels)
         states = {name: state for r in recordings for name, state in r.states.items()}
@@ -78,7 +84,16 @@ class Intake:
         if rate and typical.motion.angles:
             rate = min(rate, MOTION_RATE)
         centres = _circular_means(recordings, typical.motion.angles)
-        return cls(channels, rate, centres, typical.motion.ground, typical.max_gap, states)
+        return cls(
+            channels,
+            rate,
+            centres,
+            typical.motion.ground,
+            typical.max_gap,
+            states,
+            units=dict(conventions.units),
+            rotations=conventions.rotations,
+        )
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -89,6 +104,10 @@ class Intake:
     def column_of(self, channel: str) -> str:
         """The column or tag that a channel comes from: its own name, unless it is a state."""
         return self.states[channel].column if channel in self.states else channel
+
+    def converted(self, recording: Recording) -> Recording:
+        """In the units and orders of rotation of training."""
+        return converted(recording, Conventions(self.units, self.rotations))
 
     def completed(self, recording: Recording) -> Recording:
         """With its channels of zeros, and those of the states that it is never in."""
@@ -112,6 +131,7 @@ class Intake:
 
     def values(self, recording: Recording) -> np.ndarray:
         """The recording's values in `channels`, as yet unprepared."""
+        recording = self.converted(recording)
         if recording.channels == self.channels:
             return recording.values
         whole = self.completed(recording)

@@ -70,8 +70,12 @@ class Recording:
         Each frame's time in seconds; by default frame / rate.
     clock : Clock, optional
         The date or time of day at time 0. Outputs then give clock times.
+    synced_start : float, optional
+        The seconds at time 0 on a clock that it shares with synchronised sensors.
     boundaries : sequence of int
         The frames that follow a gap. No window crosses one.
+    units : mapping from channel to str
+        Such as "mm". A model converts them to those of training.
     motion : Motion
         Which channels are angles and floor coordinates.
     states : mapping from channel to (column, value)
@@ -106,7 +110,9 @@ class Recording:
         source: Source | None = None,
         times: Any = None,
         clock: Clock | None = None,
+        synced_start: float | None = None,
         boundaries: Iterable[int] = (),
+        units: Mapping[str, str] | None = None,
         motion: Motion = Motion(),  # noqa: B008
         states: Mapping[str, tuple[str, str]] | None = None,
         silent: Sequence[str] = (),
@@ -126,12 +132,15 @@ class Recording:
             channels = values.columns
         self.frames = self._checked_frames(values, times, lines)
         self.channels = self._checked_channels(channels)
+        units = units or {}
+        self.units = {name: units[name] for name in self.channels if units.get(name)}
         states = states or {}
         self.states = {name: State(*states[name]) for name in self.channels if name in states}
         self._labels: Runs | np.ndarray | None = self._checked_labels(labels)
         self.subject = None if subject is None else str(subject)
         self.boundaries = tuple(sorted({int(at) for at in boundaries if 0 < at < len(self)}))
         self.clock = clock
+        self.synced_start = synced_start
         self.motion = motion
         self.silent = tuple(silent)
         self.events = tuple(events)
@@ -261,7 +270,9 @@ class Recording:
             "name": self.name,
             "source": self.source,
             "clock": self.clock,
+            "synced_start": self.synced_start,
             "boundaries": self.boundaries,
+            "units": self.units,
             "motion": self.motion,
             "states": self.states,
             "silent": self.silent,
