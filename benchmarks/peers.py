@@ -1,92 +1,55 @@
-"""MiniRocket and extra trees on windows, as people label frames today."""
+"""Score the peers on each set, with few labels and with all, and save what is not yet saved."""
 
-import numpy as np
-from aeon.transformations.collection.convolution_based import MiniRocket
-from protocol import f1_and_accuracy
-from scipy.ndimage import uniform_filter1d
-from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from functools import cache
 
-from doae.recordings.labels import class_numbers, find_classes
+from measures import frame_scores, true_numbers
+from peer_models import PEERS, class_scores, frame_guesses, step_truth, steps_by_recording
+from protocol import PROBLEMS, argument_parser, find_classes, split, with_labels
+from results import add_results_option, pending_tasks, save_result
+from rolling import moving_average
 
-MAX_WINDOWS = 8000
-SMOOTHING_WINDOWS = (0, 1, 2, 4, 8)
+SMOOTHING_STEPS = (1, 5, 9, 17, 33)
 
 
-def minirocket(quick=False):
-    """With `quick`, one Cholesky solve replaces the search for the ridge penalty."""
-    ridge = RidgeClassifier(100, solver="cholesky", copy_X=False)
-    return make_pipeline(
-        MiniRocket(n_jobs=-1, random_state=0),
-        StandardScaler(with_mean=False, copy=False),
-        ridge if quick else RidgeClassifierCV(alphas=np.logspace(-3, 3, 10)),
-    )
+def score_steps(step_scores, test, classes, step):
+    """Macro-F1 and accuracy, from a (steps, classes) array of scores for each test recording."""
+    return frame_scores(true_numbers(test, classes), frame_guesses(step_scores, test, step))
 
 
-def window_statistics(windows):
-    power = np.abs(np.fft.rfft(windows)) ** 2
-    octaves = 2 ** np.arange(min(6, int(np.log2(windows.shape[-1] // 2))))
-    parts = [
-        windows.mean(axis=-1),
-        windows.std(axis=-1),
-        *np.quantile(windows, [0, 0.25, 0.5, 0.75, 1], axis=-1),
-        np.abs(np.diff(windows)).mean(axis=-1),
-        np.log1p(np.add.reduceat(power, octaves, axis=-1)).reshape(len(windows), -1),
-    ]
-    return np.hstack(parts)
+def score_each_smoothing(step_scores, test, classes, step):
+    """Every width is kept, so that the tables can pick the best over all draws."""
+    by_width = []
+    for width in SMOOTHING_STEPS:
+        smoothed = [moving_average(scores, width) for scores in step_scores]
+        by_width.append({"steps": width} | score_steps(smoothed, test, classes, step))
+    return {"smoothings": by_width}
 
 
-def trees():
-    return make_pipeline(
-        FunctionTransformer(window_statistics),
-        ExtraTreesClassifier(300, n_jobs=-1, random_state=0),
-    )
+def run_set(options, name):
+    problem = PROBLEMS[name]
+    train, test = split(options.data, name, options.fold)
+    classes = find_classes(train + test)
+
+    @cache
+    def tables(kind):
+        features = kind(train, problem)
+        return features.table(train), features.table(test)[:]
+
+    for task in pending_tasks(options.results, options.peers, [name], options.fold):
+        peer = PEERS[task.model]
+        train_table, test_rows = tables(peer.features)
+        labelled = with_labels(train, name, task.labels, task.draw)
+        classifier = peer.fit(train_table, step_truth(labelled, classes, problem.step))
+        scores = class_scores(classifier, test_rows, len(classes))
+        step_scores = steps_by_recording(scores, test, problem.step)
+        measured = score_each_smoothing(step_scores, test, classes, problem.step)
+        save_result(options.results, task, measured)
 
 
-PEERS = {"MiniRocket": minirocket, "Trees": trees}
-
-
-class WindowPeer:
-    """A window classifier applied to standardised windows centred on frames."""
-
-    def __init__(self, pipeline, window):
-        self.pipeline, self.window = pipeline, window
-
-    def windows(self, recording, centres):
-        frames = centres[:, None] + np.arange(self.window) - self.window // 2
-        values = recording.values[frames.clip(0, len(recording) - 1)]
-        return np.ascontiguousarray(((values - self.mean) / self.deviation).transpose(0, 2, 1))
-
-    def fit(self, recordings, few):
-        values = np.concatenate([r.values for r in recordings])
-        self.mean, self.deviation = values.mean(axis=0), values.std(axis=0)
-        self.classes_ = find_classes(recordings)
-        numbers = [class_numbers(r, self.classes_) for r in recordings]
-        step = self.window // (8 if few else 2)
-        centres = [np.flatnonzero(n[::step] >= 0) * step for n in numbers]
-        x = np.concatenate([self.windows(r, c) for r, c in zip(recordings, centres, strict=True)])
-        y = np.concatenate([n[c] for n, c in zip(numbers, centres, strict=True)])
-        kept = np.random.default_rng(0).permutation(len(y))[:MAX_WINDOWS]
-        self.pipeline.fit(x[kept], y[kept])
-        return self
-
-    def window_scores(self, recordings):
-        """Class scores of one window every quarter window."""
-        step = self.window // 4
-        windows = [self.windows(r, np.arange(0, len(r), step) + step // 2) for r in recordings]
-        score = getattr(self.pipeline, "decision_function", None) or self.pipeline.predict_proba
-        return np.split(score(np.concatenate(windows)), np.cumsum([len(w) for w in windows])[:-1])
-
-    def best_scores(self, test):
-        """Macro-F1 and accuracy under whichever smoothing suits `test` best."""
-        scores = self.window_scores(test)
-
-        def smoothed(windows):
-            return [
-                uniform_filter1d(s, 4 * windows + 1, axis=0).repeat(self.window // 4, 0)[: len(r)]
-                for s, r in zip(scores, test, strict=True)
-            ]
-
-        return max(f1_and_accuracy(test, self.classes_, smoothed(n)) for n in SMOOTHING_WINDOWS)
+if __name__ == "__main__":
+    parser = argument_parser(__doc__)
+    add_results_option(parser)
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    options = parser.parse_args()
+    for name in options.sets:
+        run_set(options, name)

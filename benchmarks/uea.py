@@ -1,5 +1,6 @@
 """The UEA problems with one label a recording, in their official splits."""
 
+import argparse
 import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,6 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier
 from aeon.datasets import load_from_ts_file
+from timing import print_table
 
 import doae
 
@@ -49,3 +51,10 @@ def accuracy_rows(folder):
         )
     means = {key: np.mean([row[key] for row in rows]) for key in ("doae", "MiniRocket")}
     return [*rows, {"Problem": "Mean", **means}]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds uea.tar.xz")
+    print_table("UEA accuracy, %", accuracy_rows(parser.parse_args().data))
+    print("\nData: UEA archive, Bagnall et al. 2018")
