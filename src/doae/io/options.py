@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from doae.errors import DoaeError
 from doae.io.text.time_units import per_second
-from doae.recordings.names import channel_key
+from doae.recordings.names import channel_key, plain_cell
 from doae.recordings.timing import check_given_rate
 
 Location = str | PathLike[str]
@@ -63,6 +64,10 @@ class Options:
             raise DoaeError(
                 f'The time unit is "{self.time_unit}". Choose from: ns, us, ms, s, min, h, days.'
             )
+        if self.header_line is not None and self.header_line < 0:
+            raise DoaeError(f"The header's line is {self.header_line}. Count lines from 1.")
+        if self.timezone is not None:
+            _check_zone(self.timezone)
         for name in LISTS:
             if isinstance(getattr(self, name), str):
                 raise DoaeError(f"The option {name} is one piece of text. Give a list of names.")
@@ -74,9 +79,23 @@ class Options:
             return [Path(self.labels)]
         return [Path(path) for path in self.labels or ()]
 
+    @property
+    def missing_words(self) -> tuple[str, ...]:
+        """`missing_values`, as cells are compared with them."""
+        return tuple(plain_cell(str(value)) for value in self.missing_values)
+
     def renamed(self, name: str) -> str:
         """What `rename` makes of a channel's or column's name."""
         for old, new in self.rename.items():
             if channel_key(old) == channel_key(name):
                 return new
         return name
+
+
+def _check_zone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError) as cause:
+        raise DoaeError(
+            f'The time zone is "{name}". Give a name like Europe/Paris, America/Chicago or UTC.'
+        ) from cause

@@ -3,18 +3,17 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from doae.io.options import Options
-from doae.io.tables.columns import holds_names
+from doae.io.tables.delimited import plan_for
 from doae.io.text.decoding import read_text
 from doae.io.text.dialect import line_error, padded, split_line
 from doae.io.text.parsing import parse_table
-from doae.io.text.plan import plan_table
 from doae.recordings.recording import Recording
 from doae.recordings.resample import is_switch
 
@@ -27,7 +26,7 @@ Filling = tuple[Recording, np.ndarray]
 def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> tuple[str, int]:
     """The text, and the number of cells filled, given the file's recordings and their values."""
     text = read_text(path)
-    plan = plan_table(path, text, partial(holds_names, options))
+    plan = plan_for(path, text, options)
     rows = parse_table(path, text, plan).rows
     lines = text.split("\n")
     for number in range(plan.first_line, len(lines) + 1):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from doae.io.formats.extras import parsing
 from doae.io.options import Options
 from doae.io.slabs import Read, slab_recordings
-from doae.io.tables.columns import holds_names
+from doae.io.tables.delimited import plan_for
 from doae.io.tables.recordings import split_table
 from doae.io.text.decoding import as_text, read_text
 from doae.io.text.parsing import parse_table
-from doae.io.text.plan import HEAD_CHARACTERS, plan_table
+from doae.io.text.plan import HEAD_CHARACTERS
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
@@ -29,7 +29,7 @@ class LineRange(NamedTuple):
 
 def read_csv(path: Path, options: Options) -> list[Recording]:
     text = read_text(path)
-    plan = plan_table(path, text, partial(holds_names, options))
+    plan = plan_for(path, text, options)
     return split_table(parse_table(path, text, plan), Source(str(path)), options)
 
 
@@ -54,6 +54,6 @@ def _read_slab(path: Path, options: Options, lines: LineRange) -> list[Recording
         head = file.read(HEAD_CHARACTERS) + file.readline()
         file.seek(lines.start)
         data = file.read(lines.size)
-    plan = plan_table(path, as_text(path, head), partial(holds_names, options))
+    plan = plan_for(path, as_text(path, head), options)
     table = parse_table(path, as_text(path, data), plan, lines.first_line)
     return slab_recordings(path, table, options)

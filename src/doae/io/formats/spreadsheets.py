@@ -1,6 +1,5 @@
 """Excel's and OpenDocument's spreadsheets."""
 
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,10 +7,9 @@ import pandas as pd
 from doae.errors import NotARecording
 from doae.io.formats.extras import parsing, require
 from doae.io.options import Options
-from doae.io.tables.columns import holds_names
+from doae.io.tables.delimited import plan_for
 from doae.io.tables.recordings import split_table
 from doae.io.text.parsing import parse_table
-from doae.io.text.plan import plan_table
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
@@ -40,7 +38,7 @@ def read_spreadsheet(path: Path, options: Options) -> list[Recording]:
     for name, text in texts.items():
         source = Source(str(path), (name,) if len(texts) > 1 else ())
         try:
-            plan = plan_table(source, text, partial(holds_names, options), delimiter=",")
+            plan = plan_for(source, text, options, delimiter=",")
             table = parse_table(source, text, plan)._replace(has_lines=False)
             recordings += split_table(table, source, options)
         except NotARecording as refusal:

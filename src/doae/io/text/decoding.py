@@ -8,12 +8,15 @@ from doae.errors import DoaeError
 
 # Files of numbers hold too little language to tell more code pages apart.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+# Plain ASCII past this many bytes says nothing more, and is slow to judge.
+HEAD_BYTES = 2**16
 
 
 def encoding_of(data: bytes) -> str | None:
-    """None if the bytes are not text. All of them count, since the only ö may be the last."""
+    """None if the bytes are not text. The only ö may be the last of them."""
+    judged = HEAD_BYTES if data[HEAD_BYTES:].isascii() else len(data)
     return chardet.detect(
-        data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=len(data) + 1
+        data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=judged + 1
     )["encoding"]
 
 

@@ -1,21 +1,23 @@
 """Telling titles, the header and a row of units from the block of numbers below them.
 
-The last of a file's first rows show which columns hold numbers. Data starts at the first row
-with numbers and no words in those columns, and the header is looked for upwards from there.
+The last of a file's first rows show which columns hold numbers or times. Data starts at the
+first row with those and no words in these columns, and the header is looked for upwards from there.
 """
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from doae.errors import NotARecording
+from doae.errors import DoaeError, NotARecording
 from doae.io.text.dialect import Row
 from doae.io.text.numbers import is_missing, is_number
 from doae.io.text.stamps import is_stamp
 from doae.recordings.names import plain_name
 
 UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|deg|rad|(no_)?units?")
-TAG = re.compile(r"(tag|sensor|signal|variable|point|channel|metric|parameter)( ?name| id)?|name")
+TAG = re.compile(
+    r"(tag|sensor|signal|variable|point|channel|metric|parameter|field|entity)( ?name| id)?|name"
+)
 VALUE = re.compile(r"val(ue)?|reading")
 COMMENT_MARKS = ("%", "//")
 
@@ -58,6 +60,24 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
     return layout or _without_names(rows[start:])
 
 
+def given_layout(source: object, rows: list[Row], header_line: int) -> Layout:
+    """`rows` begin at `header_line`. If that is 0, no line names the columns."""
+    if not header_line:
+        numeric = _numeric_columns(source, rows)
+        start = next((at for at, row in enumerate(rows) if _tally(row, numeric).is_data), 0)
+        return Layout([], [], rows[start:])
+    if not any(_has_number(row.cells) for row in rows):
+        raise NotARecording(source, f"it holds no rows of numbers below line {header_line}")
+    header, *body = rows
+    if header.line != header_line or not body:
+        raise DoaeError(
+            f"{source}: line {header_line} is no header with rows below it. Check --header-line, "
+            "which counts every line from 1, as an editor does."
+        )
+    units = body.pop(0).cells if len(body) > 1 and is_units_row(body[0].cells) else []
+    return Layout(uncommented(header.cells), units, body)
+
+
 def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
     """The columns of tags and of values, if this is a table with a row for each reading."""
     tags = [name for name in names if TAG.fullmatch(plain_name(name))]
@@ -89,7 +109,7 @@ def _numeric_columns(source: object, rows: list[Row]) -> set[int]:
         raise NotARecording(source, "it holds no rows of numbers")
     if _is_list_of_properties(rows):
         raise NotARecording(source, "it is a list of properties")
-    return {at for row in last_rows for at, cell in enumerate(row.cells) if is_number(cell)}
+    return {at for row in last_rows for at, cell in enumerate(row.cells) if _is_figure(cell)}
 
 
 def _is_list_of_properties(rows: list[Row]) -> bool:
@@ -112,7 +132,7 @@ def _down_to_plain_data(rows: list[Row]) -> list[Row]:
 
 def _tally(row: Row, numeric: set[int]) -> Tally:
     cells = [cell for at, cell in enumerate(row.cells) if at in numeric and not is_missing(cell)]
-    numbers = sum(map(is_number, cells))
+    numbers = sum(map(_is_figure, cells))
     return Tally(numbers, words=len(cells) - numbers)
 
 
@@ -138,8 +158,6 @@ def _under_header(rows: list[Row], above_data: list[Tally], width: int) -> Layou
     for at in reversed(range(len(above_data))):
         row, tally = rows[at], above_data[at]
         if header_at is None:
-            if is_stamp(row.cells[0]) and not tally.words:
-                continue  # A row of a sparse table, with no number yet.
             is_below_names = at > 0 and len(rows[at - 1].cells) >= max(len(row.cells), width)
             if is_below_names and _mostly_units(row.cells) and not tally.numbers:
                 units_row = row
@@ -166,6 +184,11 @@ def _without_names(rows: list[Row]) -> Layout:
     if is_zeros and any(":" in cell for cell in rows[-1].cells):
         return Layout([], [], rows[1:])
     return Layout([], [], rows)
+
+
+def _is_figure(cell: str) -> bool:
+    """A number or a time. A name such as "Probe 2024" only looks like a date."""
+    return is_number(cell) or (is_stamp(cell) and (cell[0].isdigit() or ":" in cell))
 
 
 def _has_number(cells: Sequence[str]) -> bool:

@@ -57,7 +57,7 @@ def parse_table(source: object, text: str, plan: Plan, line: int = 1) -> Table:
         rows = rows.dropna(how="all")
     for name, dtype, kind in zip(plan.names, rows.dtypes, plan.kinds, strict=True):
         if dtype.kind not in "fiub" and kind is not Kind.TEXT:
-            rows[name] = _as_numbers(source, rows[name], plan.decimal)
+            rows[name] = _as_numbers(source, rows[name], plan)
     units = dict(zip(plan.names, plan.units, strict=False))
     return Table(rows, units, plan.decimal, has_lines=True)
 
@@ -68,7 +68,8 @@ def _parse_regular(data: bytes, start: int, plan: Plan) -> pd.DataFrame | None:
     Arrow takes only such rows, and cannot say where one is not. It is kept because a whole read
     takes two to three times as long without it, even on one core.
     """
-    has_open_quote = data.count(b'"', start) % 2  # Arrow would take all that follows for one cell.
+    # Arrow would take all that follows for one cell. Looking for a quote is quicker than counting.
+    has_open_quote = b'"' in data and data.count(b'"', start) % 2
     if plan.is_spaced or has_open_quote:
         return None
     types = {
@@ -130,13 +131,19 @@ def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) ->
     for row in split_rows(source, text, plan.delimiter):
         if len(row.cells) > width:
             raise line_error(
-                source, row.line, f"more cells than the header's {width}. Remove them."
+                source,
+                row.line,
+                f"more cells than the header's {width}. Remove them, or give --header-line if "
+                "the wrong line was taken for the header.",
             )
     raise DoaeError(f"{source}: {problem} Give every row the header's {width} columns.")
 
 
-def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
+def _as_numbers(source: object, column: pd.Series, plan: Plan) -> pd.Series:
     """The column as numbers if most of it is; a stray word among them is an error."""
+    decimal = plan.decimal
+    if plan.missing:
+        column = column.mask(column.astype(str).str.strip().str.lower().isin(plan.missing))
     numbers, is_word = numbers_of(column, decimal)
     if not is_word.any():
         return pd.Series(numbers, column.index)
@@ -152,5 +159,5 @@ def _as_numbers(source: object, column: pd.Series, decimal: str) -> pd.Series:
         source,
         line,
         f'"{column[line]}" in the column "{column.name}" is not a number like 1234{decimal}5. '
-        "Correct it, or leave the cell empty if the value is missing.",
+        "Correct it, or name it with --missing-values if it stands for a missing value.",
     )

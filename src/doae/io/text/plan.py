@@ -1,5 +1,6 @@
 """What the first lines of delimited text say about how to parse the rest."""
 
+import re
 from collections.abc import Callable
 from enum import Enum, auto
 from itertools import filterfalse, islice
@@ -7,8 +8,9 @@ from typing import NamedTuple
 
 from doae.errors import DoaeError
 from doae.io.text.dialect import Row, find_delimiter, line_error, split_line, split_rows
-from doae.io.text.header import find_layout, long_columns
+from doae.io.text.header import Layout, find_layout, given_layout, long_columns
 from doae.io.text.numbers import (
+    DECIMAL_POINT,
     UnclearComma,
     decimal_mark,
     is_missing,
@@ -23,6 +25,9 @@ HEAD_LINES = 300
 HEAD_CHARACTERS = 2**18
 # Up to half of a table's columns may be set aside.
 MAX_COLUMNS = 2 * MAX_CHANNELS
+
+WITH_THOUSANDS_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+HUNDREDS = re.compile(r"-?[1-9]\d\d")
 
 IsText = Callable[[str], bool]
 
@@ -50,15 +55,37 @@ class Plan(NamedTuple):
     """The empty cells past the header's last in the first row, as spreadsheets leave them."""
     first_line: int
     """The line of the first row of data."""
+    missing: tuple[str, ...] = ()
+    """Further words for a missing value, in lower case."""
 
 
-def plan_table(source: object, text: str, is_text: IsText, delimiter: str | None = None) -> Plan:
-    """`is_text` says, of a column's name, whether it stays text."""
+def plan_table(
+    source: object,
+    text: str,
+    is_text: IsText,
+    delimiter: str | None = None,
+    header_line: int | None = None,
+) -> Plan:
+    """`is_text` says, of a column's name, whether it stays text. `header_line` is 0 for none."""
     head = text
     if len(text) > HEAD_CHARACTERS:
         head = text[: text.rfind("\n", 0, HEAD_CHARACTERS)]
+    # Empty lines stand in for those above the header, so that lines keep their numbers.
+    n_above = min(max((header_line or 0) - 1, 0), len(head))
+    if n_above:
+        head = "\n" * n_above + "\n".join(head.split("\n")[n_above:])
     delimiter = delimiter or find_delimiter(head)
-    header, units, body = find_layout(source, list(split_rows(source, head, delimiter, HEAD_LINES)))
+    rows = list(split_rows(source, head, delimiter, n_above + HEAD_LINES))
+    if header_line is None:
+        layout = find_layout(source, rows)
+    else:
+        layout = given_layout(source, rows, header_line)
+    return plan_layout(source, head, layout, delimiter, is_text)
+
+
+def plan_layout(source: object, head: str, layout: Layout, delimiter: str, is_text: IsText) -> Plan:
+    """For a reader that knows the `layout` of the file's `head`."""
+    header, units, body = layout
     width = len(header or body[0].cells)
     if width > MAX_COLUMNS:
         raise DoaeError(
@@ -72,6 +99,8 @@ def plan_table(source: object, text: str, is_text: IsText, delimiter: str | None
         for at, name in enumerate(names)
     ]
     decimal = _decimal_mark(source, body, delimiter)
+    if delimiter == ";" and decimal == ".":
+        _refuse_unclear_points(source, body)
     first_line = body[0].line
     first_row = split_line(head.split("\n", first_line)[first_line - 1], delimiter)
     trailing_cells = max(len(first_row) - width, 0)
@@ -100,3 +129,20 @@ def _decimal_mark(source: object, body: list[Row], delimiter: str) -> str:
         line = next(row.line for row in body if cause.cell in row.cells)
         problem = f"{cause}. Save the file with decimal points and no thousands separator."
         raise line_error(source, line, problem) from cause
+
+
+def _refuse_unclear_points(source: object, body: list[Row]) -> None:
+    """Where semicolons part the cells, a 1.002 below a 999 may well be a thousand and two."""
+    cells = [(row.line, at, cell) for row in body for at, cell in enumerate(row.cells)]
+    pointed = [(line, at, cell) for line, at, cell in cells if DECIMAL_POINT.fullmatch(cell)]
+    if not all(WITH_THOUSANDS_POINT.fullmatch(cell) for _, _, cell in pointed):
+        return
+    with_hundreds = {at for _, at, cell in cells if HUNDREDS.fullmatch(cell)}
+    for line, at, cell in pointed:
+        if at in with_hundreds and abs(float(cell)) < 100:
+            raise line_error(
+                source,
+                line,
+                f'the point in "{cell}" may mark decimals or thousands. '
+                "Save the file with no thousands separator, or with commas between the cells.",
+            )
