@@ -1,30 +1,41 @@
 """Renaming and choosing the channels of what was read."""
 
+import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 from itertools import compress
 
+from doae.errors import DoaeError
 from doae.io.options import Options
-from doae.recordings.channels import select_channels
+from doae.recordings.channels import GROUND_SPEED, meant_by, select_channels
+from doae.recordings.conventions import ROTATION, stated_units
 from doae.recordings.details import Motion
 from doae.recordings.names import channel_key
 from doae.recordings.recording import Recording
 
+QUOTED = re.compile(r'"([^"]+)"')
+
+
+def rename_channels(recordings: Sequence[Recording], options: Options) -> list[Recording]:
+    return [_renamed(r, options) if options.rename else r for r in recordings]
+
 
 def choose_channels(recordings: Sequence[Recording], options: Options) -> list[Recording]:
-    """Renamed, then only the chosen ones, or else all that are not always zero."""
-    if options.rename:
-        recordings = [_renamed(recording, options) for recording in recordings]
+    """Only the chosen ones, or else all that are not always zero; but none that is excluded."""
+    _require_excluded(recordings, options.exclude)
     if options.channels:
-        return [select_channels(recording, options.channels) for recording in recordings]
+        recordings = [select_channels(r, options.channels).replace(chosen=True) for r in recordings]
+    if options.exclude:
+        recordings = [_without(recording, options.exclude) for recording in recordings]
+    if options.channels:
+        return list(recordings)
     wanted = _not_always_zero(recordings)
     return [_without_zeros(recording, wanted) for recording in recordings]
 
 
 def unused_renames(recordings: Sequence[Recording], options: Options) -> list[str]:
     """A remark for each name to rename that no recording has."""
-    names = {name for recording in recordings for name in recording.channels}
-    names |= {state.column for recording in recordings for state in recording.states.values()}
-    present = set(map(channel_key, names))
+    present = set(map(channel_key, _names(recordings)))
     absent = [name for name in options.rename if channel_key(name) not in present]
     return [f'No channel is called "{name}", to rename.' for name in absent]
 
@@ -43,9 +54,44 @@ def _renamed(recording: Recording, options: Options) -> Recording:
         channels.append(name)
         if state:
             states[name] = state
-    angles = tuple(map(options.renamed, recording.motion.angles))
-    ground = tuple(map(options.renamed, recording.motion.ground))
-    return recording.replace(channels=channels, states=states, motion=Motion(angles, ground))
+    rotations = [tuple(map(options.renamed, x)) for x in recording.motion.rotations]
+    motion = Motion(
+        angles=tuple(map(options.renamed, recording.motion.angles)),
+        ground=tuple(map(options.renamed, recording.motion.ground)),
+        rotations=tuple(x for x in rotations if all(map(ROTATION.search, x))),
+    )
+    units = {options.renamed(name): unit for name, unit in stated_units(recording).items()}
+    return recording.replace(channels=channels, states=states, motion=motion, units=units)
+
+
+def _names(recordings: Sequence[Recording]) -> set[str]:
+    """Those of the channels, and of the columns of text that states come from."""
+    names = {name for recording in recordings for name in recording.channels}
+    return names | {state.column for r in recordings for state in r.states.values()}
+
+
+def _require_excluded(recordings: Sequence[Recording], excluded: Sequence[str]) -> None:
+    """A misspelt name would leave the channel in. A column that was set aside anyway is no harm."""
+    if not excluded:
+        return
+    names = _names(recordings)
+    if any(recording.motion.ground for recording in recordings):
+        names.add(GROUND_SPEED)
+    noted = {name for r in recordings for note in r.notes for name in QUOTED.findall(note)}
+    present = set(map(channel_key, names | noted))
+    for name in excluded:
+        if channel_key(name) not in present:
+            [similar] = get_close_matches(name, names, n=1, cutoff=0)
+            raise DoaeError(f'No channel is called "{name}", to exclude. Is it "{similar}"?')
+
+
+def _without(recording: Recording, excluded: Sequence[str]) -> Recording:
+    keys = {channel_key(channel) for name in excluded for channel in meant_by(name, recording)}
+    kept = [name for name in recording.channels if channel_key(name) not in keys]
+    if not kept:
+        raise recording.error("--exclude leaves it no channel. Exclude fewer.")
+    notes = [f'"{name}" is excluded' for name in recording.channels if channel_key(name) in keys]
+    return select_channels(recording, kept).replace(excluded=excluded).with_notes(notes)
 
 
 def _not_always_zero(recordings: Sequence[Recording]) -> set[str]:

@@ -5,26 +5,35 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain, takewhile
 from operator import call
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import pandas as pd
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.annotations.attach import LabelFile, attach_labels
-from doae.io.channels import choose_channels, unused_renames
+from doae.io.channels import choose_channels, rename_channels, unused_renames
+from doae.io.formats.compression import GZIP, kind_of
 from doae.io.joining import join_files
+from doae.io.listing import files_beside, list_files, unknown_kinds
 from doae.io.options import Options
 from doae.io.period import within_period
 from doae.io.readers import READERS, left_in_file, read_files
+from doae.io.reconcile import reconciled
+from doae.io.tables.columns import LABEL_NAMES, SUBJECT_NAMES, find_column
 from doae.parallel import on_workers
 from doae.recordings.details import Assumption
+from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording
 
 LABELS = "labels.csv"
 SKELETON = ".asf"
-# How the names of hidden files, Office's locks and macOS's archive folders begin.
-HIDDEN = (".", "~$", "__MACOSX")
+# What Hive, Spark and Arrow call the folder of the rows that have no value.
+NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 log = logging.getLogger("doae")
 
@@ -45,14 +54,17 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
     rate : float
         Frames a second, for files that have no times or several rates.
     time_column, time_unit, label_column, subject_column, split_column : str
+    timezone, label_subject : str
+    header_line : int
     day_first, join, labels_from_folders : bool
     subject_pattern, join_pattern : str
         Regular expressions that find a subject or a recording's name in a file's path.
-    channels, ignore_labels : sequence of str
+    channels, exclude, key_columns, value_columns, behaviours, ignore_labels : sequence of str
+    missing_values : sequence of str or float
     rename, merge_labels : dict
         From old names of channels, or old labels, to new ones.
-    labels : path
-        A file or folder of annotations.
+    labels : path or sequence of paths
+        Files or folders of annotations. Later ones correct earlier ones.
     start, end : float, str or datetime
         The command line's --from and --to.
     label_offset, epoch, max_gap : float or str
@@ -66,33 +78,39 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
 
 def read_all(path: Path, options: Options) -> Reading:
     root = path if path.is_dir() else path.parent
-    files = _files(path)
-    given = _files(Path(options.labels)) if options.labels else []
+    listed, remarks = list_files(path)
     # Annotations in the recordings' own folder are the files there that turn out to be so.
-    is_mixed = options.labels and Path(options.labels).resolve() == root.resolve()
-    excluded = set() if is_mixed else {file.resolve() for file in given}
-    found = [x for x in _beside(path) if _is_labels_csv(x) and x.resolve() not in excluded]
-    files = [x for x in files if not _is_labels_csv(x) and x.resolve() not in excluded]
+    is_mixed = [given.resolve() == root.resolve() for given in options.label_paths]
+    given = [_label_files(given) for given in options.label_paths]
+    apart = chain.from_iterable(x for x, mixed in zip(given, is_mixed, strict=True) if not mixed)
+    excluded = {file.resolve() for file in apart}
+    nearby = listed if path.is_dir() else files_beside(path)
+    found = [x for x in nearby if _is_labels_csv(x) and x.resolve() not in excluded]
+    files = [x for x in listed if not _is_companion(x) and x.resolve() not in excluded]
+    if path.is_dir():
+        remarks += unknown_kinds(path, [file for file in files if kind_of(file) not in READERS])
+        files = [file for file in files if kind_of(file) in READERS]
 
     recordings, refusals = _read_files(files, root, options)
     if not recordings:
-        raise next(iter(refusals.values()), None) or DoaeError(
-            f"{path} holds no recording. Give files that end in {', '.join(READERS)}, or their "
-            "folder; an ASF skeleton or a labels.csv only describes the recordings beside it."
-        )
-    if is_mixed:
-        given = [file for file, refusal in refusals.items() if isinstance(refusal, OnlyLabels)]
-    remarks = [f"{refusal} It is skipped." for x, refusal in refusals.items() if x not in given]
+        raise next(iter(refusals.values()), None) or _no_recording(path, remarks)
+    label_files = [LabelFile(x, scope=x.absolute().parent, complete=path.is_dir()) for x in found]
+    for rank, (named, mixed) in enumerate(zip(given, is_mixed, strict=True), start=1):
+        if mixed:
+            named = [file for file, refusal in refusals.items() if isinstance(refusal, OnlyLabels)]
+        label_files += [LabelFile(file, rank=rank) for file in named]
+    used = {file.path for file in label_files}
+    remarks += [f"{refusal} It is skipped." for x, refusal in refusals.items() if x not in used]
     if options.join or options.join_pattern:
         recordings = _joined(recordings, root, options)
 
-    label_files = [LabelFile(x, scope=x.absolute().parent, complete=path.is_dir()) for x in found]
-    label_files += [LabelFile(file) for file in given]
     recordings, label_remarks = attach_labels(recordings, root, label_files, options)
     remarks += label_remarks
     _check_columns(path, recordings, options)
 
     remarks += unused_renames(recordings, options)
+    recordings, unit_remarks = reconciled(rename_channels(recordings, options))
+    remarks += unit_remarks
     recordings = within_period(choose_channels(recordings, options), options)
     assumptions = (note for r in recordings for note in r.notes if isinstance(note, Assumption))
     remarks += [f"{path}: {note}." for note in dict.fromkeys(assumptions)]
@@ -101,53 +119,77 @@ def read_all(path: Path, options: Options) -> Reading:
 
 def input_files(path: Path, labels: Path | None) -> list[Path]:
     """Every file that reading may open."""
-    extras = [x for x in _beside(path) if x.suffix.lower() == SKELETON or _is_labels_csv(x)]
-    return _files(path) + extras + (_files(labels) if labels else [])
+    if path.is_dir():
+        files = [x for x in list_files(path).files if kind_of(x) in READERS or _is_companion(x)]
+    else:
+        files = list_files(path).files + [x for x in files_beside(path) if _is_companion(x)]
+    return files + (_label_files(labels) if labels else [])
 
 
 def _is_labels_csv(file: Path) -> bool:
     return file.name.lower() == LABELS
 
 
-def _beside(path: Path) -> list[Path]:
-    """The visible files below a folder, or next to a file."""
-    root = path if path.is_dir() else path.parent
-    found = root.rglob("*") if path.is_dir() else root.glob("*")
-    return sorted(
-        file
-        for file in found
-        if not any(name.startswith(HIDDEN) for name in file.relative_to(root).parts)
-        and file.is_file()
+def _is_companion(file: Path) -> bool:
+    """Whether it only describes the recordings beside it."""
+    return _is_labels_csv(file) or kind_of(file) == SKELETON
+
+
+def _label_files(path: Path) -> list[Path]:
+    return [file for file in list_files(path).files if file == path or kind_of(file) in READERS]
+
+
+def _no_recording(path: Path, remarks: Sequence[str]) -> DoaeError:
+    suffixes = ", ".join(kind for kind in READERS if not kind.endswith(GZIP))
+    problem = (
+        f"{path} holds no recording. Give files that end in {suffixes}, or their folder; "
+        "an ASF skeleton or a labels.csv only describes the recordings beside it."
     )
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise DoaeError(f"{path} does not exist. Give a file or a folder.")
-    if path.is_dir():
-        return [file for file in _beside(path) if file.suffix.lower() in READERS]
-    return [] if path.suffix.lower() == SKELETON else [path]
+    return DoaeError("\n".join([problem, *remarks]))
 
 
 def _read_files(
     files: Sequence[Path], root: Path, options: Options
-) -> tuple[list[Recording], dict[Path, NotARecording]]:
+) -> tuple[list[Recording], dict[Path, DoaeError]]:
     """The recordings, named by their paths below `root`; and why the other files hold none."""
     recordings = []
     refusals = {}
+    kinds_read = set()
     for file, found in zip(files, read_files(files, options), strict=True):
-        if isinstance(found, NotARecording):
+        if isinstance(found, DoaeError):
             refusals[file] = found
             continue
+        kinds_read.add(kind_of(file))
         for recording in found:
             recording.source = recording.source._replace(file=file.relative_to(root).as_posix())
             recording.name = str(recording.source)
+            _adopt_partitions(recording, file, options)
             if options.subject_pattern:
                 recording.subject = _found_in_name(recording, options.subject_pattern)
             if options.labels_from_folders:
                 recording.labels = file.absolute().parent.name.strip()
             recordings.append(recording)
+    # A faulty file among recordings of its own kind is one of them, and no stray.
+    for file, refusal in refusals.items():
+        if kind_of(file) in kinds_read and not isinstance(refusal, NotARecording):
+            raise refusal
     return recordings, refusals
+
+
+def _adopt_partitions(recording: Recording, file: Path, options: Options) -> None:
+    """A partitioned table keeps some columns in its folders' names, such as subject=ann."""
+    folders = takewhile(lambda folder: "=" in folder.name, file.absolute().parents)
+    cells = dict(unquote(folder.name).split("=", 1) for folder in folders)
+    row = {name: [tidy_name(cell)] for name, cell in cells.items() if cell != NULL_PARTITION}
+    if not row:
+        return
+    table = pd.DataFrame(row)
+    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
+    if subject and not recording.subject:
+        [recording.subject] = row[subject]
+    label = find_column(table, options.label_column, LABEL_NAMES)
+    if label and not recording.has_labels:
+        [recording.labels] = row[label]
 
 
 def _joined(sensors: Sequence[Recording], root: Path, options: Options) -> list[Recording]:

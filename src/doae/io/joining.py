@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from doae.errors import DoaeError
+from doae.io.formats.compression import GZIP
 from doae.io.tables.sensors import align
 from doae.recordings.details import Source
 from doae.recordings.names import distinct
@@ -33,6 +34,7 @@ def join_files(sensors: Sequence[Recording], name: str, rate: float | None) -> R
     return joined.replace(
         subject=next(iter(subjects.values()), None),
         clock=first.clock,
+        units={name: unit for sensor in shifted for name, unit in sensor.units.items()},
         notes=[f"joined on time: {', '.join(prefixes)}", *joined.notes],
     )
 
@@ -43,7 +45,10 @@ def sensor_names(sources: Sequence[Source]) -> list[str]:
     >>> sensor_names([Source("a/s01_hip_20210820.csv"), Source("a/s01_left_arm_20210821.csv")])
     ['hip', 'left arm']
     """
-    stems = [str(source._replace(file=PurePosixPath(source.file).stem)) for source in sources]
+    stems = [
+        str(source._replace(file=PurePosixPath(source.file.removesuffix(GZIP)).stem))
+        for source in sources
+    ]
     words = [re.findall(r"[^\W_]+", stem) for stem in stems]
     shared = set.intersection(*map(set, words))
     telling = [[word for word in own if word not in shared] for own in words]
@@ -59,6 +64,8 @@ def _on_clock_of(first: Recording, sensor: Recording) -> Recording:
     """The sensor, with its times counted from the first one's zero."""
     if not sensor.rate:
         raise sensor.error("it has no times to join on. Give a time column, or --rate.")
+    if sensor.synced_start is not None and first.synced_start is not None:
+        return sensor.replace(times=sensor.times + (sensor.synced_start - first.synced_start))
     own, wanted = sensor.calendar, first.calendar
     if own is None and wanted is None:
         return sensor
@@ -76,7 +83,8 @@ def _prefixed(sensor: Recording, prefix: str) -> Recording:
         f"{prefix} {channel}": state._replace(column=f"{prefix} {state.column}")
         for channel, state in sensor.states.items()
     }
-    return sensor.replace(channels=channels, states=states)
+    units = {f"{prefix} {channel}": unit for channel, unit in sensor.units.items()}
+    return sensor.replace(channels=channels, states=states, units=units)
 
 
 def _require_overlap(sensors: Sequence[Recording]) -> None:

@@ -7,11 +7,12 @@ from itertools import chain, islice
 from math import ceil
 from pathlib import Path
 
-from doae.errors import NotARecording
+from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.formats.amc import read_amc
 from doae.io.formats.arrays import npy_slabs, read_npy, read_npz
 from doae.io.formats.bvh import read_bvh
 from doae.io.formats.c3d import read_c3d
+from doae.io.formats.compression import is_gzipped, kind_of
 from doae.io.formats.csv import CSV_SUFFIXES, csv_slabs, read_csv
 from doae.io.formats.edf import EDF_SUFFIXES, read_edf
 from doae.io.formats.parquet import PARQUET_SUFFIXES, parquet_slabs, read_parquet
@@ -25,6 +26,11 @@ from doae.recordings.frames import ArrayFrames
 from doae.recordings.recording import Recording
 from doae.recordings.stored import Origin, Stored
 
+
+def _refuse_labels(path: Path, options: Options) -> list[Recording]:
+    raise OnlyLabels(path, "it lists labels, which --labels attaches to recordings")
+
+
 READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     **dict.fromkeys(CSV_SUFFIXES, read_csv),
     **dict.fromkeys(SPREADSHEET_SUFFIXES, read_spreadsheet),
@@ -36,6 +42,7 @@ READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     ".amc": read_amc,
     ".c3d": read_c3d,
     **dict.fromkeys(EDF_SUFFIXES, read_edf),
+    ".eaf": _refuse_labels,
 }
 # For the kinds that can be read a slab at a time: about so many readers that cover a file,
 # or none if this one must be read whole.
@@ -52,16 +59,19 @@ SLABS_IN_LARGE = 4
 COMPRESSED = (".npz", *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
 COMPRESSION = 4
 
-Found = list[Recording] | NotARecording
+# Files of these kinds may hold anything, such as a licence or a program's cache.
+VAGUE = (".txt", ".dat")
+
+Found = list[Recording] | DoaeError
 
 log = logging.getLogger("doae")
 
 
 def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
-    """Each file's recordings, or else why it holds none."""
+    """Each file's recordings, or else why it holds none. A fault in a vague kind is given too."""
     sizes = [_unpacked_size(file) for file in files]
     if sum(sizes) <= LARGE and worker_count() == 1:
-        return (_attempt(_reader(file, options)) for file in track(files, "Reading"))
+        return (_attempt(file, _reader(file, options)) for file in track(files, "Reading"))
     # Workers have their own current folders.
     return _left_in_files([file.absolute() for file in files], sizes, options)
 
@@ -83,44 +93,54 @@ def _frames_of(read: Read) -> list[ArrayFrames]:
 
 def _unpacked_size(file: Path) -> int:
     size = file.stat().st_size
-    return size * COMPRESSION if file.suffix.lower() in COMPRESSED else size
+    return size * COMPRESSION if kind_of(file) in COMPRESSED or is_gzipped(file) else size
 
 
 def _reader(file: Path, options: Options) -> Read:
-    return partial(READERS.get(file.suffix.lower(), read_csv), file, options)
+    return partial(READERS.get(kind_of(file), read_csv), file, options)
 
 
-def _attempt(read: Read) -> Found:
+def _attempt(file: Path, read: Read) -> Found:
     try:
         return read()
     except NotARecording as refusal:
         return refusal
+    except DoaeError as fault:
+        if kind_of(file) in VAGUE:
+            return fault
+        raise
 
 
 def _left_in_files(files: Sequence[Path], sizes: list[int], options: Options) -> Iterator[Found]:
     large = [(file, size) for file, size in zip(files, sizes, strict=True) if size > LARGE]
     slabs = dict(on_workers(partial(_slabs, options), large, "Looking through large files"))
     reads_by_file = [slabs.get(file) or [_reader(file, options)] for file in files]
+    file_reads = []
     read_sizes = []
-    for reads, size in zip(reads_by_file, sizes, strict=True):
+    for file, reads, size in zip(files, reads_by_file, sizes, strict=True):
+        file_reads += [(file, read) for read in reads]
         read_sizes += [size // len(reads) + 1] * len(reads)
-    tasks = batches(list(chain.from_iterable(reads_by_file)), read_sizes, LARGE // SLABS_IN_LARGE)
+    tasks = batches(file_reads, read_sizes, LARGE // SLABS_IN_LARGE)
     found = chain.from_iterable(on_workers(_without_frames, tasks, "Reading"))
     for file, reads in zip(files, reads_by_file, strict=True):
         parts = list(islice(found, len(reads)))
+        faults = [x for x in parts if not isinstance(x, list | NotARecording)]
+        if faults or len(parts) == 1:
+            yield (faults or parts)[0]
+            continue
         try:
-            yield stitched(file, parts, options) if len(parts) > 1 else parts[0]
+            yield stitched(file, [x for x in parts if isinstance(x, list | NotARecording)], options)
         except Inseparable as cause:
             log.warning("%s is read whole, which takes much memory, since %s.", file, cause.args[1])
-            yield from _without_frames([_reader(file, options)])
+            yield from _without_frames([(file, _reader(file, options))])
 
 
 def _slabs(options: Options, sized: tuple[Path, int]) -> tuple[Path, list[Read]]:
     file, size = sized
-    slab_readers = SLAB_READERS.get(file.suffix.lower())
+    slab_readers = SLAB_READERS.get(kind_of(file))
     count = ceil(SLABS_IN_LARGE * size / LARGE)
     return file, slab_readers(file, count, options) if slab_readers else []
 
 
-def _without_frames(reads: Sequence[Read]) -> list[Found]:
-    return [_attempt(partial(left_in_file, read)) for read in reads]
+def _without_frames(reads: Sequence[tuple[Path, Read]]) -> list[Found]:
+    return [_attempt(file, partial(left_in_file, read)) for file, read in reads]

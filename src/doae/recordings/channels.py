@@ -24,7 +24,7 @@ def with_silent(recording: Recording) -> Recording:
 
 def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     """Only the named channels, in the recording's order."""
-    wanted = dict.fromkeys(channel for name in names for channel in _meant_by(name, recording))
+    wanted = dict.fromkeys(channel for name in names for channel in meant_by(name, recording))
     columns = sorted(set(channel_columns(recording, list(wanted))))
     kept = [recording.channels[column] for column in columns]
     angles = tuple(name for name in recording.motion.angles if name in kept)
@@ -36,7 +36,7 @@ def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     return recording.replace(values=recording.frames.take(columns), channels=kept, motion=motion)
 
 
-def _meant_by(name: str, recording: Recording) -> Sequence[str]:
+def meant_by(name: str, recording: Recording) -> Sequence[str]:
     """The ground speed stands for its two coordinates, and a column of text for its states."""
     if name == GROUND_SPEED and recording.motion.ground:
         return recording.motion.ground

@@ -1,5 +1,6 @@
 """Bringing recordings to the same units, and their joints to the same order of rotations."""
 
+import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +13,8 @@ from doae.recordings.recording import Recording
 from doae.recordings.units import conversion, split_unit
 
 Rotation = tuple[str, ...]
+# How the name of an angle in a rotation says its axis.
+ROTATION = re.compile(r"[XYZ](?=rotation$)", re.IGNORECASE)
 
 
 class Conventions(NamedTuple):
@@ -120,7 +123,7 @@ def _axes(rotation: Rotation) -> str:
     >>> _axes(("Left Leg Zrotation", "Left Leg Xrotation", "Left Leg Yrotation"))
     'ZXY'
     """
-    return "".join(name.split()[-1][0].upper() for name in rotation)
+    return "".join(ROTATION.findall(name)[0].upper() for name in rotation)
 
 
 def _reordered(angles: np.ndarray, old: str, new: str) -> np.ndarray:

@@ -82,6 +82,10 @@ class Recording:
         The channels that each stand for one value of a column of text.
     silent : sequence of str
         Further channels that are zero throughout, and so are left out of `values`.
+    chosen : bool
+        Whether the user named its channels, so that no rule may set one aside.
+    excluded : sequence of str
+        The channels that the user left out. A model remembers them.
     events : sequence of Event
         The file's own annotations.
     max_gap : float, optional
@@ -116,6 +120,8 @@ class Recording:
         motion: Motion = Motion(),  # noqa: B008
         states: Mapping[str, tuple[str, str]] | None = None,
         silent: Sequence[str] = (),
+        chosen: bool = False,
+        excluded: Sequence[str] = (),
         events: Sequence[Event] = (),
         max_gap: float | None = None,
         lines: np.ndarray | None = None,
@@ -143,6 +149,8 @@ class Recording:
         self.synced_start = synced_start
         self.motion = motion
         self.silent = tuple(silent)
+        self.chosen = chosen
+        self.excluded = tuple(excluded)
         self.events = tuple(events)
         self.max_gap = max_gap
         self.notes = tuple(notes)
@@ -276,6 +284,8 @@ class Recording:
             "motion": self.motion,
             "states": self.states,
             "silent": self.silent,
+            "chosen": self.chosen,
+            "excluded": self.excluded,
             "events": self.events,
             "max_gap": self.max_gap,
             "notes": self.notes,

@@ -32,8 +32,11 @@ def read_bvh(path: Path, options: Options) -> list[Recording]:
         )
     names = distinct(joint for joint, _ in joints)
     channels = []
+    rotations = []
     for name, (_, kinds) in zip(names, joints, strict=True):
-        channels += [f"{name} {kind}" for kind in kinds.split()]
+        own = [f"{name} {kind}" for kind in kinds.split()]
+        channels += own
+        rotations.append(tuple(channel for channel in own if channel.lower().endswith("rotation")))
     n_frames = int(header[1])
     check_size(path, n_frames, len(channels))
     body = text[header.end() :]
@@ -48,10 +51,11 @@ def read_bvh(path: Path, options: Options) -> list[Recording]:
             f"{path} promises {n_frames} frames and has {len(values)}. It may be cut short; "
             'copy it again, or correct the line "Frames:".'
         )
-    angles = tuple(name for name in channels if name.lower().endswith("rotation"))
+    angles = tuple(name for rotation in rotations for name in rotation)
     floor = [f"{names[0]} {axis}position".lower() for axis in "xz"]
     ground = tuple(name for name in channels if name.lower() in floor)
-    motion = Motion(angles, ground if len(ground) == 2 else ())
+    free = tuple(rotation for rotation in rotations if len(rotation) == 3)
+    motion = Motion(angles, ground if len(ground) == 2 else (), free)
     rate = _rate(path, header[2])
     return [Recording(values, channels, rate, source=Source(str(path)), motion=motion)]
 
