@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.io.dtypes import plain_columns
 from doae.io.folder import read
 from doae.io.options import Options
 from doae.io.tables.recordings import from_table
-from doae.io.tables.typed import with_index
 from doae.io.text.parsing import Table
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
@@ -55,4 +55,4 @@ def _as_recording(item: Any, name: str) -> Recording:
         return item
     if not isinstance(item, pd.DataFrame):
         return Recording(item, name=name)
-    return from_table(Table(with_index(item).rename(columns=str)), Source(name), Options())
+    return from_table(Table(plain_columns(item).rename(columns=str)), Source(name), Options())

@@ -75,7 +75,7 @@ def order_changes(recording: Recording, conventions: Conventions) -> dict[Rotati
 
 
 def converted(recording: Recording, conventions: Conventions) -> Recording:
-    """The recording in these conventions, as far as it states its own. Channels keep their places.
+    """The recording in these conventions, as far as it states its own.
 
     >>> metres = Conventions({"x (m)": "m"}, ())
     >>> result = converted(Recording([1500], ["x (mm)"]), metres)
@@ -97,8 +97,10 @@ def converted(recording: Recording, conventions: Conventions) -> Recording:
         channels[at] = change.new_channel
         units[change.new_channel] = change.new_unit
     for old, new in orders.items():
-        angles = values[:, [places[name] for name in old]]
-        values[:, [places[name] for name in new]] = _reordered(angles, _axes(old), _axes(new))
+        columns = [places[name] for name in old]
+        values[:, columns] = _reordered(values[:, columns], _axes(old), _axes(new))
+        for at, name in zip(columns, new, strict=True):
+            channels[at] = name
     rotations = tuple(orders.get(own, own) for own in recording.motion.rotations)
     motion = recording.motion._replace(rotations=rotations)
     return recording.replace(values=values, channels=channels, units=units, motion=motion)

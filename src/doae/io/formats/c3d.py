@@ -1,5 +1,6 @@
 """C3D: marker positions, and analog channels at a multiple of their rate."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,25 @@ from doae.recordings.recording import Recording, check_size
 
 # A parameter's length is one byte.
 LABELS_A_PARAMETER = 255
+# Files are padded to whole blocks.
+BLOCK_BYTES = 512
+# The header counts frames in one 16-bit word. Longer trials use parameters.
+WORD = 2**16
+# Points that are no positions, such as a model's joint angles: their list, and their unit.
+OTHER_POINTS = {
+    "ANGLES": "ANGLE_UNITS",
+    "FORCES": "FORCE_UNITS",
+    "MOMENTS": "MOMENT_UNITS",
+    "POWERS": "POWER_UNITS",
+    "SCALARS": "SCALAR_UNITS",
+}
 
 
 def read_c3d(path: Path, options: Options) -> list[Recording]:
-    library = require("c3d", "c3d", path)
+    reader_class = _reader_class(path)
     source = Source(str(path))
     with parsing(path, "C3D"), path.open("rb") as file:
-        reader = library.Reader(file)
+        reader = reader_class(file)
         n_points = int(reader.point_used)
         n_analog = int(reader.analog_used)
         if not n_points + n_analog:
@@ -35,8 +48,10 @@ def read_c3d(path: Path, options: Options) -> list[Recording]:
             )
         names = [f"{x} {axis}" for x in _labels(reader, "POINT", n_points) for axis in "xyz"]
         names = distinct(names + _labels(reader, "ANALOG", n_analog))
-        # Frame 1 is at time 0, also in a trial that was cropped to start later.
-        start = (int(reader.first_frame) - 1) / float(reader.point_rate)
+        units = [unit for unit in _point_units(reader, n_points) for _ in "xyz"]
+        units += _texts(reader, "ANALOG:UNITS", n_analog)
+        # Frame 1 is at time 0, also in a trial that was cropped to start later. Some start at 0.
+        start = max(reader.first_frame - 1, 0) / float(reader.point_rate)
         sensors = []
         if n_points:
             positions = _positions([points for _, points, _ in frames])
@@ -50,10 +65,68 @@ def read_c3d(path: Path, options: Options) -> list[Recording]:
             )
         events = _events(reader)
     recording = align(sensors, source, options.rate)
+    recording = recording.replace(units=dict(zip(names, units, strict=True)))
     if events:
         note = f"{len(events)} events are not used as labels: {', '.join(events)}"
         recording = recording.with_notes([note])
     return [recording]
+
+
+def _reader_class(path: Path) -> type:
+    """The library's reader, less its mistakes with files that the standard allows."""
+    library = require("c3d", "c3d", path)
+
+    class Reader(library.Reader):
+        def _check_metadata(self) -> None:
+            """It would refuse a header that differs from the parameters, even by rounding."""
+
+        @property
+        def analog_per_frame(self) -> int:
+            return round(float(self.analog_rate / self.point_rate))
+
+        @property
+        def first_frame(self) -> int:
+            return _long_number(self, "TRIAL:ACTUAL_START_FIELD") or int(self.header.first_frame)
+
+        @cached_property
+        def last_frame(self) -> int:
+            return self.first_frame + _frame_count(self, path.stat().st_size) - 1
+
+        def get_analog_transform_parameters(self) -> tuple[float, np.ndarray, np.ndarray]:
+            """It takes only arrays, where one channel or none may have a plain number."""
+            for name in ("ANALOG:SCALE", "ANALOG:OFFSET"):
+                parameter = self.get(name)
+                if parameter is not None and not parameter.dimensions:
+                    parameter.dimensions = [1]
+            return super().get_analog_transform_parameters()
+
+    return Reader
+
+
+def _frame_count(reader: Any, file_bytes: int) -> int:
+    """A file may state it in four places, which disagree. The right one fills the file."""
+    counts = {int(reader.header.last_frame) - int(reader.header.first_frame) + 1}
+    for name in ("POINT:FRAMES", "POINT:LONG_FRAMES"):
+        if (parameter := reader.get(name)) is not None:
+            is_float = parameter.bytes_per_element == 4
+            counts.add(int(parameter.float_value if is_float else parameter.uint16_value))
+    last = _long_number(reader, "TRIAL:ACTUAL_END_FIELD")
+    if last >= WORD:
+        counts.add(last - reader.first_frame + 1)
+    words = 4 * int(reader.point_used) + int(reader.analog_used) * reader.analog_per_frame
+    frame_bytes = words * (4 if reader.point_scale < 0 else 2)
+    data_bytes = file_bytes - (int(reader.header.data_block) - 1) * BLOCK_BYTES
+    filling = [x for x in counts if x > 0 and 0 <= data_bytes - x * frame_bytes <= BLOCK_BYTES]
+    return min(filling, default=max(counts))
+
+
+def _long_number(reader: Any, name: str) -> int:
+    """A parameter of two words, the low one first; 0 if there is none."""
+    parameter = reader.get(name)
+    if parameter is None or parameter.dimensions != [2]:
+        return 0
+    low, high = parameter.uint16_array.tolist()
+    return low + high * WORD
 
 
 def _positions(frames: list[np.ndarray]) -> np.ndarray:
@@ -70,14 +143,28 @@ def _sensor(
     return Recording(values, channels, rate, source=source, times=times)
 
 
-def _labels(reader: Any, group: str, count: int) -> list[str]:
-    """Labels go on in LABELS2 and so on. There may be more of them than are used."""
-    labels = []
+def _texts(reader: Any, name: str, count: int) -> list[str]:
+    """Exactly `count`. LABELS go on in LABELS2 and so on, and may be more than are used."""
+    texts = []
     for suffix in ("", *range(2, 2 + count // LABELS_A_PARAMETER)):
-        if (parameter := reader.get(f"{group}:LABELS{suffix}")) is not None:
-            labels += [str(label).strip() for label in np.ravel(parameter.string_array)]
-    labels += [""] * count
-    return [label or f"{group.lower()} {at + 1}" for at, label in enumerate(labels[:count])]
+        parameter = reader.get(f"{name}{suffix}")
+        if parameter is not None and parameter.bytes:
+            texts += [str(text).strip(" \0") for text in np.ravel(parameter.string_array)]
+    return (texts + [""] * count)[:count]
+
+
+def _labels(reader: Any, group: str, count: int) -> list[str]:
+    labels = _texts(reader, f"{group}:LABELS", count)
+    return [label or f"{group.lower()} {number}" for number, label in enumerate(labels, start=1)]
+
+
+def _point_units(reader: Any, count: int) -> list[str]:
+    [length] = _texts(reader, "POINT:UNITS", 1)
+    others = {}
+    for points, unit in OTHER_POINTS.items():
+        [stated] = _texts(reader, f"POINT:{unit}", 1)
+        others |= dict.fromkeys(_texts(reader, f"POINT:{points}", count), stated)
+    return [others.get(label, length) for label in _labels(reader, "POINT", count)]
 
 
 def _events(reader: Any) -> list[str]:

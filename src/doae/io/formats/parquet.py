@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pyarrow import parquet
 
+from doae.io.dtypes import plain_columns
 from doae.io.formats.extras import parsing
 from doae.io.options import Options
 from doae.io.slabs import Read, slab_recordings
@@ -26,7 +27,7 @@ def read_parquet(path: Path, options: Options) -> list[Recording]:
         metadata = parquet.read_metadata(path)
         # Up to half of the columns may be set aside.
         check_size(path, metadata.num_rows, ceil(metadata.num_columns / 2))
-        rows = pd.read_parquet(path)
+        rows = plain_columns(pd.read_parquet(path))
     return split_table(typed_table(rows, options), Source(str(path)), options)
 
 
@@ -45,5 +46,5 @@ def parquet_slabs(path: Path, count: int, options: Options) -> list[Read]:
 
 def _read_slab(path: Path, options: Options, groups: slice, first_row: int) -> list[Recording]:
     with parsing(path, KIND), parquet.ParquetFile(path) as file:
-        rows = file.read_row_groups(range(groups.start, groups.stop)).to_pandas()
+        rows = plain_columns(file.read_row_groups(range(groups.start, groups.stop)).to_pandas())
     return slab_recordings(path, typed_table(rows, options, first_row), options)
