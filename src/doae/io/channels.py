@@ -13,6 +13,7 @@ from doae.recordings.details import Motion
 from doae.recordings.names import channel_key
 from doae.recordings.recording import Recording
 
+ANGLE_UNITS = {"deg", "rad"}
 QUOTED = re.compile(r'"([^"]+)"')
 
 
@@ -99,7 +100,7 @@ def _not_always_zero(recordings: Sequence[Recording]) -> set[str]:
     for recording in recordings:
         names.update(recording.states)
         # In motion capture, a joint that never bends is still part of the skeleton.
-        if recording.motion.angles:
+        if recording.motion.angles or not ANGLE_UNITS.isdisjoint(recording.units.values()):
             names.update(recording.channels)
     for recording in recordings:
         if not names.issuperset(recording.channels):

@@ -29,6 +29,7 @@ from doae.parallel import on_workers
 from doae.recordings.details import Assumption
 from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording
+from doae.recordings.zones import in_zone
 
 LABELS = "labels.csv"
 SKELETON = ".asf"
@@ -169,7 +170,7 @@ def _read_files(
                 recording.subject = _found_in_name(recording, options.subject_pattern)
             if options.labels_from_folders:
                 recording.labels = file.absolute().parent.name.strip()
-            recordings.append(recording)
+            recordings.append(in_zone(recording, options.timezone))
     # A faulty file among recordings of its own kind is one of them, and no stray.
     for file, refusal in refusals.items():
         if kind_of(file) in kinds_read and not isinstance(refusal, NotARecording):

@@ -12,7 +12,7 @@ from doae.io.formats.amc import read_amc
 from doae.io.formats.arrays import npy_slabs, read_npy, read_npz
 from doae.io.formats.bvh import read_bvh
 from doae.io.formats.c3d import read_c3d
-from doae.io.formats.compression import is_gzipped, kind_of
+from doae.io.formats.compression import COMPRESSION, is_gzipped, kind_of
 from doae.io.formats.csv import CSV_SUFFIXES, csv_slabs, read_csv
 from doae.io.formats.edf import EDF_SUFFIXES, read_edf
 from doae.io.formats.parquet import PARQUET_SUFFIXES, parquet_slabs, read_parquet
@@ -55,9 +55,8 @@ SLAB_READERS: dict[str, Callable[[Path, int, Options], list[Read]]] = {
 LARGE = 2**28
 # Parsing takes several times the memory of its text, so a slab is a fraction of that.
 SLABS_IN_LARGE = 4
-# These kinds are taken to grow by this factor when they are unpacked.
+# These kinds are packed, as gzipped text is.
 COMPRESSED = (".npz", *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
-COMPRESSION = 4
 
 # Files of these kinds may hold anything, such as a licence or a program's cache.
 VAGUE = (".txt", ".dat")

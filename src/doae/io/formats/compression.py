@@ -1,10 +1,17 @@
 """Text that is packed with gzip."""
 
 import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 
+from doae.errors import DoaeError
+
 GZIP = ".gz"
+# Packed files are taken to grow by this factor when they are unpacked.
+COMPRESSION = 4
 
 
 def is_gzipped(path: Path) -> bool:
@@ -20,5 +27,12 @@ def kind_of(path: Path) -> str:
     return "".join(path.suffixes[-2:] if is_gzipped(path) else path.suffixes[-1:]).lower()
 
 
-def open_unpacked(path: Path) -> BufferedIOBase:
-    return gzip.open(path) if is_gzipped(path) else path.open("rb")
+@contextmanager
+def open_unpacked(path: Path) -> Iterator[BufferedIOBase]:
+    try:
+        with gzip.open(path) if is_gzipped(path) else path.open("rb") as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as cause:
+        raise DoaeError(f"{path} is cut short, or is not gzip ({cause}). Copy it again.") from cause
+    except OSError as cause:
+        raise DoaeError(f"{path}: {cause.strerror}. Check the path and its rights.") from cause

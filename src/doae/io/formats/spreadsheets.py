@@ -5,11 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from doae.errors import NotARecording
+from doae.io.formats.csv import text_recordings
 from doae.io.formats.extras import parsing, require
 from doae.io.options import Options
-from doae.io.tables.delimited import plan_for
-from doae.io.tables.recordings import split_table
-from doae.io.text.parsing import parse_table
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
@@ -38,9 +36,7 @@ def read_spreadsheet(path: Path, options: Options) -> list[Recording]:
     for name, text in texts.items():
         source = Source(str(path), (name,) if len(texts) > 1 else ())
         try:
-            plan = plan_for(source, text, options, delimiter=",")
-            table = parse_table(source, text, plan)._replace(has_lines=False)
-            recordings += split_table(table, source, options)
+            recordings += text_recordings(source, text, options, is_editable=False, delimiter=",")
         except NotARecording as refusal:
             skipped.append(f'the sheet "{name}" is passed over, since {refusal.args[1]}')
     if not recordings:

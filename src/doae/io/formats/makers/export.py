@@ -1,0 +1,203 @@
+"""A maker's file as its reader sees it, and the two ways from its table to recordings."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError, NotARecording
+from doae.io.options import Options
+from doae.io.tables.columns import (
+    LABEL_NAMES,
+    SUBJECT_NAMES,
+    Role,
+    find_column,
+    holds_names,
+    is_marker,
+)
+from doae.io.tables.keys import label_runs, only_subject
+from doae.io.tables.sensors import align
+from doae.io.text.dialect import Row, split_rows
+from doae.io.text.header import Layout
+from doae.io.text.parsing import Table, parse_table
+from doae.io.text.plan import HEAD_CHARACTERS, HEAD_LINES, plan_layout
+from doae.io.text.stamps import require_rising, require_times
+from doae.recordings.clock import Clock
+from doae.recordings.details import Source
+from doae.recordings.recording import Recording
+from doae.recordings.timing import find_timing
+
+
+def head_of(text: str) -> str:
+    """The whole lines by which a file is judged."""
+    return text if len(text) <= HEAD_CHARACTERS else text[: text.rfind("\n", 0, HEAD_CHARACTERS)]
+
+
+@dataclass(frozen=True)
+class Export:
+    source: Source
+    options: Options
+    head: str
+    delimiter: str
+    text: str
+    """The whole file, or a slab of it."""
+    line: int
+    """The one that `text` begins at."""
+    split: Callable[[Table, Options], list[Recording]]
+    """What finds the time and the other roles of a table's columns."""
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Those of the head that are not empty."""
+        n_empty = len(self.head) - len(self.head.lstrip("\n"))
+        return list(split_rows(self.source, self.head, self.delimiter, n_empty + HEAD_LINES))
+
+    def cells(self, at: int) -> list[str]:
+        if at >= len(self.rows):
+            raise DoaeError(f"{self.source} ends within its header. Copy or export it again.")
+        return self.rows[at].cells
+
+    def find(self, pattern: str) -> int:
+        """The position of the first row that begins with such a cell."""
+        for at, row in enumerate(self.rows):
+            if re.fullmatch(pattern, row.cells[0], re.IGNORECASE):
+                return at
+        raise NotARecording(self.source, "it has a header and no data")
+
+    def stated(self, pattern: str) -> str:
+        """What the pattern's group finds in the head; empty if nothing."""
+        match = re.search(pattern, self.head)
+        return match[1] if match else ""
+
+    def positive(self, cell: str, what: str) -> float:
+        """A rate or period from the header."""
+        if not re.fullmatch(r"\d+([.,]\d*)?([eE][-+]?\d+)?", cell) or not (
+            number := float(cell.replace(",", "."))
+        ):
+            raise DoaeError(f'{self.source}: its header gives {what} as "{cell}". Correct it.')
+        return number
+
+    def section(self, start: int, stop: int) -> "Export":
+        """Some characters of the text, as a file of their own whose lines keep their numbers."""
+        text = self.text[start:stop]
+        n_above = self.text.count("\n", 0, start)
+        return replace(self, head="\n" * n_above + head_of(text), text=text, line=n_above + 1)
+
+    def table(self, names: Sequence[str], at: int, units: Sequence[str] = ()) -> Table:
+        """The data, which begins at that position among `rows`."""
+        if at >= len(self.rows):
+            raise NotARecording(self.source, "it has a header and no data")
+        layout = Layout(list(names), list(units), self.rows[at:])
+        is_text = partial(holds_names, self.options)
+        plan = plan_layout(self.source, self.head, layout, self.delimiter, is_text)
+        plan = plan._replace(missing=self.options.missing_words)
+        table = parse_table(self.source, self.text, plan, self.line)
+        # A copy with its gaps filled is a plain table, and not an edit of these lines.
+        return table._replace(has_lines=False)
+
+    def row_numbers(self, table: Table, at: int) -> np.ndarray:
+        """Counted from the file's first row of data, which has that position among `rows`."""
+        return max(self.line - self.rows[at].line, 0) + np.arange(len(table.rows))
+
+    def numbers(self, table: Table, name: str) -> np.ndarray:
+        """A column that places the rows in time, and so may lack no value."""
+        column = table.rows[name]
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        require_times(self.source, column, numbers)
+        return numbers
+
+    def stamped(self, table: Table, **facts: object) -> list[Recording]:
+        """For a table with a column of times. `facts` are options that the file states."""
+        unset = {name: x for name, x in facts.items() if getattr(self.options, name) is None}
+        recordings = self.split(table, replace(self.options, **unset))
+        return [recording.replace(units=table.units) for recording in recordings]
+
+    def timed(
+        self,
+        table: Table,
+        seconds: np.ndarray,
+        rate: float | None,
+        clock: Clock | None = None,
+        clocks: Sequence[str] = (),
+    ) -> list[Recording]:
+        """For a table whose rows the maker's layout puts at these `seconds`.
+
+        `clocks` are its columns of times and counts. Where --time-column names one, that rules.
+        """
+        if self.options.time_column and find_column(table.rows, self.options.time_column, ()):
+            return self.stamped(table)
+        recording = self.sensor(table, seconds, rate, clocks)
+        return [self.joined([recording]).replace(clock=clock)]
+
+    def sensor(
+        self, table: Table, seconds: np.ndarray, rate: float | None, clocks: Sequence[str] = ()
+    ) -> Recording:
+        """Every row is a frame, and every empty cell a missing value, such as a hidden marker."""
+        rows = table.rows
+        require_rising(self.source, pd.Series(seconds, rows.index, name="time"), seconds)
+        label = find_column(rows, self.options.label_column, LABEL_NAMES)
+        subject = find_column(rows, self.options.subject_column, SUBJECT_NAMES)
+        known = {label: Role.LABEL, subject: Role.SUBJECT} | dict.fromkeys(clocks, Role.UNUSED)
+        roles = {}
+        for name, dtype in zip(rows.columns, rows.dtypes, strict=True):
+            if name in known:
+                roles[name] = known[name]
+            elif is_marker(name, self.options):
+                roles[name] = Role.MARKER
+            elif dtype.kind not in "fiub":
+                roles[name] = Role.UNUSED
+        if len(roles) == len(rows.columns) or rows.empty:
+            raise NotARecording(self.source, "it has no signal")
+        timing = find_timing(seconds)
+        return Recording(
+            rows.drop(columns=list(roles)),
+            rate=rate or timing.rate,
+            labels=label_runs(rows[label]) if label else None,
+            subject=only_subject(self.source, rows[subject]) if subject else None,
+            source=self.source,
+            times=seconds,
+            boundaries=timing.gaps,
+            units=table.units,
+            notes=[*(role.note(name) for name, role in roles.items()), *timing.notes],
+        )
+
+    def joined(self, sensors: Sequence[Recording]) -> Recording:
+        """The sensors at --rate, or else the highest of their rates."""
+        first = sensors[0]
+        if len(sensors) == 1 and self.options.rate in (None, first.rate):
+            return first
+        units = {name: unit for sensor in sensors for name, unit in sensor.units.items()}
+        joined = align(sensors, self.source, self.options.rate)
+        return joined.replace(units=units, subject=first.subject)
+
+    def video(self, table: Table, column: str) -> list[Recording]:
+        """For a table whose `column` numbers a video's frames. Only --rate makes them seconds."""
+        frames = self.numbers(table, column)
+        rate = self.options.rate
+        recording = self.sensor(table, frames / (rate or 1), rate or 1, clocks=[column])
+        is_every_frame = frames[0] == 0 and (np.diff(frames) == 1).all()
+        if is_every_frame:
+            return [recording.replace(rate=rate, times=None)]
+        return [recording.replace(rate=rate)]
+
+
+def numbered(names: Sequence[str], width: int) -> list[str]:
+    """The names that a maker documents, and then positions for any further columns."""
+    return [*names[:width], *map(str, range(len(names), width))]
+
+
+def in_stated_zone(clock: Clock | None, zone: str) -> Clock | None:
+    """A local clock, given how far ahead of UTC a header says that it is.
+
+    >>> in_stated_zone(Clock(0), "GMT -05:30")
+    Clock(zero=19800, dated=True, offsets=((0, -19800),))
+    """
+    match = re.search(r"(?:GMT|UTC) ?([-+]) ?(\d\d?):?(\d\d)?", zone)
+    if not match or clock is None or clock.offsets:
+        return clock
+    sign, hours, minutes = match.groups("0")
+    offset = int(f"{sign}1") * (3600 * int(hours) + 60 * int(minutes))
+    return Clock(clock.zero - offset, offsets=((0, offset),))

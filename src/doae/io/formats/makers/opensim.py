@@ -1,0 +1,43 @@
+"""OpenSim's files: markers in TRC, and coordinates, forces and the like in MOT and STO."""
+
+import re
+
+import numpy as np
+
+from doae.io.formats.makers.export import Export
+from doae.io.text.numbers import is_number
+from doae.recordings.recording import Recording
+
+CLOCKS = ["Frame#", "Time"]
+# Among a model's coordinates, these are translations. The others are angles.
+TRANSLATION = re.compile(r".*_t[xyz]")
+
+
+def read_trc(file: Export) -> list[Recording]:
+    """Properties under their names, then the markers' names over a row of X1, Y1, Z1 and so on."""
+    at = file.find(CLOCKS[0])
+    properties = dict(zip(file.cells(at - 2), file.cells(at - 1), strict=False))
+    markers = filter(None, file.cells(at)[len(CLOCKS) :])
+    names = [f"{marker} {axis}" for marker in markers for axis in "xyz"]
+    units = [""] * len(CLOCKS) + [properties.get("Units", "")] * len(names)
+    at += 1 if is_number(file.cells(at + 1)[0]) else 2
+    table = file.table([*CLOCKS, *names], at, units)
+    rate = file.positive(properties.get("DataRate", ""), "the DataRate")
+    seconds = file.numbers(table, "Time")
+    # Times are rounded, often to milliseconds. The rate gives them exactly, if it fits them.
+    frames = file.numbers(table, "Frame#")
+    exact = seconds[0] + (frames - frames[0]) / rate
+    if np.abs(exact - seconds).max() < 1 / rate:
+        return file.timed(table, exact, rate, clocks=CLOCKS)
+    return file.timed(table, seconds, None, clocks=CLOCKS)
+
+
+def read_storage(file: Export) -> list[Recording]:
+    at = file.find("endheader") + 1
+    names = file.cells(at)
+    units = []
+    # Files of forces say inDegrees too, though they hold no angle.
+    if file.cells(0)[0] == "Coordinates":
+        angle = {"yes": "deg", "no": "rad"}.get(file.stated(r"inDegrees ?= ?(\w+)"), "")
+        units = ["", *("m" if TRANSLATION.fullmatch(name) else angle for name in names[1:])]
+    return file.stamped(file.table(names, at + 1, units), time_unit="s")
