@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
-from synthetic import activity
+from synthetic import activity, with_channels
 
 import doae
+from doae.workflows.evaluate import partitions
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def evaluate(folds_seen):
 
 
 def test_even_unlabelled_recordings_of_a_test_subject_stay_out(evaluate, train, folds_seen):
-    result = evaluate([*train, *(r.replace(labels=None) for r in train)])
+    result = evaluate([*train, *(r.replace(values=-r.values, labels=None) for r in train)])
     first, second = ({r.subject for r in fold} for fold in folds_seen)
     assert result.split == "subject"
     assert len(first) == len(second) == 2
@@ -44,6 +45,36 @@ def test_one_recording_is_split_by_time_with_a_margin(evaluate, folds_seen):
     first, second = (np.concatenate([r.times for r in fold]) for fold in folds_seen)
     assert np.abs(first[:, None] - second).min() > 1
     assert result.accuracy > 0.9
+    assert result.events[["found", "missed"]].to_numpy().sum() == 3
+    assert "too few to tell how good it is: 3 labelled runs" in result.caveat
+
+
+@pytest.mark.parametrize("n_originals", [1, 3])
+def test_no_frame_of_a_copy_is_on_both_sides_or_scored_twice(n_originals, train, caplog):
+    originals = train[:n_originals]
+    copies = [r.cut(300, len(r)).replace(subject=f"{r.subject} again", name="b") for r in originals]
+    parts = partitions(doae.FrameClassifier(random_state=0), [*copies, *originals], 3)
+    n_scored = 0
+    for fold in parts.folds:
+        learned, tested = (parts.cut(spans) for spans in fold)
+        scored = np.concatenate([r.values[r.labels != None, 0] for r in tested])  # noqa: E711
+        assert not np.isin(scored, np.concatenate([r.values[:, 0] for r in learned])).any()
+        n_scored += len(scored)
+    assert n_scored == sum(map(len, originals))
+    assert "b repeats 900 frames of r0.csv" in caplog.text
+
+
+def test_a_subject_is_one_however_its_number_is_written(train):
+    named = [r.replace(subject=x) for r, x in zip(train, ["01", "1", "2", "002"], strict=True)]
+    parts = partitions(doae.FrameClassifier(random_state=0), named, 5)
+    assert sorted([at for at, _ in fold.test] for fold in parts.folds) == [[0, 1], [2, 3]]
+
+
+def test_a_copy_of_the_labels_is_in_no_model(train, evaluate, folds_seen):
+    leaky = [with_channels(r, code=np.unique(r.labels, return_inverse=True)[1]) for r in train[:2]]
+    evaluate(leaky)
+    assert {r.channels for fold in folds_seen for r in fold} == {("x", "y", "z")}
+    assert doae.FrameClassifier().fit(leaky).signals_.index.tolist() == ["x", "y", "z"]
 
 
 def test_a_class_that_one_subject_has_stays_aligned(evaluate, train):

@@ -15,6 +15,7 @@ from doae.model.model import Model
 from doae.progress import working
 from doae.recordings.excerpts import excerpts
 from doae.recordings.intake import Intake
+from doae.recordings.label_copies import without_label_copies
 from doae.recordings.labels import find_classes
 from doae.recordings.pieces import Piece, sample_pieces
 from doae.recordings.recording import Recording
@@ -74,6 +75,8 @@ def prepare(
     """With no `classes`, every frame counts as unlabelled."""
     rng = make_rng(seed)
     recordings = list(excerpts(recordings, seed).values())
+    if len(classes):
+        recordings = without_label_copies(recordings)
     intake = Intake.of(recordings)
     pieces = intake.pieces(recordings, classes)
     with working("Surveying the signals"):

@@ -1,7 +1,8 @@
 """Labels as classes and their numbers."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,28 @@ from doae.recordings.runs import Runs
 
 UNLABELLED = -1
 UNKNOWN = "unknown"
+UNSURE = "(unsure)"
+# How R, pandas, SQL, spreadsheets and people write "no label". "None" is often a class.
+NO_LABEL = {"na", "n/a", "<na>", "#n/a", "nan", "null", "?", "-"}
 # More than this points to a column of measurements.
 MAX_CLASSES = 1000
 # Labels look like events if a recording has this many stretches, over less than this share of it.
 FEWEST_EVENTS = 2
 EVENT_SHARE = 0.3
+
+
+def unknown_label(classes: Iterable[Any]) -> str:
+    """What a frame of low confidence is called, apart from any class of the user's."""
+    return UNSURE if UNKNOWN in (str(label).casefold() for label in classes) else UNKNOWN
+
+
+def subject_key(subject: str) -> str:
+    """A subject's name without case, and without the zeros that a spreadsheet drops from a number.
+
+    >>> subject_key("01"), subject_key("P007"), subject_key("100"), subject_key("1.05")
+    ('1', 'p7', '100', '1.05')
+    """
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", subject.casefold())
 
 
 def find_classes(recordings: Sequence[Recording]) -> np.ndarray:
@@ -71,6 +89,15 @@ def relabelled(recording: Recording, change: Callable[[Any], Any]) -> Recording:
     runs = recording.runs
     changed = np.array([change(label) for label in runs.values], dtype=object)
     return recording.replace(labels=runs._replace(values=changed))
+
+
+def unlabelled_between(recording: Recording, start: int, stop: int) -> Recording:
+    """Without the labels of frames `start` to `stop`."""
+    runs = recording.runs.merged([edge for edge in (start, stop) if edge < len(recording)])
+    is_inside = (runs.starts >= start) & (runs.starts < stop)
+    values = runs.values.copy()
+    values[is_inside] = None
+    return recording.replace(labels=runs._replace(values=values))
 
 
 def with_background(recordings: Sequence[Recording], name: Any) -> list[Recording]:

@@ -1,11 +1,12 @@
 """Folds that keep what is related on one side."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from doae.recordings.labels import UNLABELLED
 from doae.recordings.pieces import Piece
@@ -63,6 +64,19 @@ def split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Sp
             dealt = _deal(classes, n_folds, rng)
             return Split(unit, _group_folds(pieces, [dealt.get(group) for group in groups]))
     return Split("time block", _time_folds(pieces, n_folds))
+
+
+def related(groups: Sequence[Hashable], links: Iterable[tuple[int, int]]) -> list[int]:
+    """A number for each item, shared by those of one group and by those at linked positions.
+
+    >>> related(["a", "b", "c", "a"], [(2, 3)])
+    [0, 1, 0, 0]
+    """
+    sets: Any = DisjointSet(groups)
+    for first, second in links:
+        sets.merge(groups[first], groups[second])
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(sets[group], len(numbers)) for group in groups]
 
 
 def _group_folds(pieces: Sequence[Piece], tested_in: Sequence[int | None]) -> list[Fold]:

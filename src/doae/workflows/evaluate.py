@@ -1,5 +1,6 @@
 """Cross-validation that keeps related frames on one side."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,10 +15,18 @@ from doae.io.objects import as_recordings
 from doae.methods.prepare import require_classes
 from doae.model.model import Model
 from doae.parallel import on_workers
-from doae.recordings.labels import class_numbers, find_classes, with_background
+from doae.recordings.label_copies import without_label_copies
+from doae.recordings.labels import (
+    class_numbers,
+    find_classes,
+    subject_key,
+    unlabelled_between,
+    with_background,
+)
+from doae.recordings.overlaps import Repeat, find_repeats, new_frames, repeat_remarks, simultaneous
 from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
-from doae.recordings.splits import Fold, Span, split
+from doae.recordings.splits import Fold, Span, related, split
 from doae.seeds import make_rng
 from doae.workflows.guesses import Guess, fill_guesses
 from doae.workflows.metrics import Evaluation, score_folds
@@ -26,13 +35,15 @@ from doae.workflows.metrics import Evaluation, score_folds
 HOLD_OUT_FOLDS = 5
 TOO_FEW = "Too few frames are labelled to hold any out. Label longer stretches."
 
+log = logging.getLogger("doae")
+
 
 class Partitions(NamedTuple):
     unit: str
     classes: np.ndarray
     folds: list[Fold]
     recordings: Sequence[Recording]
-    """With any background labelled."""
+    """With any background labelled, no copy of the labels, and repeated frames unlabelled."""
 
     def cut(self, spans: Sequence[Span]) -> list[Recording]:
         return [self.recordings[at].cut(rows.start, rows.stop) for at, rows in spans]
@@ -53,16 +64,37 @@ def partitions(
     """The folds that follow from the estimator's seed and background."""
     if folds < 2:
         raise DoaeError(f"The number of folds is {folds}. Give 2 or more.")
-    recordings = with_background(recordings, estimator.background)
+    recordings = without_label_copies(with_background(recordings, estimator.background))
     classes = require_classes(recordings)
-    pieces = [
-        Piece(np.empty(0), class_numbers(recording, classes), recording.subject, number)
-        for number, recording in enumerate(recordings)
-    ]
+    repeats = find_repeats(recordings)
+    if repeats:
+        remarks = " ".join(repeat_remarks(recordings, repeats))
+        log.warning("%s They are held out together, and their frames count once.", remarks)
+    for number, start, stop, _, _ in repeats:
+        recordings[number] = unlabelled_between(recordings[number], start, stop)
+    pieces = _pieces(recordings, classes, repeats)
     unit, parts = split(pieces, folds, make_rng(estimator.random_state))
     if not parts:
         raise DoaeError(TOO_FEW)
+    parts = [fold._replace(train=_without_repeats(fold.train, repeats)) for fold in parts]
     return Partitions(unit, classes, parts, recordings)
+
+
+def _pieces(
+    recordings: Sequence[Recording], classes: np.ndarray, repeats: Sequence[Repeat]
+) -> list[Piece]:
+    """The labels to split. Recordings that overlap have one subject and one source."""
+    links = [(repeat.number, repeat.original) for repeat in repeats] + simultaneous(recordings)
+    subjects = related([subject_key(recording.subject or "") for recording in recordings], links)
+    sources = related(range(len(recordings)), links)
+    return [
+        Piece(np.empty(0), class_numbers(recording, classes), str(subject), source)
+        for recording, subject, source in zip(recordings, subjects, sources, strict=True)
+    ]
+
+
+def _without_repeats(spans: Sequence[Span], repeats: Sequence[Repeat]) -> list[Span]:
+    return [Span(at, new) for at, frames in spans for new in new_frames(at, frames, repeats)]
 
 
 def cross_validate(
@@ -98,7 +130,8 @@ def cross_validate(
         results.append((test, [guess.numbers for guess in fold_guesses]))
     if not results:
         raise DoaeError(TOO_FEW)
-    result = score_folds(parts.unit, parts.classes, results, estimator.background)
+    wholes = [(parts.recordings[number], guess.numbers) for number, guess in guesses.items()]
+    result = score_folds(parts.unit, parts.classes, results, estimator.background, wholes)
     return replace(result, guesses=guesses)
 
 

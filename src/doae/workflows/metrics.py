@@ -29,6 +29,8 @@ class Evaluation:
     """Frames by given class (rows) and predicted class (columns)."""
     events: pd.DataFrame
     """Events found, missed and invented, by class."""
+    runs: pd.Series
+    """The labelled runs that were held out, by class. Neither a split nor a gap makes more."""
     groups: pd.DataFrame
     """Frames, accuracy and macro-F1 by subject or, if there are not several, by recording."""
     guesses: Mapping[int, Guess] = field(default_factory=dict, repr=False)
@@ -50,12 +52,12 @@ class Evaluation:
     @property
     def scarce_classes(self) -> pd.Index:
         """Those with too few held-out runs for their F1 to mean much."""
-        return self.events.index[self.events.found + self.events.missed < ENOUGH_RUNS_A_CLASS]
+        return pd.Index([name for name, count in self.runs.items() if count < ENOUGH_RUNS_A_CLASS])
 
     @property
     def caveat(self) -> str:
         """Why the scores say little; empty if they rest on enough labels."""
-        runs = self.events[["found", "missed"]].to_numpy().sum()
+        runs = self.runs.sum()
         scarce = len(self.scarce_classes)
         if runs >= ENOUGH_RUNS and 2 * scarce < len(self.events):
             return ""
@@ -85,29 +87,40 @@ def score_folds(
     classes: np.ndarray,
     folds: Sequence[tuple[Sequence[Recording], Sequence[np.ndarray]]],
     background: Any = None,
+    wholes: Sequence[tuple[Recording, np.ndarray]] | None = None,
 ) -> Evaluation:
-    """Score each fold's recordings against their predicted class numbers."""
+    """Score each fold's recordings against their predicted class numbers.
+
+    If the folds hold parts of recordings, `wholes` has the recordings in which to count events.
+    """
     subjects = {recording.subject for recordings, _ in folds for recording in recordings}
     by_subject = len(subjects) > 1 or unit == "subject"
-    events = np.zeros((len(classes), 3), dtype=int)
     confusions = []
     groups = defaultdict(list)
     for recordings, guesses in folds:
         in_fold = []
         for recording, guess in zip(recordings, guesses, strict=True):
-            truth = class_numbers(recording, classes)
-            pairs = Pairs.of(truth, guess)
+            pairs = Pairs.of(class_numbers(recording, classes), guess)
             in_fold.append(pairs)
             subject = recording.subject if by_subject else None
             groups[subject or recording.name or "all"].append(pairs)
-            events += count_events(truth, guess, len(classes), recording.boundaries)
         confusions.append(_confusion(in_fold, len(classes)))
+    if wholes is None:
+        wholes = [pair for fold in folds for pair in zip(*fold, strict=True)]
+    events = np.zeros((len(classes), 3), dtype=int)
+    runs = np.zeros(len(classes), dtype=int)
+    for recording, guess in wholes:
+        truth = class_numbers(recording, classes)
+        events += count_events(truth, guess, len(classes), recording.boundaries)
+        runs += count_events(truth, guess, len(classes))[:, :2].sum(axis=1)
     table = pd.DataFrame(events, classes, ["found", "missed", "invented"])
+    is_event = table.index != background
     return Evaluation(
         split=unit,
         fold_accuracies=tuple(map(_accuracy, confusions)),
         confusion=pd.DataFrame(np.sum(confusions, axis=0), classes, classes),
-        events=table.loc[table.index != background],
+        events=table.loc[is_event],
+        runs=pd.Series(runs[is_event], classes[is_event]),
         groups=_by_group(groups, len(classes)),
     )
 
@@ -118,22 +131,26 @@ def count_events(
     """(classes, 3) counts of events found, missed and invented.
 
     A given run is found if at least half of its frames are predicted right. A predicted run is
-    invented if it has labelled frames and none of them agrees.
+    invented if it has labelled frames and none of them agrees. Frames whose guess is negative
+    were not held out, and do not count.
 
     >>> count_events(np.array([0, 0, 0, 1]), np.array([0, 1, 0, 0]), 2).tolist()
     [[1, 0, 0], [0, 1, 1]]
     """
     pairs = Pairs.of(truth, guess, boundaries)
-    right = np.where(pairs.given == pairs.predicted, pairs.lengths, 0)
+    tested = np.where(pairs.predicted >= 0, pairs.lengths, 0)
+    right = np.where(pairs.given == pairs.predicted, tested, 0)
     pair_boundaries = np.searchsorted(pairs.starts, boundaries).tolist()
 
     starts, _, given = find_runs(pairs.given, pair_boundaries)
-    found = 2 * np.add.reduceat(right, starts) >= np.add.reduceat(pairs.lengths, starts)
-    missed = ~found & (given >= 0)
+    n_tested = np.add.reduceat(tested, starts)
+    counts = (given >= 0) & (n_tested > 0)
+    found = counts & (2 * np.add.reduceat(right, starts) >= n_tested)
+    missed = counts & ~found
 
     starts, _, predicted = find_runs(pairs.predicted, pair_boundaries)
     has_labels = np.logical_or.reduceat(pairs.given >= 0, starts)
-    invented = has_labels & (np.add.reduceat(right, starts) == 0)
+    invented = has_labels & (predicted >= 0) & (np.add.reduceat(right, starts) == 0)
 
     events = given[found], given[missed], predicted[invented]
     return np.column_stack([np.bincount(classes, minlength=n_classes) for classes in events])
