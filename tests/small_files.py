@@ -5,7 +5,7 @@ import pandas as pd
 
 import doae
 
-CLEAN = "time,x,y,label\n0.0,1.5,-2,café\n0.5,2.25,,café\n1.0,3,4.5,\n1.5,4,5,NA\n"
+CLEAN = "time,x,y,label\n0.0,1.5,-2,café\n0.5,2.25,,café\n1.0,3,4.5,\n1.5,4,5,None\n"
 TABLE = pd.DataFrame(
     {
         "time": pd.date_range("2024-05-01 08:00", periods=4, freq="500ms"),

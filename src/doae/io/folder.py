@@ -97,10 +97,10 @@ def read_all(path: Path, options: Options) -> Reading:
         faults = [x for x in refusals.values() if not isinstance(x, NotARecording)]
         raise next(chain(faults, refusals.values()), None) or _no_recording(path, remarks)
     label_files = [LabelFile(x, scope=x.absolute().parent, complete=path.is_dir()) for x in found]
-    for named, mixed in zip(given, is_mixed, strict=True):
+    for rank, (named, mixed) in enumerate(zip(given, is_mixed, strict=True), 1):
         if mixed:
             named = [file for file, refusal in refusals.items() if isinstance(refusal, OnlyLabels)]
-        label_files += [LabelFile(file) for file in named]
+        label_files += [LabelFile(file, rank=rank) for file in named]
     used = {file.path for file in label_files}
     remarks += [f"{refusal} It is skipped." for x, refusal in refusals.items() if x not in used]
     if options.join or options.join_pattern:

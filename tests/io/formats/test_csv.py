@@ -51,7 +51,7 @@ def test_a_file_reads_the_same_however_it_was_saved(spelling, tmp_path):
     recording = read_text(tmp_path, *SPELLINGS[spelling])
     assert recording.channels == ("x", "y")
     np.testing.assert_array_equal(recording.values, [[1.5, -2], [2.25, np.nan], [3, 4.5], [4, 5]])
-    assert recording.labels.tolist() == ["café", "café", None, "NA"]
+    assert recording.labels.tolist() == ["café", "café", None, "None"]
     assert (recording.rate, recording.boundaries, recording.name) == (2, (), "a.csv")
 
 

@@ -7,19 +7,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from doae.io.annotations.entry import Entry, Key, TimeBase, place, within
+from doae.io.annotations.painting import Painted, paint
 from doae.recordings.details import Assumption
+from doae.recordings.labels import subject_key
 from doae.recordings.recording import Recording
-from doae.recordings.runs import Runs
 
-# In place of the number of the entry that labels some frames.
-FREE = -1
-CONTESTED = -2
 HOW = {
     TimeBase.UTC: "by date and time",
     TimeBase.LOCAL: "by date and time",
     TimeBase.MIDNIGHT: "by time of day",
     TimeBase.RECORDING: "in the recording's seconds",
     TimeBase.FIRST_FRAME: "from the first frame",
+    TimeBase.FRAME: "by frame number",
 }
 # A remark lists this many overlaps or lines, and counts the rest.
 LISTED = 10
@@ -34,17 +33,26 @@ class Applied(NamedTuple):
     remarks: list[str]
 
 
-def apply_entries(recording: Recording, entries: Sequence[Entry], offset: float) -> Applied:
+def apply_entries(
+    recording: Recording, entries: Sequence[Entry], offset: float, is_zone_given: bool = False
+) -> Applied:
     """Intervals override a whole recording's label, and both override a label column."""
     whole = [entry for entry in entries if not entry.spans]
-    timed = [entry for entry in entries if entry.spans and entry.label]
-    label = _only(whole, "label", recording)
+    # A whole recording's label corrects all that came before it.
+    rank = max((entry.rank for entry in whole if entry.label), default=0)
+    label = _only([entry for entry in whole if entry.rank == rank], "label", recording)
     background = recording.replace(labels=label).runs if label else recording.runs
+    first_rank = min((entry.rank for entry in entries), default=0)
+    timed = [x for x in entries if x.spans and (x.label or (x.erases and x.rank > first_rank))]
+    corrected = [entry for entry in timed if entry.rank < rank]
+    timed = [entry for entry in timed if entry.rank >= rank]
+    if not recording.rate:
+        recording = _with_rate(recording, timed)
 
     spans_by_file = [np.empty((0, 2))]
     notes = []
     for _, group in groupby(timed, key=lambda entry: entry.source):
-        own_spans, own_notes = _best_spans(list(group), recording, offset)
+        own_spans, own_notes = _best_spans(list(group), recording, offset, is_zone_given)
         spans_by_file.append(own_spans)
         notes += own_notes
     spans = np.concatenate(spans_by_file)
@@ -52,12 +60,12 @@ def apply_entries(recording: Recording, entries: Sequence[Entry], offset: float)
     placed = [timed[at] for at in inside]
     frames = _frames(recording, spans[inside], np.array([x.is_instant for x in placed], bool))
 
-    labels, overlaps = _painted(background, placed, frames)
-    used = {entry.key for entry in whole}
+    painted = paint(background, placed, frames)
+    used = {entry.key for entry in whole + corrected}
     used |= {x.key for x, (start, stop) in zip(placed, frames, strict=True) if stop > start}
     subject = _only(entries, "subject", recording) or recording.subject
-    labelled = recording.replace(labels=labels, subject=subject).with_notes(notes)
-    return Applied(labelled, used, _overlap_remarks(overlaps, recording))
+    labelled = recording.replace(labels=painted.labels, subject=subject).with_notes(notes)
+    return Applied(labelled, used, _overlap_remarks(painted, recording))
 
 
 def unused_remarks(entries: Sequence[Entry], why: str) -> list[str]:
@@ -74,39 +82,48 @@ def unused_remarks(entries: Sequence[Entry], why: str) -> list[str]:
     return remarks
 
 
-def _painted(
-    background: Runs, entries: Sequence[Entry], frames: np.ndarray
-) -> tuple[Runs, list[tuple[Entry, Entry]]]:
-    """The labels with each entry over its `frames`, and the pairs of entries that disagree."""
-    length = int(background.stops[-1])
-    # Between these frames, nothing changes.
-    edges = np.union1d(background.starts, frames[frames < length])
-    owners = np.full(len(edges), FREE)
-    folded = [entry.label.casefold() for entry in entries]
-    overlaps = []
-    for number, (start, stop) in enumerate(np.searchsorted(edges, frames)):
-        claimed = owners[start:stop]
-        rivals = [x for x in np.unique(claimed) if x >= 0 and folded[x] != folded[number]]
-        overlaps += [(entries[rival], entries[number]) for rival in rivals]
-        owners[start:stop] = np.where(np.isin(claimed, [*rivals, CONTESTED]), CONTESTED, number)
-    labels = background.at(edges)
-    labels[owners == CONTESTED] = None
-    is_owned = owners >= 0
-    labels[is_owned] = [entries[owner].label for owner in owners[is_owned]]
-    return Runs.starting(edges, labels, length), overlaps
+def _with_rate(recording: Recording, entries: Sequence[Entry]) -> Recording:
+    """One that counts frames takes the rate of its video, which labels in seconds need."""
+    for entry in entries:
+        if entry.rate:
+            note = f"its rate is the {entry.rate:g} frames a second that its labels state"
+            timed = recording.replace(rate=entry.rate, times=recording.times / entry.rate)
+            return timed.with_notes([note])
+    for entry in entries:
+        if entry.in_seconds:
+            raise entry.error(
+                f"its times are seconds, but {recording.name} has only frames. Give --rate."
+            )
+    if any(TimeBase.FRAME not in entry.spans for entry in entries):
+        doubt = "assumed that the labels count frames; if they are seconds, give --rate"
+        return recording.with_notes([Assumption(doubt)])
+    return recording
 
 
-def _overlap_remarks(overlaps: list[tuple[Entry, Entry]], recording: Recording) -> list[str]:
+def _overlap_remarks(painted: Painted, recording: Recording) -> list[str]:
     remarks = []
-    for first, second in overlaps[:LISTED]:
-        problem = (
-            f'"{second.label}" overlaps "{first.label}" of line {first.line} in {recording.name}. '
-            "The frames of both are left unlabelled."
-        )
-        remarks.append(str(second.error(problem)))
-    if len(overlaps) > LISTED:
-        remarks.append(f"{recording.name} has {len(overlaps) - LISTED} more overlaps.")
+    for first, second in painted.overlaps[:LISTED]:
+        if first.source.file == second.source.file:
+            where = f"line {first.line}"
+            result = "The frames of both are left unlabelled."
+        else:
+            where = f"{first.source}, line {first.line},"
+            result = "The later file wins."
+        problem = f'"{second.label}" overlaps "{first.label}" of {where} in {recording.name}.'
+        remarks.append(str(second.error(f"{problem} {result}")))
+    if len(painted.overlaps) > LISTED:
+        remarks.append(f"{recording.name} has {len(painted.overlaps) - LISTED} more overlaps.")
+    for label, event in painted.hidden.items():
+        remarks.append(f'{recording.name}: most of "{label}" gives way to "{event}" within it.')
+    if remarks:
+        remarks[-1] += " Of behaviours that run side by side, --behaviours picks those to learn."
     return remarks
+
+
+def _is_in_utc(recording: Recording) -> bool:
+    """Loggers keep UTC, but people seldom do."""
+    clock = recording.calendar
+    return clock is not None and {offset for _, offset in clock.offsets} == {0}
 
 
 def _frames(recording: Recording, spans: np.ndarray, is_instant: np.ndarray) -> np.ndarray:
@@ -122,20 +139,21 @@ def _only(
     entries: Sequence[Entry], field: Literal["label", "subject"], recording: Recording
 ) -> str:
     """The one value that the entries give it, or else an empty one."""
+    key = subject_key if field == "subject" else str.casefold
     found = ""
     for entry in entries:
         value = getattr(entry, field)
-        if found and value and value.casefold() != found.casefold():
-            remedy = "Give it only one"
+        if found and value and key(value) != key(found):
+            remedy = "Choose whose labels to learn with --label-subject"
             if field == "label":
-                remedy += ", or give each label a start and end"
+                remedy = "Give it only one, or give each label a start and end"
             raise entry.error(f'{recording.name} already has the {field} "{found}". {remedy}.')
         found = found or value
     return found
 
 
 def _best_spans(
-    entries: list[Entry], recording: Recording, offset: float
+    entries: list[Entry], recording: Recording, offset: float, is_zone_given: bool
 ) -> tuple[np.ndarray, list[str]]:
     """One file's spans on the base that puts most of them within the recording, and notes."""
     spans = {base: place(entries, recording, base) + offset for base in entries[0].spans}
@@ -159,6 +177,9 @@ def _best_spans(
     if offset:
         note += f", {offset:+g} s"
     notes = [Assumption(f"assumed that {note}; --label-offset moves them") if is_guess else note]
-    if best in (TimeBase.LOCAL, TimeBase.MIDNIGHT) and not recording.clock:
-        notes.append(Assumption("assumed that the labels' clock is UTC; --label-offset moves them"))
+    if best in (TimeBase.LOCAL, TimeBase.MIDNIGHT) and _is_in_utc(recording) and not is_zone_given:
+        notes.append(Assumption("assumed that the labels' clock is UTC; if not, give --timezone"))
+    elif best is TimeBase.LOCAL and TimeBase.UTC in spans and not is_zone_given:
+        doubt = "assumed that the recording's clock is in the labels' zone; if not, give --timezone"
+        notes.append(Assumption(doubt))
     return spans[best], notes

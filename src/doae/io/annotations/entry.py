@@ -30,6 +30,8 @@ class TimeBase(Enum):
     RECORDING = auto()
     """The zero of the recording's own times."""
     FIRST_FRAME = auto()
+    FRAME = auto()
+    """No seconds, but the numbers of frames."""
 
 
 class Entry(NamedTuple):
@@ -47,6 +49,14 @@ class Entry(NamedTuple):
     subject: str = ""
     clock_zero: float | None = None
     """When its own file starts, if that says. A recording that starts then too is meant."""
+    rate: float | None = None
+    """That of the video that was annotated, if its file says."""
+    in_seconds: bool = False
+    """Whether its times show that they are no numbers of frames."""
+    rank: int = 0
+    """It corrects entries of a lower rank."""
+    erases: bool = False
+    """Whether it says that there is no label, and is not merely blank."""
 
     @property
     def key(self) -> Key:
@@ -71,6 +81,8 @@ def place(entries: Sequence[Entry], recording: Recording, base: TimeBase) -> np.
     """(entries, 2): the recording's times for each on this `base`, or NaN."""
     spans = np.array([entry.spans.get(base, (np.nan, np.nan)) for entry in entries], float)
     first, _ = recording.extent
+    if base is TimeBase.FRAME:
+        return _frame_times(spans, recording)
     if base is TimeBase.FIRST_FRAME:
         return spans + first
     if base is TimeBase.RECORDING:
@@ -92,6 +104,19 @@ def within(spans: np.ndarray, recording: Recording) -> np.ndarray:
     first, last = extent(recording)
     starts, ends = spans.T
     return (starts < last) & ((ends > first) | (starts >= first))
+
+
+def _frame_times(numbers: np.ndarray, recording: Recording) -> np.ndarray:
+    """Frames are a recording's rows, from 0, unless it has numbered them itself."""
+    counted = np.array(recording.extent) / recording.period
+    # Only frame numbers give whole multiples of the period, where rows are also lost or skipped.
+    is_numbered = not recording.calendar and np.allclose(counted, counted.round(), 0, 1e-6)
+    if is_numbered and round(counted[1]) != len(recording) - 1:
+        has_lost = round(counted[1] - counted[0]) != len(recording) - 1
+        if has_lost or np.nanmin(numbers) >= round(counted[0]):
+            return numbers * recording.period
+    rows = np.nan_to_num(numbers).clip(0, len(recording) - 1).astype(int)
+    return recording.times_at(rows) + (numbers - rows) * recording.period
 
 
 def _days(

@@ -1,17 +1,15 @@
-"""Which column of a table of annotations is which."""
+"""Which column is which, in a table of annotations that no known program wrote."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
 
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.io.annotations.intervals import from_binary, is_binary
+from doae.io.annotations.table import MOMENT, AnnotationTable, as_floats, as_frame
 from doae.io.options import Options
-from doae.io.text.dialect import Row, line_error, padded
+from doae.io.text.dialect import Row, line_error
 from doae.io.text.header import TITLE_ROWS
-from doae.io.text.numbers import NUMBER
-from doae.io.text.stamps import DATE, TIME_OF_DAY
 from doae.recordings.details import Source
 from doae.recordings.names import distinct, plain_name
 
@@ -24,32 +22,29 @@ ROLES = {
         "behaviou?r|annotation|activity|(sleep )?stages?|hypnogram|class",
         "events?|trial type|state|description|value|score",
     ],
+    "tier": ["tier( name| id)?"],
     "date": ["(start )?date"],
-    "start": ["(start|begin|onset|from)( .*)?", "(date )?time ?(stamp)?( (?!offset).*)?|datetime"],
-    "end": ["(end|stop|offset|to|until)( .*)?"],
+    "start": [
+        "(start|begin|onset|from)(?!.*(frame|sample))( .*)?",
+        "(date )?time ?(stamp)?( (?!offset).*)?|datetime",
+        "(start|begin|onset|from|first) ?(frame|sample).*|(frame|sample) (start|begin|onset|from)",
+        "(frame|sample)s?( number| no| index| idx| id)?",
+    ],
+    "end": [
+        "(end|stop|offset|to|until)(?!.*(frame|sample))( .*)?",
+        "(end|stop|offset|to|last) ?(frame|sample).*|(frame|sample) (end|stop|offset|to)",
+    ],
     "duration": ["(duration|length)( .*)?"],
     "epoch": ["epoch( number| no)?"],
     "edge": ["status|behaviou?r type"],
+    "modifier": ["modifiers?( 1)?"],
+    "rate": ["fps( .*)?|frame rate"],
     "confidence": ["confidence"],
 }
 HINTS = re.compile("observation id|media file( name| path)?|source|file path|video")
-IGNORED = re.compile(r"(start|begin|end|stop|duration|comments?|notes?|tier|modifiers?)( .*)?")
-MOMENT = re.compile(f"(?:{NUMBER.pattern})|{TIME_OF_DAY}|(?:{DATE}).*", re.I)
+IGNORED = re.compile(r"(start|begin|end|stop|duration|comments?|notes?|modifiers?|unnamed)( .*)?")
 # A start, an end and a duration. More columns of times are other spellings of these.
 MOST_TIME_COLUMNS = 3
-
-
-class AnnotationTable(NamedTuple):
-    source: Source
-    rows: pd.DataFrame
-    """Cells as text, by line number: under the names of `ROLES`, and then any hints."""
-    headings: dict[str, str]
-    """What the file calls each of those columns."""
-
-    @property
-    def hint_roles(self) -> list[str]:
-        """The columns that may name a recording."""
-        return [role for role in self.rows.columns if role not in ROLES]
 
 
 def annotation_table(source: Source, rows: list[Row], options: Options) -> AnnotationTable:
@@ -58,7 +53,7 @@ def annotation_table(source: Source, rows: list[Row], options: Options) -> Annot
         names = distinct(cells)
         roles = _roles(names, options)
         if _is_header(cells, roles, rows[at + 1 :]):
-            return _under_header(source, _frame(source, rows[at + 1 :], names), roles)
+            return _under_header(source, as_frame(source, rows[at + 1 :], names), roles)
     return _without_header(source, rows)
 
 
@@ -67,10 +62,12 @@ def _is_comment(row: Row) -> bool:
 
 
 def _is_header(cells: list[str], roles: dict[str, str], below: list[Row]) -> bool:
-    if len(roles) > 1 and not _has_moment(cells):
-        return True
+    if not roles or _has_moment(cells):
+        return False
     # A line of a title block may have one such name, but then the rows below are wider.
-    return "label" in roles and all(len(row.cells) <= len(cells) for row in below)
+    return len(roles) > 1 or (
+        bool(roles.keys() & {"label", "start"}) and all(len(x.cells) <= len(cells) for x in below)
+    )
 
 
 def _has_moment(cells: list[str]) -> bool:
@@ -92,49 +89,44 @@ def _roles(names: list[str], options: Options) -> dict[str, str]:
     return roles
 
 
-def _frame(source: Source, rows: list[Row], names: Iterable[str]) -> pd.DataFrame:
-    columns = list(names)
-    for line, cells in rows:
-        if len(cells) > len(columns):
-            raise line_error(source, line, "more cells than the header. Quote text with commas.")
-    cells = [padded(row.cells, len(columns)) for row in rows]
-    return pd.DataFrame(cells, [row.line for row in rows], columns, dtype=str)
-
-
-def _under_header(source: Source, table: pd.DataFrame, roles: dict[str, str]) -> AnnotationTable:
-    hints = [name for name in table.columns if HINTS.fullmatch(plain_name(name))]
+def _under_header(source: Source, cells: pd.DataFrame, roles: dict[str, str]) -> AnnotationTable:
+    hints = [name for name in cells.columns if HINTS.fullmatch(plain_name(name))]
+    others = [
+        name
+        for name in cells.columns
+        if name not in (*roles.values(), *hints)
+        and cells[name].ne("").any()
+        and not IGNORED.fullmatch(plain_name(name))
+    ]
     only_names_subjects = "subject" in roles and "start" not in roles
-    if "label" not in roles and not only_names_subjects:
-        # ELAN heads each tier's column with the tier's name.
-        others = [
-            name
-            for name in table.columns
-            if name not in (*roles.values(), *hints)
-            and table[name].ne("").any()
-            and not IGNORED.fullmatch(plain_name(name))
-        ]
-        if len(others) != 1:
-            raise DoaeError(
-                f"{source}: it is not clear which column has the labels. Name it with "
-                f"--label-column, from: {', '.join(others or table.columns)}."
-            )
-        roles = roles | {"label": others[0]}
-    return _by_role(source, table, roles, hints)
+    if "label" in roles or only_names_subjects or not others:
+        return AnnotationTable.of(source, cells, roles, hints)
+    has_moments = "start" in roles and roles.keys().isdisjoint({"end", "duration"})
+    if has_moments and is_binary(cells.filter(others)):
+        return from_binary(AnnotationTable.of(source, cells, roles, hints), cells.filter(others))
+    if len(others) > 1:
+        raise DoaeError(
+            f"{source}: it is not clear which column has the labels. Name it with "
+            f"--label-column, from: {', '.join(others)}."
+        )
+    return AnnotationTable.of(source, cells, roles | {"label": others[0]}, hints)
 
 
 def _without_header(source: Source, rows: list[Row]) -> AnnotationTable:
-    """A list of labels; or names, times and then a label, as from ELAN and Audacity."""
+    """A list of labels; or names, times and then a label."""
     if not rows:
         raise DoaeError(f"{source} holds no labels. Give a table of start, end and label.")
     names = [str(at) for at in range(max(len(row.cells) for row in rows))]
     if len(names) == 1:
-        return _by_role(source, _frame(source, rows, names), {"label": names[0]}, [])
+        return AnnotationTable.of(source, as_frame(source, rows, names), {"label": names[0]})
     while len(rows) > 1 and not _has_moment(rows[0].cells):
         rows = rows[1:]  # A title.
-    table = _frame(source, rows, names)
+    cells = as_frame(source, rows, names)
 
+    times = [name for name in names if all(map(MOMENT.fullmatch, cells[name]))]
+    if times == names and _are_unnamed_stretches(cells):
+        return AnnotationTable.of(source, cells, {"start": names[0], "end": names[1]})
     # The label is the first text after a time, or else the last column.
-    times = [name for name in names if all(map(MOMENT.fullmatch, table[name]))]
     after_a_time = names[names.index(times[0]) :] if times else []
     label = next((name for name in after_a_time if name not in times), names[-1])
     times = [name for name in times if name != label]
@@ -143,31 +135,31 @@ def _without_header(source: Source, rows: list[Row]) -> AnnotationTable:
             f"{source}: no columns of times and labels were found. Give it a header, "
             "such as file,start,end,label."
         )
-    clarity = {name: _clarity(table[name]) for name in times}
+    clarity = {name: _clarity(cells[name]) for name in times}
     clearest = max(clarity.values())
-    if len(times) > MOST_TIME_COLUMNS:  # ELAN may give each time in several spellings.
+    if len(times) > MOST_TIME_COLUMNS:
         times = [name for name in times if clarity[name] == clearest]
-    # Audacity starts with its times, in seconds. ELAN starts with a tier, and may count in ms.
+    # Tables that start with their times are in seconds. Those that start with a tier may be in ms.
     if times[0] != names[0] and not any(clearest):
         raise line_error(
             source,
-            table.index[0],
+            cells.index[0],
             "whole numbers under no header may be seconds or milliseconds. "
             "Add a header with columns such as start (ms), end (ms) and label.",
         )
     roles = dict(zip(("start", "end"), times, strict=False)) | {"label": label}
     hints = [name for name in names if name not in times and name != label]
-    return _by_role(source, table, roles, hints)
+    return AnnotationTable.of(source, cells, roles, hints)
+
+
+def _are_unnamed_stretches(cells: pd.DataFrame) -> bool:
+    """Whether two columns are starts and ends, and not times and the numbers of classes."""
+    if len(cells.columns) != 2:
+        return False
+    starts, ends = (column for _, column in cells.items())
+    return any(_clarity(ends)) or bool((as_floats(ends) > as_floats(starts)).all())
 
 
 def _clarity(times: pd.Series) -> tuple[bool, bool]:
     """Whether they have colons, and fractions: what shows their unit, the surest first."""
-    return bool(times.str.contains(":").any()), bool(times.str.contains("[.,]").any())
-
-
-def _by_role(
-    source: Source, table: pd.DataFrame, roles: dict[str, str], hints: list[str]
-) -> AnnotationTable:
-    headings = roles | {f"hint {number}": name for number, name in enumerate(hints)}
-    rows = table[list(headings.values())].set_axis(list(headings), axis=1)
-    return AnnotationTable(source, rows, headings)
+    return bool(times.str.contains(":").any()), bool(times.str.contains(r"[.,]\d*[1-9]").any())

@@ -11,10 +11,13 @@ import numpy as np
 from doae.io.annotations.entry import Entry, TimeBase, extent, place, within
 from doae.recordings.clock import DAY
 from doae.recordings.details import Source
+from doae.recordings.labels import subject_key
 from doae.recordings.recording import Recording
 
 # What a recording's name may have, and the name of its annotations lack.
-ENDING = re.compile(r"([-_ ](psg|eeg|raw|data))?(\.\w+)?$")
+ENDING = re.compile(r"([-_ ](psg|eeg|raw|data))?(\.\w+)?(\.gz)?$")
+# What DeepLabCut and SLEAP add to the name of the video.
+TRACKER = re.compile(r"(dlc_|deepcut_).*|(\.\w{3,4})?(\.predictions|\.analysis|\.slp).*")
 MEDIA = re.compile(r"\.(mp4|mov|avi|mkv|mpe?g|wmv|m4v|wav|eaf)$")
 
 
@@ -37,7 +40,7 @@ class Matcher:
             self._by_path[str(source)] = at
             for spelling in _spellings(source):
                 self._by_name[spelling].add(at)
-            self._by_subject[(recording.subject or "").casefold()].add(at)
+            self._by_subject[subject_key(recording.subject or "")].add(at)
             if clock := recording.calendar:
                 self._by_clock_zero[clock.zero].add(at)
                 if clock.dated:
@@ -45,8 +48,8 @@ class Matcher:
 
     def find(self, entry: Entry, is_lone: bool) -> set[int]:
         """`is_lone` says that its file is the only one, and is about one recording."""
-        subject = entry.subject.casefold()
-        of_subject = (self._by_subject[subject] or self._by_name[subject]) if subject else set()
+        subject = subject_key(entry.subject)
+        of_subject = (self._by_subject[subject] or self._named(entry.subject)) if subject else set()
         if entry.file:
             found = self._of_file(entry)
             if len(found) > 1:
@@ -101,7 +104,7 @@ class Matcher:
 
     def _is_unclear(self, entry: Entry, candidates: set[int], found: set[int]) -> bool:
         """Whether the clock fails to say which of the candidates are meant."""
-        if len({self._recordings[at].subject for at in found}) > 1:
+        if len({subject_key(self._recordings[at].subject or "") for at in found}) > 1:
             return True
         if TimeBase.LOCAL in entry.spans:
             return False
@@ -133,7 +136,8 @@ def _spellings(source: Source) -> set[str]:
     file = _folded(source.file)
     part = tuple(map(_folded, source.part))
     paths = {str(Source(file, part[:length])) for length in range(len(part) + 1)}
-    paths |= {re.sub(r"\.\w+$", "", file), ENDING.sub("", file, 1)}
+    paths |= {re.sub(r"\.\w+$", "", file), file.removesuffix(".gz"), ENDING.sub("", file, 1)}
+    paths.add(TRACKER.sub("", file))
     spellings = set(part[-1:])
     for path in paths:
         folders = path.split("/")

@@ -3,49 +3,61 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from doae.io.annotations import choosing
+from doae.io.annotations.audacity import audacity_table
+from doae.io.annotations.boris import NO_SUBJECT, boris_table
+from doae.io.annotations.elan import EAF, eaf_table, elan_table
 from doae.io.annotations.entry import Entry, TimeBase
-from doae.io.annotations.layout import AnnotationTable, annotation_table
-from doae.io.annotations.spans import read_spans
+from doae.io.annotations.intervals import from_edges, has_edges
+from doae.io.annotations.layout import annotation_table
+from doae.io.annotations.spans import is_in_seconds, read_spans
+from doae.io.annotations.table import AnnotationTable, as_floats
 from doae.io.formats.edf import EDF_SUFFIXES, read_annotations
 from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, sheet_texts
 from doae.io.options import Options
 from doae.io.text.decoding import read_text
 from doae.io.text.dialect import DELIMITERS, find_delimiter, line_error, split_rows
 from doae.recordings.details import Event, Source
-from doae.recordings.labels import UNKNOWN
-from doae.recordings.names import tidy_name, unescape
+from doae.recordings.labels import NO_LABEL, UNKNOWN, UNSURE
+from doae.recordings.names import plain_name, tidy_name, unescape
 
-# What the name of a recording's annotations may add to its own.
-ENDING = re.compile(r"[-_. ]*(labels?|annotations?|events?|hypnogram|scoring|stages)$", re.I)
+# What the name of a recording's annotations may add to its own, at either end.
+WORDS = "(labels?|annotations?|events?|hypnogram|scoring|stages)"
+ADDITION = re.compile(rf"[-_. ]*{WORDS}$|^{WORDS}[-_. ]+", re.I)
 # A last line of two numbers and a label, with only spaces between.
 SPACED = re.compile(r"(?m)^[\d.]+ +[\d.]+ +\S[^,;\t]*\Z")
-BORIS_NO_SUBJECT = "No focal subject"
 
 
-def read_entries(path: Path, options: Options) -> tuple[list[Entry], list[str]]:
-    """The entries, and notes of what had to be assumed."""
-    names = (path.stem, ENDING.sub("", path.stem))
+class Annotations(NamedTuple):
+    entries: list[Entry]
+    remarks: list[str]
+    heeded: set[str]
+    """Which of the options label_column and label_subject found something here."""
+
+
+def read_entries(path: Path, options: Options) -> Annotations:
+    names = (path.stem, ADDITION.sub("", path.stem))
     hints = (*(f"{path.parent.name}/{name}" for name in names), *names)
     if path.suffix.lower() in EDF_SUFFIXES:
-        return _edf_entries(path, hints), []
-    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
-        sheets = sheet_texts(path)
-        delimiter = ","
-    else:
-        sheets = {path.stem: read_text(path)}
-        delimiter = _delimiter(sheets[path.stem])
-    entries = []
-    notes = []
-    for name, text in sheets.items():
-        source = Source(str(path), (name,) if len(sheets) > 1 else ())
-        table = annotation_table(source, list(split_rows(source, text, delimiter)), options)
-        own_entries, own_notes = _table_entries(table, (name, *hints), options)
-        entries += own_entries
-        notes += own_notes
-    return entries, notes
+        return Annotations(_edf_entries(path, hints), [], set())
+    found = Annotations([], [], set())
+    for table in _tables(path, options):
+        table = choosing.of_subject(table, options)
+        table = choosing.named(choosing.of_tier(table, options), options)
+        if has_edges(table):
+            table = from_edges(table)
+        entries, notes = _table_entries(table, (*table.source.part, *hints), options)
+        found.entries.extend(entries)
+        found.remarks.extend([*table.remarks, *notes])
+        if plain_name(table.headings.get("label", "")) == plain_name(options.label_column or ""):
+            found.heeded.add("label_column")
+        if entries and table.headings.keys() & {"subject", "participant"}:
+            found.heeded.add("label_subject")
+    return found
 
 
 def event_entries(source: Source, events: Sequence[Event]) -> list[Entry]:
@@ -54,6 +66,28 @@ def event_entries(source: Source, events: Sequence[Event]) -> list[Entry]:
         Entry(source, number, tidy_name(text), {TimeBase.RECORDING: (start, end)})
         for number, (start, end, text) in enumerate(events, 1)
     ]
+
+
+def _tables(path: Path, options: Options) -> list[AnnotationTable]:
+    """Each sheet as the program that wrote it meant it, or else by the names of its columns."""
+    source = Source(str(path))
+    if path.suffix.lower() == EAF:
+        return [eaf_table(path)]
+    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
+        sheets = sheet_texts(path)
+        texts = {source.within(x) if len(sheets) > 1 else source: sheets[x] for x in sheets}
+        delimiter = ","
+    else:
+        text = read_text(path)
+        if table := audacity_table(source, text) or elan_table(source, text):
+            return [table]
+        texts = {source: text}
+        delimiter = _delimiter(text)
+    tables = []
+    for source, text in texts.items():
+        rows = list(split_rows(source, text, delimiter))
+        tables.append(boris_table(source, rows) or annotation_table(source, rows, options))
+    return tables
 
 
 def _delimiter(text: str) -> str:
@@ -77,10 +111,12 @@ def _edf_entries(path: Path, hints: tuple[str, ...]) -> list[Entry]:
 def _table_entries(
     table: AnnotationTable, hints: tuple[str, ...], options: Options
 ) -> tuple[list[Entry], list[str]]:
-    if _has_starts_and_stops(table):
-        table = _paired(table)
     all_spans, notes = read_spans(table, options)
-    source, rows, _ = table
+    source, rows, _, _ = table
+    in_seconds = is_in_seconds(table, options)
+    # With several videos, BORIS lists a rate for each.
+    rates = as_floats(rows["rate"].str.split(";").str[0]).tolist() if "rate" in rows else None
+    unsure = _unsure_label(table)
     hint_roles = table.hint_roles
     entries = []
     for at, (line, row) in enumerate(zip(rows.index, rows.to_dict("records"), strict=True)):
@@ -93,39 +129,23 @@ def _table_entries(
         if (-np.inf, np.inf) in spans.values():  # With neither start nor end, it is the whole.
             spans = {}
         label = tidy_name(row.get("label", ""))
-        if label == UNKNOWN and "confidence" in row:  # A prediction that is read back.
+        erases = label.casefold() in NO_LABEL
+        if erases or label == unsure:
             label = ""
         subject = tidy_name(row.get("subject", ""))
-        if subject == BORIS_NO_SUBJECT:
+        if subject.casefold() in (*NO_LABEL, NO_SUBJECT):
             subject = ""
         file = unescape(row.get("file", ""))
         own_hints = [row[role] for role in hint_roles if row[role]]
-        entries.append(Entry(source, line, label, spans, file, (*own_hints, *hints), subject))
+        rate = rates[at] if rates and 0 < rates[at] < np.inf else None
+        entry = Entry(source, line, label, spans, file, (*own_hints, *hints), subject)
+        entries.append(entry._replace(rate=rate, in_seconds=in_seconds, erases=erases))
     return entries, notes
 
 
-def _has_starts_and_stops(table: AnnotationTable) -> bool:
+def _unsure_label(table: AnnotationTable) -> str | None:
+    """What stands for low confidence, if these are predictions that are read back."""
     rows = table.rows
-    return "edge" in rows and "end" not in rows and bool(rows["edge"].str.upper().eq("START").any())
-
-
-def _paired(table: AnnotationTable) -> AnnotationTable:
-    """From a row for each START and STOP to one for each interval."""
-    source, rows, headings = table
-    # A STOP closes the START of the same behaviour, subject and observation.
-    keys = rows.filter(["file", "subject", "label", *table.hint_roles[:1]]).itertuples(index=False)
-    edges = rows["edge"].str.upper()
-    ends = rows["start"].copy()
-    open_lines = {}
-    for line, key, edge in zip(rows.index, keys, edges, strict=True):
-        if edge == "START" and key not in open_lines:
-            open_lines[key] = line
-        elif edge == "STOP" and key in open_lines:
-            ends[open_lines.pop(key)] = rows["start"][line]
-        elif edge in ("START", "STOP"):
-            raise line_error(source, line, f"this {edge} has no partner. Add it, or remove this.")
-    if open_lines:
-        line = min(open_lines.values())
-        raise line_error(source, line, "this START has no STOP. Add it, or remove this row.")
-    intervals = rows.assign(end=ends)[edges != "STOP"]
-    return AnnotationTable(source, intervals, headings | {"end": headings["start"]})
+    if "confidence" not in rows or "label" not in rows:
+        return None
+    return UNSURE if rows["label"].eq(UNSURE).any() else UNKNOWN

@@ -7,14 +7,15 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.annotations.entry import TimeBase
-from doae.io.annotations.layout import AnnotationTable
+from doae.io.annotations.table import AnnotationTable, as_floats
 from doae.io.options import Options
 from doae.io.text.dialect import line_error
 from doae.io.text.stamps import DATE, from_dates, require_times, sexagesimal
 from doae.io.text.time_units import duration, per_second, unix_unit
 from doae.recordings.clock import DAY
+from doae.recordings.labels import NO_LABEL
 
-BLANK = ["", "na", "n/a"]
+FRAMES = re.compile("frame|sample", re.I)
 # Starts are evenly spaced if this share of their steps is within this fraction of the median.
 EVEN_SHARE = 0.9
 EVEN_TOLERANCE = 0.01
@@ -39,42 +40,83 @@ def read_spans(table: AnnotationTable, options: Options) -> tuple[Seconds, list[
         start = times[:, 0]
         if "end" in rows:
             end = times[:, 1]
+            if base is TimeBase.FRAME and _has_last_frames(table, start, end):
+                end = end + 1
             # By the clock, an end before its start is on the next day.
             if base is TimeBase.MIDNIGHT or "date" in rows:
                 end = np.where(end < start, end + DAY, end)
         elif "duration" in rows:
             end = start + _durations(table, options)
+        elif base is TimeBase.FRAME:
+            end = start + 1
         else:
             end = start + (epoch or _even_step(table, start))
         spans[base] = np.column_stack([np.where(start == np.inf, -np.inf, start), end])
     return spans, notes
 
 
+def is_in_seconds(table: AnnotationTable, options: Options) -> bool:
+    """Whether a unit, a colon or a fraction shows that its times are no numbers of frames."""
+    if _counts_frames(table):
+        return False
+    if isinstance(options.epoch, str) and re.search("[a-z]$", options.epoch):
+        return True
+    return any(
+        per_second(table.headings[role]) or table.rows[role].str.contains(r":|[.,]\d*[1-9]").any()
+        for role in ("start", "end", "duration")
+        if role in table.rows
+    )
+
+
+def _counts_frames(table: AnnotationTable) -> bool:
+    roles = [role for role in ("start", "end", "duration") if role in table.rows]
+    # A duration is not used where there is an end.
+    headings = [table.headings[role] for role in roles[:2]]
+    in_frames = [heading for heading in headings if FRAMES.search(heading)]
+    if in_frames and (seconds := [x for x in headings if per_second(x) or "time" in x.lower()]):
+        raise DoaeError(
+            f'{table.source}: "{in_frames[0]}" counts frames, but "{seconds[0]}" does not. '
+            "Give both in one unit."
+        )
+    return bool(in_frames)
+
+
+def _has_last_frames(table: AnnotationTable, starts: np.ndarray, ends: np.ndarray) -> bool:
+    """Whether an end is a stretch's last frame: so named, or always short of the next start."""
+    heading = table.headings["end"]
+    if heading == table.headings["start"]:  # Both are rows of one column.
+        return False
+    steps = starts[1:] - ends[:-1]
+    return "last" in heading.lower() or bool((steps == 1).any() and not (steps == 0).any())
+
+
 def _durations(table: AnnotationTable, options: Options) -> np.ndarray:
     """Zero where a cell is blank."""
     undated = table._replace(rows=table.rows.drop(columns="date", errors="ignore"))
     lengths, _ = _moments(undated, ["duration"], options)
-    return np.nan_to_num(lengths[TimeBase.RECORDING][:, 0], posinf=0)
+    base = TimeBase.FRAME if TimeBase.FRAME in lengths else TimeBase.RECORDING
+    return np.nan_to_num(lengths[base][:, 0], posinf=0)
 
 
 def _moments(
     table: AnnotationTable, roles: list[str], options: Options
 ) -> tuple[Seconds, list[str]]:
     """(rows, roles) times on each base, infinite where a cell is blank; and notes."""
-    source, rows, headings = table
+    source, rows, headings, _ = table
     heading = headings[roles[0]]
-    if re.search("(?i)frame|sample", heading):
-        raise DoaeError(f'{source}: "{heading}" counts frames, at no stated rate. Give seconds.')
     # The columns are read as one, so that they agree on the order of day and month.
     cells = pd.concat([rows[role] for role in roles]).rename(heading)
-    is_given = ~cells.str.lower().isin(BLANK).to_numpy()
+    is_given = ~cells.str.lower().isin(["", *NO_LABEL]).to_numpy()
     text = cells[is_given].str.replace("−", "-")
     if "date" in rows and not text.str.match(DATE).any() and text.str.contains(":").all():
         dates = pd.concat([rows["date"]] * len(roles))[is_given]
         text = (dates + " " + text).rename(heading)
 
     notes = []
-    if len(text) and re.match(DATE, text.iloc[0]):
+    if _counts_frames(table):
+        found = {TimeBase.FRAME: as_floats(text).to_numpy()}
+        require_times(source, text, found[TimeBase.FRAME])
+    elif len(text) and re.match(DATE, text.iloc[0]):
         seconds, clock, notes = from_dates(text, options.day_first)
         require_times(source, text, seconds)
         assert clock
@@ -83,6 +125,8 @@ def _moments(
     else:
         units = [per_second(headings[role]) or np.nan for role in roles]
         found = _from_numbers(source, text, np.repeat(units, len(rows))[is_given])
+    if options.timezone and TimeBase.LOCAL in found:
+        found = _in_zone(found, options.timezone)
 
     moments = {}
     for base, seconds in found.items():
@@ -92,9 +136,22 @@ def _moments(
     return moments, list(notes)
 
 
+def _in_zone(found: Seconds, zone: str) -> Seconds:
+    """Dates both in UTC and as the zone's clocks show them."""
+    if TimeBase.UTC in found:
+        instants = pd.to_datetime(found[TimeBase.UTC], unit="s", utc=True).tz_convert(zone)
+    else:
+        shown = pd.to_datetime(found[TimeBase.LOCAL], unit="s")
+        # An hour that the clocks repeat is taken the first time.
+        instants = shown.tz_localize(zone, np.ones(len(shown), bool), "shift_forward")
+    offsets = (instants.tz_localize(None) - instants.tz_convert(None)).total_seconds().to_numpy()
+    utc = found.get(TimeBase.UTC, found[TimeBase.LOCAL] - offsets)
+    return {TimeBase.UTC: utc, TimeBase.LOCAL: utc + offsets}
+
+
 def _from_numbers(source: object, text: pd.Series, units: np.ndarray) -> Seconds:
     """From numbers and [h:]m:s. `units` has how many make a second, or NaN where none is stated."""
-    numbers = _as_floats(text.str.replace(",", "."))
+    numbers = as_floats(text).to_numpy()
     n_colons = text.str.count(":").to_numpy()
     unix = unix_unit(numbers[0]) if len(numbers) else None
     units = np.nan_to_num(units, nan=unix or 1)
@@ -128,7 +185,7 @@ def _even_step(table: AnnotationTable, starts: np.ndarray) -> float:
 
 def _epochs(table: AnnotationTable, epoch: float | None) -> Seconds:
     """Without times, rows are whole recordings if each names its own, or else epochs in order."""
-    source, rows, _ = table
+    source, rows, _, _ = table
     keys = [role for role in ("file", "subject") if role in rows]
     if rows.empty or (keys and "epoch" not in rows and epoch is None):
         return {}
@@ -137,7 +194,7 @@ def _epochs(table: AnnotationTable, epoch: float | None) -> Seconds:
             f"{source} lists labels without times. Give each one's length with --epoch."
         )
     if "epoch" in rows:
-        numbers = _as_floats(rows["epoch"])
+        numbers = as_floats(rows["epoch"]).to_numpy()
         require_times(source, rows["epoch"], numbers)
         numbers = numbers - min(numbers.min(), 1)  # They count from 1, unless there is a 0.
     elif keys:
@@ -158,7 +215,3 @@ def _refuse_empty_lines(table: AnnotationTable) -> None:
             "an empty line may be an epoch without a label, or nothing. "
             "Remove it, or number the rows in a column epoch.",
         )
-
-
-def _as_floats(text: pd.Series) -> np.ndarray:
-    return pd.Series(pd.to_numeric(text, errors="coerce")).to_numpy(float)

@@ -1,0 +1,78 @@
+"""Which entry labels each frame, where several claim it.
+
+A file that is given later corrects those before it. Within one, an event inside a longer bout
+wins its frames. Any other frames that two labels claim are left unlabelled.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from doae.io.annotations.entry import Entry
+from doae.recordings.runs import Runs
+
+# In place of the number of the entry that labels some frames.
+FREE = -1
+# An event is inside a bout if this share of it is, since both were marked by eye.
+INSIDE_SHARE = 0.9
+
+
+class Painted(NamedTuple):
+    labels: Runs
+    overlaps: list[tuple[Entry, Entry]]
+    """Pairs that run side by side. If they are of two files, the second wins."""
+    hidden: dict[str, str]
+    """Labels that lose most of their frames to events, each with one such event."""
+
+
+def paint(background: Runs, entries: Sequence[Entry], frames: np.ndarray) -> Painted:
+    """`frames` is (entries, 2): where each starts and stops."""
+    length = int(background.stops[-1])
+    # Between these frames, nothing changes.
+    edges = np.union1d(background.starts, frames[frames < length])
+    sizes = np.diff(edges, append=length)
+    owners = np.full(len(edges), FREE)
+    is_contested = np.zeros(len(edges), dtype=bool)
+    overlaps = []
+    events = {}
+    given = Counter()
+    lost = Counter()
+    lengths = frames[:, 1] - frames[:, 0]
+    places = np.searchsorted(edges, frames)
+    # Bouts are painted before the events within them.
+    for number in sorted(range(len(entries)), key=lambda at: (entries[at].rank, -lengths[at])):
+        entry = entries[number]
+        own = slice(*places[number])
+        before = owners[own].copy()
+        owners[own] = number
+        given[entry.label] += int(lengths[number])
+        for rival_number in set(before.tolist()) - {FREE}:
+            rival = entries[rival_number]
+            shared = before == rival_number
+            if rival.rank < entry.rank:
+                is_contested[own][shared] = False
+            elif rival.label.casefold() == entry.label.casefold():
+                continue
+            elif _is_inside(frames[number], frames[rival_number]):
+                is_contested[own][shared] = False
+                lost[rival.label] += sizes[own][shared].sum()
+                events[rival.label] = entry.label
+            else:
+                earlier, later = sorted([number, rival_number])
+                overlaps.append((entries[earlier], entries[later]))
+                owners[own][shared] = later
+                is_contested[own][shared] = rival.source.file == entry.source.file
+    labels = background.at(edges)
+    is_owned = owners != FREE
+    labels[is_owned] = [entries[owner].label or None for owner in owners[is_owned]]
+    labels[is_contested] = None
+    hidden = {label: event for label, event in events.items() if lost[label] > given[label] / 2}
+    return Painted(Runs.starting(edges, labels, length), overlaps, hidden)
+
+
+def _is_inside(event: np.ndarray, bout: np.ndarray) -> bool:
+    length = event[1] - event[0]
+    shared = min(event[1], bout[1]) - max(event[0], bout[0])
+    return length < INSIDE_SHARE * (bout[1] - bout[0]) and shared >= INSIDE_SHARE * length
