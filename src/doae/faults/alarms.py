@@ -96,7 +96,7 @@ def find_alarms(
             f"The false-alarm rate is {false_alarms}. Give a share from {lowest:g} to "
             f"{highest:g}, such as 0.01 for one frame in a hundred."
         )
-    threshold = fault_model.detector.threshold(false_alarms)
+    threshold = fault_model.threshold(false_alarms)
     scored = fault_model.scores(intake, recordings)
     return [
         Alarms(fault_model, intake, recording, scores.score, scores.signal, threshold)

@@ -1,15 +1,17 @@
 """The part of a model that knows what each signal should have been, given the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from doae.faults.bounds import within_bounds
 from doae.faults.detector import AnomalyDetector
 from doae.faults.filling import fill
 from doae.faults.regimes import Regimes
 from doae.recordings.channels import channel_columns
+from doae.recordings.conventions import Conventions, converted
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
 from doae.recordings.resample import hold_last, interpolated, is_switch, spread
@@ -24,6 +26,14 @@ class Scores(NamedTuple):
     signal: np.ndarray
 
 
+class Group(NamedTuple):
+    """Signals that are modelled together, and apart from the others."""
+
+    signals: np.ndarray | slice
+    regimes: Regimes
+    detector: AnomalyDetector
+
+
 @dataclass(frozen=True)
 class FaultModel:
     """Scores faults with `detector`, and fills gaps with `regimes`. Both take scaled values.
@@ -36,6 +46,23 @@ class FaultModel:
     """Never zero, so that a signal that was constant in training can still be seen to move."""
     regimes: Regimes
     detector: AnomalyDetector
+    bounds: np.ndarray | None = None
+    """(2, signals): the floor and ceiling that each rested on in training, or NaN."""
+    members: tuple[np.ndarray, ...] = ()
+    """With many signals, those of each group. `regimes` and `detector` are then the first's."""
+    others: tuple[tuple[Regimes, AnomalyDetector], ...] = ()
+    """The same for each further group."""
+
+    @property
+    def groups(self) -> list[Group]:
+        parts = [(self.regimes, self.detector), *self.others]
+        members = self.members or [slice(None)]
+        return [Group(signals, *own) for signals, own in zip(members, parts, strict=True)]
+
+    def threshold(self, false_alarms: float) -> float:
+        """Each group may raise an equal share of the false alarms."""
+        groups = self.groups
+        return max(group.detector.threshold(false_alarms / len(groups)) for group in groups)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return (values - self.mean) / self.deviation
@@ -46,7 +73,7 @@ class FaultModel:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """As a stage: each frame's highest score, and its signal."""
-        scores = self.detector(self.scaled(rows))
+        scores = self._by_group(rows, lambda group, own: group.detector(own))
         return np.stack([scores.max(axis=1), scores.argmax(axis=1)], axis=1, dtype=np.float32)
 
     def scores(self, intake: Intake, recordings: Sequence[Recording]) -> list[Scores]:
@@ -58,11 +85,30 @@ class FaultModel:
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """Each of a segment's signals, as reconstructed from the others."""
-        return self.mean + self.deviation * self.detector.expected(self.scaled(values))
+        scaled = self._by_group(values, lambda group, own: group.detector.expected(own))
+        return self.mean + self.deviation * scaled
 
     def impute(self, intake: Intake, recording: Recording) -> np.ndarray:
         """The recording's values, with those missing from the model's channels filled."""
-        recording = recording.loaded()
+        own = recording.loaded()
+        recording = intake.converted(own)
+        filled = self._filled(intake, recording)
+        if recording is own:
+            return filled
+        in_own_units = converted(recording.replace(values=filled), Conventions.of([own])).values
+        return np.where(np.isnan(own.values), in_own_units, own.values)
+
+    def _by_group(
+        self, values: np.ndarray, work: Callable[[Group, np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """What `work` makes of each group's scaled values, in the order of the signals."""
+        scaled = self.scaled(values)
+        results = [work(group, scaled[:, group.signals]) for group in self.groups]
+        if not self.members:
+            return results[0]
+        return np.hstack(results)[:, np.argsort(np.concatenate(self.members))]
+
+    def _filled(self, intake: Intake, recording: Recording) -> np.ndarray:
         whole = intake.completed(recording)
         columns = channel_columns(whole, intake.channels)
         values = whole.values.copy()
@@ -71,8 +117,9 @@ class FaultModel:
             own = values[span, columns]
             if not np.isnan(own).any():
                 continue
-            scaled = self.scaled(segment.values.astype(np.float64))
-            filled = self.mean + self.deviation * fill(self.regimes, scaled)
+            rows = segment.values.astype(np.float64)
+            scaled = self._by_group(rows, lambda group, own: fill(group.regimes, own))
+            filled = self.mean + self.deviation * scaled
             guesses = dict(zip(intake.signals, filled.T, strict=True))
             # Each frame's position among the model's rows.
             places = (spread(times[span]) - times[span][0]) * (intake.rate or 1)
@@ -83,6 +130,14 @@ class FaultModel:
                     guess = np.interp(places, np.arange(len(guess)), guess)
                 own[:, at] = _merged(own[:, at], guess, name in intake.angle_centres)
             values[span, columns] = own
+        learned = (
+            {} if self.bounds is None else dict(zip(intake.signals, self.bounds.T, strict=True))
+        )
+        for name, column in zip(intake.channels, columns, strict=True):
+            observed = whole.values[:, column]
+            if name not in intake.angle_centres and np.isnan(observed).any():
+                bounds = learned.get(name, np.full(2, np.nan))
+                values[:, column] = within_bounds(values[:, column], observed, bounds)
         return values[:, : len(recording.channels)]
 
 

@@ -1,17 +1,27 @@
 """Fitting the fault model. All its parts are Gaussian, so they are solved for, not descended to."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import squareform
 
-from doae.faults.detector import signal_features
+from doae.faults.bounds import find_bounds
+from doae.faults.detector import AnomalyDetector, signal_features
 from doae.faults.detector_fitting import fit_detector
 from doae.faults.fault_model import FaultModel
+from doae.faults.regimes import Regimes
 from doae.faults.regimes_fitting import fit_regimes
 from doae.progress import working
 from doae.recordings.labels import UNLABELLED
 from doae.recordings.pieces import Piece, sample_pieces
 from doae.recordings.resample import interpolated
+
+# A Gaussian's cost grows as the cube of its signals, so more than this are modelled in groups.
+MAX_GROUP = 128
+# Which signals go together is judged on about this many frames.
+GROUPING_FRAMES = 2**11
 
 # The training sample is bounded, for time and memory,
 MAX_VALUES = 2**22
@@ -33,7 +43,7 @@ CONSTANT_UNIT = 1e-3
 def fault_sample(pieces: Sequence[Piece], rng: np.random.Generator) -> list[np.ndarray]:
     """The segments to fit a fault model to. They are copies, so the pieces can be let go."""
     width = pieces[0].values.shape[1]
-    budget = min(max(MAX_VALUES // width, MIN_FRAMES_A_SIGNAL * width), MAX_FRAMES)
+    budget = min(max(MAX_VALUES // width, MIN_FRAMES_A_SIGNAL * min(width, MAX_GROUP)), MAX_FRAMES)
     # Sampling would favour rare classes, but here what is usual must stay usual.
     pieces = [piece._replace(labels=np.full_like(piece.labels, UNLABELLED)) for piece in pieces]
     return [piece.values.copy("K") for piece in sample_pieces(pieces, budget, PIECE_FRAMES, rng)]
@@ -42,12 +52,31 @@ def fault_sample(pieces: Sequence[Piece], rng: np.random.Generator) -> list[np.n
 def fit_fault_model(segments: Sequence[np.ndarray], rng: np.random.Generator) -> FaultModel:
     """`segments` are (frames, signals) in raw units, with NaN where missing."""
     with working("Learning how the signals go together"):
-        mean, deviation = _robust_scale(np.concatenate(segments).astype(np.float64))
+        values = np.concatenate(segments).astype(np.float64)
+        mean, deviation = _robust_scale(values)
+        bounds = find_bounds(values)
         scaled = [np.nan_to_num(interpolated((x - mean) / deviation)) for x in segments]
-        features = np.hstack([signal_features(segment)[0] for segment in scaled])
-        regimes = fit_regimes(scaled, features, rng)
-        detector = fit_detector(features)
-    return FaultModel(mean, deviation, regimes, detector)
+        if len(mean) <= MAX_GROUP:
+            return FaultModel(mean, deviation, *_fit_group(scaled, rng), bounds)
+        members = _groups(np.concatenate(scaled))
+        first, *others = (_fit_group([x[:, own] for x in scaled], rng) for own in members)
+    return FaultModel(mean, deviation, *first, bounds, tuple(members), tuple(others))
+
+
+def _fit_group(
+    scaled: Sequence[np.ndarray], rng: np.random.Generator
+) -> tuple[Regimes, AnomalyDetector]:
+    features = np.hstack([signal_features(segment)[0] for segment in scaled])
+    return fit_regimes(scaled, features, rng), fit_detector(features)
+
+
+def _groups(scaled: np.ndarray) -> list[np.ndarray]:
+    """Equal groups of signals, cut from an order in which correlated ones are neighbours."""
+    sample = scaled[:: 1 + len(scaled) // GROUPING_FRAMES]
+    with np.errstate(invalid="ignore", divide="ignore"):  # A constant goes with nothing.
+        correlations = np.nan_to_num(np.corrcoef(sample, rowvar=False))
+    order = leaves_list(linkage(squareform(1 - abs(correlations), checks=False), "average"))
+    return [np.sort(own) for own in np.array_split(order, ceil(len(order) / MAX_GROUP))]
 
 
 def _robust_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
