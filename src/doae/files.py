@@ -1,9 +1,12 @@
 """Writing outputs without endangering what is already on disk."""
 
 import os
+import re
 import secrets
+import stat
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from doae.errors import DoaeError
@@ -11,6 +14,8 @@ from doae.errors import DoaeError
 # A page of doae's own has this within its first `PAGE_HEAD_BYTES`.
 PAGE_MARK = b'<meta name="generator" content="doae">'
 PAGE_HEAD_BYTES = 1000
+# These lead to whatever the shell has redirected them to, which may be a file.
+DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -21,6 +26,8 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise DoaeError(f"{path}: the folder {path.parent} does not exist. Create it first.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise DoaeError(f"{path} is an input of this command. Choose another name for the output.")
+    if path.is_file() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise DoaeError(f"{path} is read-only. Choose another name, or allow writing to it.")
 
 
 def check_page(path: Path, inputs: Iterable[Path]) -> None:
@@ -37,7 +44,7 @@ def check_page(path: Path, inputs: Iterable[Path]) -> None:
 
 def is_device(path: Path) -> bool:
     """A device or pipe is written to, never replaced."""
-    return path.exists() and not path.is_file()
+    return bool(DESCRIPTOR.fullmatch(path.as_posix())) or (path.exists() and not path.is_file())
 
 
 @contextmanager
@@ -50,6 +57,8 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     scratch = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
+        if target.exists():
+            _create_like(target, scratch)
         yield scratch
         # Some disks only now say that they are full; and a crash must not leave an empty file.
         with scratch.open("r+b") as file:
@@ -63,3 +72,15 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from cause
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _create_like(original: Path, copy: Path) -> None:
+    """An empty file with the original's permissions and, as far as is allowed, its owner."""
+    status = original.stat()
+    copy.touch(stat.S_IRUSR | stat.S_IWUSR)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(copy, -1, status.st_gid)
+            os.chown(copy, status.st_uid, -1)
+    with suppress(OSError):  # Some file systems have no permissions.
+        copy.chmod(stat.S_IMODE(status.st_mode))

@@ -77,3 +77,23 @@ def test_a_model_of_whole_recordings_serves_only_signals(run, train):
     for command in ("predict", "embed"):
         message = run(f"{command} m.doae data", status=2).err
         assert "m.doae is a doae.RecordingClassifier. Use it from Python" in message
+
+
+def test_impute_changes_only_the_missing_cells(run, loaded, faulty):
+    data = b"\xef\xbb\xbf" + Path("new/r9.csv").read_bytes().replace(b"\n", b"\r\n")
+    Path("new/r9.csv").write_bytes(data)
+    Path("new/labels.csv").write_text("file,label\nr9.csv,walking\n")
+    run("impute m.doae new -o filled")
+    pairs = zip(data.split(b"\n"), Path("filled/r9.csv").read_bytes().split(b"\n"), strict=True)
+    assert sum(old != new for old, new in pairs) == 20
+    assert doae.read("filled")[0].labels[0] == "walking"
+    run("impute m.doae new/r9.csv -o filled.parquet")
+    assert pd.read_parquet("filled.parquet")["x"].notna().all()
+
+
+def test_any_name_prints_on_any_console(run, tmp_path, unseen, monkeypatch):
+    write_folder(tmp_path / "new", [unseen.replace(name="α.csv")])
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr("sys.stdout", console)
+    run("inspect new")
+    assert rb"\u03b1.csv" in console.buffer.getvalue()

@@ -3,9 +3,11 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 from synthetic import activity, write_folder
 
 import doae
+from doae.workflows.demo import check_folder
 
 
 def table(printed):
@@ -18,6 +20,7 @@ def test_demo(run, tmp_path):
     assert len(result["signals"]) == 61
     assert len(table(run("predict out/model.doae out/recordings/16_02.amc"))) > 400
     assert len(doae.read(tmp_path / "out/recordings")) == 55
+    check_folder(tmp_path / "out")  # It may be run there again.
 
 
 def test_fit_then_predict(run, tmp_path, unseen):
@@ -80,3 +83,27 @@ def test_sparse_events_get_a_hint_and_formulas_stay_text(run, tmp_path):
     assert "add --background NAME" in run("fit day -o m.doae", status=2).err
     run("fit day -o m.doae --background none --no-hold-out --no-report")
     assert {"'=1+1", "none"} <= set(table(run("predict m.doae day")).label)
+
+
+@pytest.mark.parametrize("name", ["model.doae", "predicted.csv", "recordings/mine.csv"])
+def test_the_demo_replaces_nothing_of_the_users(name, run, tmp_path):
+    (tmp_path / "recordings").mkdir()
+    (tmp_path / name).write_text("mine")
+    assert "is not the demo's own" in run("demo -o .", status=2).err
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_inspect_puts_odd_files_first_and_gives_totals_and_ranges(run, tmp_path, train):
+    write_folder(tmp_path / "data", [train[2].replace(values=1000 * train[2].values)])
+    lines = run("inspect data").out.splitlines()
+    assert lines[0].startswith('Warning: r2.csv: the size of "x", "y", "z" is')
+    assert lines[3].startswith("r2.csv")
+    description = json.loads(run("inspect data --json").out)
+    assert description["totals"]["seconds"] == pytest.approx(96)
+    assert description["ranges"]["x"]["max"] == pytest.approx(1000 * train[2].values[:, 0].max())
+
+
+def test_an_excluded_channel_need_not_be_excluded_again(run):
+    run("fit data -o m.doae --exclude y --no-hold-out --no-report")
+    assert doae.load("m.doae").signals_.index.tolist() == ["x", "z"]
+    assert run("predict m.doae data").out == run("predict m.doae data --exclude y").out

@@ -8,6 +8,8 @@ import pytest
 from synthetic import activity
 
 import doae
+from doae.recordings.clock import Clock
+from doae.workflows.tables import Labeller
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +103,43 @@ def test_unnamed_recordings_are_kept_apart(fitted, unseen):
 def test_a_confidence_in_percent_is_refused(fitted, unseen):
     with pytest.raises(doae.DoaeError, match=r"min_confidence is 80. Give a number from 0 to 1"):
         doae.label_frames(fitted, unseen, min_confidence=80)
+
+
+@pytest.mark.parametrize(
+    ("changes", "gain"),
+    [({}, 1), ({"subject": None}, 1), ({"clock": Clock(1.7e9)}, 1), ({"clock": Clock(1.7e9)}, 1.1)],
+    ids=["undated", "no subject", "dated", "dated, with other values"],
+)
+def test_exports_that_overlap_count_once(changes, gain, fitted, unseen):
+    whole = unseen.replace(**changes)
+    later = whole.replace(values=gain * whole.values, name="b.csv").cut(400, 1200)
+    assert doae.summarise(fitted, [whole.cut(0, 800), later], "1h").seconds.sum() == pytest.approx(
+        24
+    )
+
+
+def test_frames_with_no_rate_are_summed_at_the_models(fitted, unseen):
+    assert doae.summarise(fitted, unseen.replace(rate=None), "1h").seconds.sum() == pytest.approx(
+        24
+    )
+
+
+def test_a_class_called_unknown_stays_apart_from_low_confidence():
+    columns = Labeller(("unknown", "walk"), 0.8).row_columns(np.array([[0.9, 0.1], [0.6, 0.4]]))
+    assert columns["label"].tolist() == ["unknown", "(unsure)"]
+
+
+def test_every_odd_recording_is_named(fitted, unseen, caplog):
+    fitted.predict(
+        [
+            unseen,
+            unseen.replace(values=unseen.values * 20, name="a"),
+            unseen.replace(values=unseen.values * 20, name="b"),
+            unseen.replace(values=unseen.values * [1, np.nan, 1], name="c"),
+            unseen.replace(rate=2, name="d"),
+        ]
+    )
+    empty, slow, large = caplog.messages
+    assert empty.startswith('c: there is no value of "y"')
+    assert slow.startswith("d: the rate is as low as 2 Hz, and the model's is 50 Hz")
+    assert large.startswith('a, b: the scale of "x", "y", "z" is far')

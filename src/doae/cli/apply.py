@@ -23,11 +23,11 @@ from doae.cli.options import (
     report_path,
 )
 from doae.cli.source import Source
-from doae.cli.terminal import plain
 from doae.cli.workers import Workers
 from doae.errors import DoaeError
 from doae.files import is_device
 from doae.progress import clear_progress
+from doae.terminal import plain
 
 if TYPE_CHECKING:
     from doae.model.model import Model
@@ -55,8 +55,8 @@ def predict(
     min_confidence: MinConfidence = None,
 ) -> None:
     """Label every frame: file, time, label, confidence."""
+    from doae.io.output import write_tables
     from doae.io.text.time_units import duration
-    from doae.io.text.writer import write_csv
     from doae.workflows.summary import summary_tables
     from doae.workflows.tables import Labeller, epoch_tables, frame_tables, segment_tables
 
@@ -75,7 +75,7 @@ def predict(
         tables = segment_tables(model, labeller, recordings)
     else:
         tables = frame_tables(model, labeller, recordings)
-    write_csv(tables, output)
+    write_tables(tables, output)
 
 
 @command("signals model.doae --keep 12")
@@ -114,7 +114,7 @@ def suggest(
 ) -> None:
     """Pick the stretches most worth labelling next, as rows for labels.csv."""
     from doae.cli import printing
-    from doae.io.text.writer import write_csv
+    from doae.io.output import write_tables
     from doae.workflows.suggest import pick_stretches, sample_stretches
 
     model = open_frame_model(model_path)
@@ -124,7 +124,7 @@ def suggest(
     if len(table) < count:
         log.warning("Only %d unlabelled stretches of that length are left.", len(table))
     if output or not as_json:
-        write_csv([table], output)
+        write_tables([table], output)
     if as_json:
         printing.show(True, {"stretches": table.to_dict("records")})
 
@@ -132,11 +132,11 @@ def suggest(
 @command("embed model.doae recordings/ -o features.csv")
 def embed(model_path: ModelPath, source: Source, workers: Workers, output: CsvPath = None) -> None:
     """Write the learned features of every frame."""
-    from doae.io.text.writer import write_csv
+    from doae.io.output import write_tables
     from doae.workflows.tables import code_tables
 
     model = open_frame_model(model_path)
-    write_csv(code_tables(model, _read_for(model, source, output, model_path)), output)
+    write_tables(code_tables(model, _read_for(model, source, output, model_path)), output)
 
 
 @command("impute model.doae recordings/ -o filled/")
@@ -177,7 +177,7 @@ def score(
 ) -> None:
     """Find faults: file, time, score, alarm and the channel to blame, with a page beside it."""
     from doae.faults.alarms import FALSE_ALARMS
-    from doae.io.text.writer import write_csv
+    from doae.io.output import write_tables
     from doae.workflows.episodes import COLUMNS, ranked_episodes
 
     wanted = not no_report and (report or (output and not is_device(output)))
@@ -188,9 +188,9 @@ def score(
     found = model.alarms(recordings, share)
     episodes = cache(partial(ranked_episodes, found))
     if segments:
-        write_csv([episodes()[COLUMNS]], output)
+        write_tables([episodes()[COLUMNS]], output)
     else:
-        write_csv((part for alarms in found for part in alarms.frames()), output)
+        write_tables((part for alarms in found for part in alarms.frames()), output)
     if page:
         from doae.report.alarm_report import write_alarm_report
 
@@ -200,8 +200,10 @@ def score(
 def _read_for(
     model: "Model", source: Source, output: Path | None, model_path: Path
 ) -> "Sequence[Recording]":
+    from doae.io.output import check_format
     from doae.model.scale_check import check_scale
 
+    check_format(output)
     # A log on change is read as in training.
     max_gap = model.intake.max_gap
     if max_gap is not None:

@@ -10,8 +10,8 @@ from typer import Option
 from doae.cli import source
 from doae.cli.app import command
 from doae.cli.options import MinConfidence, ModelPath, open_classifier
-from doae.cli.terminal import plain
 from doae.files import check_output
+from doae.terminal import plain
 
 
 @command("stream model.doae < live.csv")

@@ -17,7 +17,7 @@ from doae.cli.options import (
 )
 from doae.cli.source import Source
 from doae.cli.workers import Workers
-from doae.files import check_output, check_page
+from doae.files import check_output
 
 
 @command("demo -o demo/")
@@ -33,25 +33,26 @@ def demo(
     from doae.cli import printing
     from doae.datasets.cmu import CREDIT, unpack_trials
     from doae.io.text.writer import write_csv
-    from doae.workflows.demo import read_trials, run_demo
+    from doae.workflows.demo import check_folder, read_trials, record_outputs, run_demo
     from doae.workflows.tables import Labeller, frame_tables
 
+    if folder:
+        check_folder(folder)
     classifier, train, test, result = run_demo(training.classifier(), read_trials())
     model = classifier.fitted()
     if folder:
-        if folder.is_dir():
-            check_page(folder / "model.html", [])
         unpack_trials(folder / "recordings")
         classifier.save(folder / "model.doae")
         write_csv(frame_tables(model, Labeller.of(model), test), folder / "predicted.csv")
         _write_report(folder / "model.html", model, test + train, result)
+        record_outputs(folder)
     printing.show_learned(
         as_json,
         classifier,
         printing.evaluation_data(result) | {"signals": printing.table_data(model.signals)},
-        printing.table_text(model.signals.loc[classifier.ranking_]),
         f"Learned {', '.join(model.class_labels)} from {len(train)} trials.\n"
         f"On {len(test)} held-out trials: {printing.scores_text(result)}",
+        printing.top_signals_text(model),
         CREDIT,
     )
 
@@ -77,7 +78,10 @@ def inspect(
         from doae.report.page import Section, write_page
 
         hint = "If labels change before or after the signals do, move them with --label-offset."
-        sections = [Section("", [hint, *remarks]), Section("", trace_blocks(recordings))]
+        sections = [
+            Section("", [hint, *description["warnings"]]),
+            Section("", trace_blocks(recordings)),
+        ]
         write_page(output, f"Labels over signals: {source.data.resolve().name}", sections)
     printing.show(as_json, description, *printing.description_text(description, output))
 
@@ -128,12 +132,14 @@ def evaluate(
 ) -> None:
     """Cross-validate by subject, else by recording, else by blocks of time."""
     from doae.cli import printing
+    from doae.recordings.odd_files import warn_of_odd_files
     from doae.workflows.search import score_fairly
 
     classifier = training.classifier(background, max_delay)
     inputs = source.inputs(training.settings_path)
     page = None if no_report else report_path(report, None, inputs, "evaluation.html")
     recordings = source.read()
+    warn_of_odd_files(recordings)
     result = score_fairly(classifier, recordings, training.search(), folds)
     paragraphs = printing.evaluation_text(result)
     if page:

@@ -1,5 +1,6 @@
 """The entry point: progress, warnings, and one message for a user's mistake."""
 
+import io
 import logging
 import os
 import signal
@@ -10,17 +11,29 @@ from platformdirs import user_cache_path
 
 from doae.cli import learn, apply, deploy  # noqa: F401  # isort: skip
 from doae.cli.app import app
-from doae.cli.terminal import plain
 from doae.errors import DoaeError
+from doae.terminal import plain
 
 
 class WarningPrinter(logging.Handler):
+    """Says each thing once, although every fold and trial may meet it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        _say(f"Warning: {record.getMessage()}")
+        message = record.getMessage()
+        if message not in self._said:
+            self._said.add(message)
+            _say(f"Warning: {message}")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     logging.getLogger("doae").handlers = [WarningPrinter()]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Like stderr, it then spells out a character that the console lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     _cache_compiled_code()
     # JAX would otherwise claim most of a GPU for each process.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A file made by doae fit.")]
 CsvPath = Annotated[
-    Path | None, Option("--output", "-o", help="The CSV file to write; stdout if not given.")
+    Path | None, Option("--output", "-o", help="A .csv, .csv.gz or .parquet file; else stdout.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Background = Annotated[
@@ -36,7 +36,7 @@ MaxDelay = Annotated[
     str | None,
     Option(
         metavar="SECONDS",
-        help="How far a label may look ahead, 0 to inf; else the median labelled stretch.",
+        help="How far a label may look ahead, 0 to inf; else as far as accuracy needs.",
     ),
 ]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from doae.cli.terminal import plain
 from doae.progress import clear_progress
+from doae.terminal import plain
 
 if TYPE_CHECKING:
     from doae.estimators.frames import FrameClassifier
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 # A screenful. The JSON has them all.
 LISTED_ANNOTATIONS = 20
+LISTED_ROWS = 50
+# The demo shows this many of its signals.
+LISTED_SIGNALS = 5
 
 
 def show(as_json: bool, data: dict[str, Any], *paragraphs: str) -> None:
@@ -36,8 +39,8 @@ def show_learned(
     show(as_json, data | {"device": device}, *paragraphs, f"Device: {device}")
 
 
-def table_text(table: pd.DataFrame) -> str:
-    return table.to_string(float_format="{:.2f}".format, na_rep="-", index_names=False)
+def table_text(table: pd.DataFrame, numbers: str = "{:.2f}") -> str:
+    return table.to_string(float_format=numbers.format, na_rep="-", index_names=False)
 
 
 def comma_list(names: list[str]) -> str:
@@ -89,7 +92,15 @@ def fit_text(fit: "Fit", path: Path) -> list[str]:
 
 def delay_text(model: "Model") -> str:
     length = f"{round(model.delay, 3):g} {'s' if model.intake.rate else 'frames'}"
-    return f"A label looks up to {length} ahead, which is its delay in a stream."
+    return (
+        f"A label looks up to {length} ahead, which is its delay in a stream. "
+        "Fitting with --max-delay changes that."
+    )
+
+
+def top_signals_text(model: "Model") -> str:
+    table = model.signals.iloc[list(model.ranking[:LISTED_SIGNALS])]
+    return f"The {len(table)} most needed of its {len(model.ranking)} signals:\n{table_text(table)}"
 
 
 def scores_text(result: "Evaluation") -> str:
@@ -124,6 +135,8 @@ def search_text(found: "Search", path: Path) -> list[str]:
 
 def description_text(description: dict[str, Any], page: Path | None) -> list[str]:
     files = pd.DataFrame(description["recordings"]).set_index("file")
+    files = files.sort_values("odd", ascending=False, kind="stable").drop(columns="odd")
+    ranges = pd.DataFrame.from_dict(description["ranges"], "index").dropna(axis=1, how="all")
 
     def in_files(counts: dict[str, int]) -> list[str]:
         return [x if n == len(files) else f"{x} (in {n} files)" for x, n in counts.items()]
@@ -137,15 +150,28 @@ def description_text(description: dict[str, Any], page: Path | None) -> list[str
         annotations.append(f"and {len(events) - LISTED_ANNOTATIONS} more")
     labels = [f"{label} {count}" for label, count in description["labels"].items()]
     paragraphs = [
-        table_text(files.fillna(float("nan"))),
+        "\n".join(f"Warning: {warning}" for warning in description["warnings"]),
+        _first_rows(files),
+        _totals_text(description["totals"]),
         "Channels: " + ", ".join(in_files(description["channels"])),
+        _first_rows(ranges),
         "Labelled frames: " + (", ".join(labels) or "none"),
         "\n".join(f"Note: {note}" for note in in_files(description["notes"])),
         "\n".join(annotations),
-        "\n".join(f"Warning: {warning}" for warning in description["warnings"]),
     ]
     if page:
         paragraphs.append(f"Wrote {page}.")
     elif labels:
         paragraphs.append("To see the labels over the signals, add -o check.html.")
     return paragraphs
+
+
+def _first_rows(table: pd.DataFrame) -> str:
+    text = table_text(table.head(LISTED_ROWS).fillna(float("nan")), "{:.6g}")
+    if len(table) > LISTED_ROWS:
+        text += f"\nand {len(table) - LISTED_ROWS:,} more, which --json lists"
+    return text
+
+
+def _totals_text(totals: dict[str, float]) -> str:
+    return "Total: " + ", ".join(f"{name} {round(count, 1):,}" for name, count in totals.items())

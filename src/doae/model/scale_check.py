@@ -1,4 +1,4 @@
-"""Noticing that recordings are in other units or states than those of training."""
+"""Noticing that recordings are in other units, rates or states than those of training."""
 
 import logging
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ import numpy as np
 from doae.model.model import Model
 from doae.recordings.channels import name_columns
 from doae.recordings.names import channel_key
+from doae.recordings.odd_files import Oddity, Sizes, by_files, quoted, sensors, size_groups
 from doae.recordings.recording import Recording
 
 # A channel's size is far from training if it is this many times larger or smaller. That is below
@@ -21,47 +22,88 @@ REST_DEVIATION = 0.3
 SEVERAL_CHANNELS = 3
 # A channel whose mean is this many deviations from zero stays large even at rest, as gravity does.
 STEADY_DEVIATIONS = 3
+# At a rate this many times lower, most of the frequencies that training had are gone.
+SLOW_RATIO = 2.5
 
 log = logging.getLogger("doae")
 
 
 def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recording]:
-    """Warn of channels that are far from training in size or level; give the recordings back.
-
-    Size is the root mean square. One recording is enough to be too large. Too small takes all of
-    them, and is passed over if the other channels hardly move either, as at rest.
-    """
+    """Warn of all recordings that are unlike those of training; give the recordings back."""
     check_states(model, recordings)
     signals = _signals_with_units(model)
-    if not signals:
-        return recordings
     names = [model.intake.signals[at] for at in signals]
-    mean = model.scale.mean[signals]
-    gain = model.scale.gain[signals]
-    # These are all (recordings, channels), and NaN for a channel with no value.
-    counts, sums, squares = np.stack([_totals(r, names) for r in recordings], axis=1)
-    counts = np.where(counts > 0, counts, np.nan)
-    levels = sums / counts
-    powers = squares / counts
+    in_units = [model.intake.converted(recording) for recording in recordings]
+    for recording in in_units:  # A channel that is absent is an error, and not an empty one.
+        name_columns(recording.name, recording.channels + recording.silent, names)
+    sizes = Sizes.of(in_units, names)
+    empty = "there is no value of {}, so the results are less sure."
+    oddities = by_files(np.isnan(sizes.levels), names, empty) + _too_slow(model, recordings)
+    if signals:
+        oddities += _far_in_scale(
+            names, sizes, model.scale.mean[signals], model.scale.gain[signals]
+        )
+    for oddity in oddities:
+        log.warning("%s", oddity.remark(recordings))
+    return recordings
+
+
+def _far_in_scale(
+    names: Sequence[str], sizes: Sizes, mean: np.ndarray, gain: np.ndarray
+) -> list[Oddity]:
+    """Size is the root mean square. One that is small may be merely at rest."""
+    # These are all (recordings, channels).
+    levels, powers = sizes
     ratios = np.sqrt(powers) / np.hypot(mean, 1 / gain)
     shifts = np.nan_to_num(abs(levels - mean) * gain)
     deviations = np.nan_to_num(np.sqrt(np.maximum(powers - levels**2, 0)) * gain)
     is_small = _is_too_small(ratios, deviations, is_steady=abs(mean) * gain > STEADY_DEVIATIONS)
-    is_far = ((ratios > FAR_RATIO) | is_small | (shifts > FAR_DEVIATIONS)) & ~np.isnan(ratios)
-    if is_far.any():
-        at, channel = np.argwhere(is_far)[0]
-        more = is_far.any(axis=0).sum() - 1
-        shift = shifts[at, channel]
-        log.warning(
-            '%s: the scale of "%s"%s is far from training: %.3g times its size there%s. '
-            "If the units differ, convert them; until then, the results are not to be trusted.",
-            recordings[at].name or "Recording",
-            names[channel],
-            f" and {more} more channels" if more else "",
-            ratios[at, channel],
-            f", and {shift:.0f} deviations off" if shift > FAR_RATIO else "",
-        )
-    return recordings
+    is_far = (ratios > FAR_RATIO) | is_small | (shifts > FAR_DEVIATIONS)
+    is_far |= _is_apart(names, sizes, mean**2 + gain**-2) & ~is_far.any(axis=1, keepdims=True)
+    is_far &= ~np.isnan(ratios)
+    if not is_far.any():
+        return []
+    at, channel = np.argwhere(is_far)[0]
+    shift = shifts[at, channel]
+    far_names = [names[at] for at in np.flatnonzero(is_far.any(axis=0))]
+    problem = (
+        f"the scale of {quoted(far_names)} is far from training, "
+        f"starting with {ratios[at, channel]:.3g} times its size there"
+    )
+    if shift > FAR_RATIO:
+        problem += f" and {shift:.0f} deviations off"
+    problem += ". If the units differ, convert them; until then, the results are not to be trusted."
+    return [Oddity(np.flatnonzero(is_far.any(axis=1)).tolist(), problem)]
+
+
+def _is_apart(names: Sequence[str], sizes: Sizes, usual_powers: np.ndarray) -> np.ndarray:
+    """Where a sensor that is mostly a level, such as gravity's, is not of the size of training.
+
+    Other recordings must be, since a gyroscope at rest is mostly a level too.
+    """
+    is_apart = np.zeros(sizes.powers.shape, dtype=bool)
+    for axes in sensors(names):
+        if len(axes) > 1 and sizes.is_steady(axes):
+            size = np.append(sizes.joint(axes), np.sqrt(usual_powers[axes].sum()))
+            usual = next(group for group in size_groups(size) if len(size) - 1 in group)[:-1]
+            if len(usual):
+                others = np.setdiff1d(np.flatnonzero(size[:-1] > 0), usual)
+                is_apart[others[:, None], axes] = True
+    return is_apart
+
+
+def _too_slow(model: Model, recordings: Sequence[Recording]) -> list[Oddity]:
+    rate = model.intake.rate or 0
+    slow = {at: r.rate for at, r in enumerate(recordings) if r.rate and SLOW_RATIO * r.rate < rate}
+    if not slow:
+        return []
+    for at, own in slow.items():
+        model.intake.check_rate(recordings[at].name, own)
+    problem = (
+        f"the rate is as low as {min(slow.values()):.4g} Hz, and the model's is {rate:.4g} Hz. "
+        "It may have learned from what is too quick to show here; fit one at this rate."
+    )
+    return [Oddity(list(slow), problem)]
 
 
 def check_states(model: Model, recordings: Sequence[Recording]) -> None:
@@ -96,13 +138,6 @@ def _is_too_small(ratios: np.ndarray, deviations: np.ndarray, is_steady: np.ndar
     if is_at_rest or is_small.sum() < min(SEVERAL_CHANNELS, len(is_small) / 4):
         return is_small & is_steady
     return is_small
-
-
-def _totals(recording: Recording, names: list[str]) -> np.ndarray:
-    """The count, sum and sum of squares of the named channels. Silent ones are all zeros."""
-    silent = np.outer([len(recording), 0, 0], np.ones(len(recording.silent)))
-    columns = name_columns(recording.name, recording.channels + recording.silent, names)
-    return np.hstack([recording.totals(), silent])[:, columns]
 
 
 def _first_time_in(recording: Recording, state: str) -> str | None:

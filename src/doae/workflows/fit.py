@@ -9,6 +9,7 @@ from doae.errors import DoaeError
 from doae.estimators.frames import FrameClassifier, SignalEncoder
 from doae.model.model import Model
 from doae.recordings.labels import find_classes, looks_like_events
+from doae.recordings.odd_files import warn_of_odd_files
 from doae.recordings.recording import Recording
 from doae.workflows.metrics import Evaluation
 from doae.workflows.search import Search, score_fairly
@@ -41,6 +42,7 @@ def fit_and_save(
             "The labels look like sparse events. If the time between them is none of your "
             "classes, add --background NAME; if it is only unlabelled, all is well."
         )
+    warn_of_odd_files(recordings)
     estimator = _estimator_for(classifier, recordings).fit(recordings)
     estimator.save(path)
     model = estimator.fitted()

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.files import check_output
+from doae.files import check_output, replacing
+from doae.io.folder import LABELS
 from doae.io.options import Options
+from doae.io.output import check_format, is_parquet, write_tables
 from doae.io.rewrite import filled_text
-from doae.io.text.writer import write_csv, writing
+from doae.io.text.writer import writing
 from doae.model.model import Model
 from doae.progress import track
 from doae.recordings.recording import Recording
@@ -32,22 +34,37 @@ def write_imputed(
     for recording in recordings:
         files[recording.source.file].append(recording)
     targets = _targets(files, data, output)
-    for target in targets.values():
+    for name, target in targets.items():
         if target:
             check_output(target, inputs)
+        if target and not (_is_editable(files[name]) and target.suffix == Path(name).suffix):
+            check_format(target)
     count = 0
     for name in track(list(files), "Filling"):
         parts = [recording.loaded() for recording in files[name]]
         fillings = [(part, fault_model.impute(model.intake, part)) for part in parts]
-        if _is_editable(parts):
-            text, cells = filled_text(root / name, fillings, options)
-            with writing(targets[name]) as file:
-                file.write(text)
+        if _is_editable(parts) and not is_parquet(targets[name]):
+            text, encoding, cells = filled_text(root / name, fillings, options)
+            with writing(targets[name], encoding) as write:
+                write(text)
         else:
             cells = sum(np.isnan(part.values).sum() - np.isnan(new).sum() for part, new in fillings)
-            write_csv([_table(part, new, len(parts) > 1) for part, new in fillings], targets[name])
+            tables = [_table(part, new, len(parts) > 1) for part, new in fillings]
+            write_tables(tables, targets[name])
         count += int(cells)
+    if output and output.is_dir():
+        _copy_labels(data, output, inputs)
     return count
+
+
+def _copy_labels(data: Path, output: Path, inputs: Sequence[Path]) -> None:
+    """So that the copy reads as the original does. One that is there already is left alone."""
+    for file in inputs:
+        if file.name.lower() == LABELS and file.is_relative_to(data):
+            target = output / file.relative_to(data)
+            if target.parent.is_dir() and not target.exists():
+                with replacing(target) as scratch:
+                    scratch.write_bytes(file.read_bytes())
 
 
 def _is_editable(parts: Sequence[Recording]) -> bool:
@@ -67,7 +84,7 @@ def _targets(
         raise DoaeError(f"{output} is a file, or within {data}. Name a new folder for the copies.")
     targets: dict[str, Path | None] = {}
     for name, parts in files.items():
-        target = output / (name if _is_editable(parts) else f"{name}.csv")
+        target = output / (name if _is_editable(parts) or is_parquet(Path(name)) else f"{name}.csv")
         target.parent.mkdir(parents=True, exist_ok=True)
         targets[name] = target
     return targets

@@ -10,7 +10,7 @@ import numpy as np
 from doae.io.text.writer import Columns, Csv, as_csv
 from doae.model.model import Model
 from doae.recordings.intake import Intake
-from doae.recordings.labels import UNKNOWN
+from doae.recordings.labels import unknown_label
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.stages.windows import WindowResult
@@ -45,12 +45,16 @@ class Labeller(NamedTuple):
         least = model.min_confidence if min_confidence is None else min_confidence
         return cls(model.class_labels, least)
 
+    @property
+    def unknown(self) -> str:
+        return unknown_label(self.class_labels)
+
     def numbers(self, rows: np.ndarray) -> np.ndarray:
         """Positions among the classes, or UNSURE."""
         return np.where(rows.max(axis=1) < self.min_confidence, UNSURE, rows.argmax(axis=1))
 
     def columns(self, numbers: np.ndarray, confidence: np.ndarray) -> dict[str, np.ndarray]:
-        names = np.array([*self.class_labels, UNKNOWN], dtype=object)
+        names = np.array([*self.class_labels, self.unknown], dtype=object)
         return {"label": names[numbers], "confidence": confidence.astype(float).round(4)}
 
     def row_columns(self, rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -85,8 +89,7 @@ def epoch_tables(
     model: Model, labeller: Labeller, recordings: Sequence[Recording], seconds: float
 ) -> Iterator[Columns]:
     """A row for each epoch that has frames, with the class of highest mean probability."""
-    for recording in recordings:
-        check_period(recording, seconds)
+    recordings = timed(model, recordings, seconds)
     firsts = np.array([recording.extent[0] for recording in recordings])
     found = model.predict_in_windows(recordings, partial(_epoch_sums, labeller, firsts, seconds))
     for recording, first, parts in zip(recordings, firsts, found, strict=True):
@@ -116,13 +119,26 @@ def find_bouts(
         yield recording, bouts, np.stack([first, _ends(recording, stops, last, np.roll(first, -1))])
 
 
-def check_period(recording: Recording, seconds: float) -> None:
-    # A measured rate is never exact, and a period of one frame must pass.
-    if not seconds >= 0.99 * recording.period:
-        raise recording.error(
-            f"a frame lasts {recording.period:g} s, longer than a period of {seconds:g} s. "
-            "Give a longer period."
-        )
+def timed(model: Model, recordings: Sequence[Recording], period: float) -> list[Recording]:
+    """Recordings that can be cut into periods of so many seconds.
+
+    One with no rate is taken to have the model's, as it is when it is labelled.
+    """
+    result = []
+    for recording in recordings:
+        if not recording.rate:
+            if not model.intake.rate:
+                raise recording.error("it has no times, to count seconds by. Give --rate.")
+            times = recording.times / model.intake.rate
+            recording = recording.replace(rate=model.intake.rate, times=times)
+        # A measured rate is never exact, and a period of one frame must pass.
+        if not period >= 0.99 * recording.period:
+            raise recording.error(
+                f"a frame lasts {recording.period:g} s, longer than a period of {period:g} s. "
+                "Give a longer period."
+            )
+        result.append(recording)
+    return result
 
 
 def interval_columns(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """The one CSV writer. It keeps a spreadsheet from running text as a formula."""
 
+import gzip
+import io
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,9 +17,13 @@ from pyarrow import compute
 from doae.files import replacing
 from doae.progress import clear_progress
 from doae.recordings.names import escape
+from doae.terminal import plain
 
 # What may need escaping or quoting.
 SPECIAL = re.compile(r"""^['=+\-@\t]|[,"\r\n]""")
+
+# By NumPy's kind.
+NUMBERS = {"i": int, "u": int, "f": float}
 
 Columns = Mapping[str, Any] | pd.DataFrame
 
@@ -27,17 +33,30 @@ pc: Any = compute  # Its functions are made on import.
 class Csv(NamedTuple):
     header: str
     lines: str
+    kinds: tuple[type, ...]
+    """Whether each column is of int, float or str."""
 
 
 @contextmanager
-def writing(path: Path | None, newline: str | None = None) -> Iterator[TextIO]:
-    """A text file that becomes `path` once it is whole, or else stdout."""
+def writing(path: Path | None, encoding: str = "utf-8") -> Iterator[Callable[[str], object]]:
+    """What writes text to a file that becomes `path` once it is whole, or else to stdout."""
     if path is None:
         clear_progress()
-        yield sys.stdout
+        yield _to_stdout
         return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline=newline) as file:
-        yield file
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    # A scratch file is empty, and a device such as /dev/stdout must keep what it has.
+    with replacing(path) as scratch, opener(scratch, "at", encoding=encoding, newline="") as file:
+        yield file.write
+
+
+def _to_stdout(text: str) -> None:
+    if sys.stdout.isatty():
+        text = plain(text)
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Data is UTF-8 whatever the console's code page.
+    sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def as_csv(columns: Columns, shared: Columns | None = None, rows: np.ndarray | None = None) -> Csv:
@@ -45,26 +64,26 @@ def as_csv(columns: Columns, shared: Columns | None = None, rows: np.ndarray | N
     cells = [_cells(column) for _, column in columns.items()]
     if shared is not None:
         cells.append(_side_by_side([_cells(column) for _, column in shared.items()]).take(rows))
-    names = [*columns] if shared is None else [*columns, *shared]
-    header = _side_by_side([_cells(name) for name in names])
+    named = [*columns.items()] if shared is None else [*columns.items(), *shared.items()]
+    header = _side_by_side([_cells(name) for name, _ in named])
+    kinds = tuple(NUMBERS.get(np.asarray(column).dtype.kind, str) for _, column in named)
     lines = _side_by_side(cells)
     body = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), _text("\n"))
-    return Csv(f"{header.as_py()}\n", f"{body[0].as_py()}\n" if len(lines) else "")
+    return Csv(f"{header.as_py()}\n", f"{body[0].as_py()}\n" if len(lines) else "", kinds)
 
 
 def write_csv(tables: Iterable[Csv | Columns], path: Path | None) -> None:
     """Write tables with the same columns one below another, to `path` or else to stdout."""
-    with writing(path, newline="") as file:
+    with writing(path) as write:
         for number, table in enumerate(tables):
-            header, lines = table if isinstance(table, Csv) else as_csv(table)
-            file.write(lines if number else header + lines)
-            file.flush()
+            header, lines, _ = table if isinstance(table, Csv) else as_csv(table)
+            write(lines if number else header + lines)
 
 
 def _cells(column: Any) -> Any:
     if np.ndim(column) == 0:
         return _text("" if column is None else _quoted(str(column)))
-    if column.dtype.kind in "fiu":
+    if column.dtype.kind in NUMBERS:
         return pc.cast(pa.array(np.asarray(column), from_pandas=True), pa.large_string())
     codes, found = pd.factorize(np.asarray(column, dtype=object))
     texts = [*(_quoted(str(cell)) for cell in found), ""]
@@ -73,6 +92,8 @@ def _cells(column: Any) -> Any:
 
 
 def _quoted(text: str) -> str:
+    if not text.isascii():  # A file's name need not be valid Unicode.
+        text = text.encode(errors="backslashreplace").decode()
     if not SPECIAL.search(text):
         return text
     text = escape(text)
