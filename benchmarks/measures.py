@@ -26,11 +26,11 @@ def by_recording(rows, lengths):
 
 
 def frame_scores(truth, guess):
-    """In percent. Macro-F1 is the mean over the classes that are true or predicted somewhere."""
+    """In percent. Macro-F1 is the mean over the classes that occur in `truth`."""
     labelled = truth != UNLABELLED
     truth, guess = truth[labelled], guess[labelled]
     return {
-        "macro_f1": 100 * f1_score(truth, guess, average="macro"),
+        "macro_f1": 100 * f1_score(truth, guess, labels=np.unique(truth), average="macro"),
         "accuracy": 100 * np.mean(truth == guess),
     }
 

@@ -12,7 +12,10 @@ SMOOTHING_STEPS = (1, 5, 9, 17, 33)
 
 
 def score_steps(step_scores, test, classes, step):
-    """Macro-F1 and accuracy, from a (steps, classes) array of scores for each test recording."""
+    """Macro-F1 and accuracy, from a (steps, classes) array of scores for each test recording.
+
+    Saved under a model that `tables.HEADLINE` names, the result gets a column beside doae's.
+    """
     return frame_scores(true_numbers(test, classes), frame_guesses(step_scores, test, step))
 
 
