@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 from small_files import CLEAN, read_text
 from synthetic import write_folder
 
 import doae
+from doae import DoaeError
 
 
 def test_zero_columns_are_set_aside_but_still_serve_a_model(tmp_path, model, unseen):
@@ -15,3 +17,11 @@ def test_zero_columns_are_set_aside_but_still_serve_a_model(tmp_path, model, uns
 def test_channels_are_renamed_then_chosen(tmp_path):
     recording = read_text(tmp_path, CLEAN, rename={"Y": "acc_y"}, channels=["Acc Y"])
     assert (recording.channels, recording.values[0].tolist()) == (("acc_y",), [-2])
+
+
+def test_exclude_drops_channels_and_refuses_a_misspelling(tmp_path):
+    text = "time,acc_x,y,mode,note\n0,1.5,2,on foot,a\n1,2.5,3,by car,b\n"
+    recording = read_text(tmp_path, text, exclude=["Acc X", "mode", "note"])
+    assert (recording.channels, recording.excluded) == (("y",), ("Acc X", "mode", "note"))
+    with pytest.raises(DoaeError, match=r'"ac_x", to exclude. Is it "acc_x"'):
+        read_text(tmp_path, text, exclude=["ac_x"])

@@ -2,7 +2,7 @@ import re
 from dataclasses import fields
 
 import pytest
-from small_files import CLEAN, read_text
+from small_files import CLEAN, TABLE, read_text
 
 import doae
 from doae import DoaeError
@@ -70,3 +70,10 @@ def test_a_note_is_a_warning_by_its_type_and_not_its_words(tmp_path, monkeypatch
 
 def test_the_docstring_names_every_option():
     assert all(re.search(rf"\b{field.name}\b", doae.read.__doc__) for field in fields(Options))
+
+
+def test_partitions_give_subject_and_label(tmp_path):
+    rows = TABLE.drop(columns="label").assign(subject="ann lee", label=["sit", "sit", "run", "run"])
+    rows.to_parquet(tmp_path, partition_cols=["subject", "label"])
+    found = [(r.subject, r.labels[0]) for r in doae.read(tmp_path)]
+    assert found == [("ann lee", "run"), ("ann lee", "sit")]

@@ -49,3 +49,19 @@ def test_bvh_joints_keep_their_own_order_and_turn_the_short_way(tmp_path):
 def test_bvh_faults(old, new, message, tmp_path):
     with pytest.raises(DoaeError, match=message):
         doae.read(written(tmp_path / "a.bvh", BVH.replace(old, new)))
+
+
+def test_one_pose_in_two_orders_of_rotation_reads_the_same(tmp_path):
+    pose = BVH.replace("4 5 6", "90 60 0")
+    other = BVH.replace("3 Yrotation Xrotation Zrotation", "3 Zrotation Yrotation Xrotation")
+    written(tmp_path / "a.bvh", pose)
+    written(tmp_path / "b.bvh", other.replace("4 5 6", "0 90 60"))
+    written(tmp_path / "c.bvh", other.replace("4 5 6", "90 0 60"))
+    written(tmp_path / "d.bvh", pose)
+    first, same, turned, _ = doae.read(tmp_path)
+    assert first.channels == same.channels
+    np.testing.assert_allclose(same.values, first.values, atol=1e-6)
+    # After a quarter turn about Z, the joint's own X is the parent's Y.
+    np.testing.assert_allclose(turned.values[0, -3:], [60, 0, 90], atol=1e-6)
+    [alone] = doae.read(tmp_path / "c.bvh")
+    np.testing.assert_allclose(Intake.of([first]).values(alone), turned.values)

@@ -56,3 +56,19 @@ def test_an_edf_of_annotations_labels_the_recording_beside_it(tmp_path):
         doae.read(scoring)
     for labels in (scoring, tmp_path):
         assert doae.read(tmp_path, labels=labels)[0].labels.tolist() == ["W"] * 10 + ["N1"] * 30
+
+
+def test_decimal_commas_and_latin_1_annotations(tmp_path):
+    signal = edfio.EdfSignal(np.full(40, 21.7), 10, label="EEG", physical_range=(-50.5, 50.5))
+    path = write_edf(tmp_path / "a.edf", [signal], [edfio.EdfAnnotation(0, 4, "Eveil")])
+    path.write_bytes(path.read_bytes().replace(b"50.5", b"50,5").replace(b"Eveil", b"\xc9veil"))
+    [recording] = doae.read(path)
+    assert (recording.values[0, 0], recording.labels[0]) == (pytest.approx(21.7, abs=0.01), "Éveil")
+
+
+def test_microvolts_and_millivolts_become_one_unit(tmp_path):
+    for name, unit, value in (("a", "uV", 250.0), ("b", "mV", 0.25)):
+        signal = edfio.EdfSignal(value * np.arange(10), 10, label="EEG", physical_dimension=unit)
+        write_edf(tmp_path / f"{name}.edf", [signal])
+    first, second = doae.read(tmp_path)
+    np.testing.assert_allclose(second.values, first.values, atol=0.1)
