@@ -7,7 +7,7 @@ import pytest
 import doae
 
 
-def write_c3d(path, n_points, edit=None):
+def write_c3d(path, n_points):
     writer = c3d.Writer(point_rate=50, analog_rate=100)
     frames = np.empty((5, 2), dtype=object)
     for at in range(5):
@@ -16,8 +16,6 @@ def write_c3d(path, n_points, edit=None):
     writer.add_frames(frames)
     writer.set_point_labels(["toe"])
     writer.set_analog_labels(["force"])
-    if edit:
-        edit(writer)
     with path.open("wb") as file:
         writer.write(file)
     return path
@@ -58,12 +56,13 @@ def test_a_start_past_16_bits(tmp_path):
 
 
 def test_a_scalar_analog_scale_and_units(tmp_path):
-    def edit(writer):
-        writer.analog_group.set("SCALE", "", 4, "<f", 2.0)
-
-    path = write_c3d(tmp_path / "a.c3d", 1, edit)
+    path = write_c3d(tmp_path / "a.c3d", 1)
+    data = path.read_bytes()
+    # After its name and an offset: floats, in no dimensions, of value 2, with no description.
+    at = data.rindex(b"SCALE") + len(b"SCALE") + 2
+    path.write_bytes(data[:at] + struct.pack("<bBfB", 4, 0, 2, 0) + data[at + 7 :])
     [recording] = doae.read(path)
-    assert recording.values[:, 3].tolist() == list(range(10))
+    assert recording.values[:, 3].tolist() == list(range(0, 20, 2))
     assert recording.units["toe x"] == "mm"
 
 

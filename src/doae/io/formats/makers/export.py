@@ -20,8 +20,9 @@ from doae.io.tables.columns import (
 )
 from doae.io.tables.keys import label_runs, only_subject
 from doae.io.tables.sensors import align
-from doae.io.text.dialect import Row, split_rows
+from doae.io.text.dialect import Row, padded, split_rows
 from doae.io.text.header import Layout
+from doae.io.text.numbers import number_of
 from doae.io.text.parsing import Table, parse_table
 from doae.io.text.plan import HEAD_CHARACTERS, HEAD_LINES, plan_layout
 from doae.io.text.stamps import require_rising, require_times
@@ -60,6 +61,10 @@ class Export:
             raise DoaeError(f"{self.source} ends within its header. Copy or export it again.")
         return self.rows[at].cells
 
+    def number(self, at: int, column: int) -> float:
+        """A cell of the head; NaN if it is no number."""
+        return header_number(padded(self.cells(at), column + 1)[column])
+
     def find(self, pattern: str) -> int:
         """The position of the first row that begins with such a cell."""
         for at, row in enumerate(self.rows):
@@ -74,9 +79,8 @@ class Export:
 
     def positive(self, cell: str, what: str) -> float:
         """A rate or period from the header."""
-        if not re.fullmatch(r"\d+([.,]\d*)?([eE][-+]?\d+)?", cell) or not (
-            number := float(cell.replace(",", "."))
-        ):
+        number = header_number(cell)
+        if not 0 < number < np.inf:
             raise DoaeError(f'{self.source}: its header gives {what} as "{cell}". Correct it.')
         return number
 
@@ -182,6 +186,12 @@ class Export:
         if is_every_frame:
             return [recording.replace(rate=rate, times=None)]
         return [recording.replace(rate=rate)]
+
+
+def header_number(cell: str) -> float:
+    """With either decimal mark; NaN if it is no number."""
+    number = number_of(cell.replace(",", "."), ".")
+    return np.nan if number is None else number
 
 
 def numbered(names: Sequence[str], width: int) -> list[str]:

@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import NotARecording
-from doae.io.formats.makers.export import Export
+from doae.io.formats.makers.export import Export, header_number
 from doae.io.text.dialect import line_error, padded, split_rows
-from doae.io.text.numbers import number_of
 from doae.io.text.parsing import Table
 from doae.recordings.clock import Clock
 from doae.recordings.recording import Recording
@@ -38,7 +37,7 @@ class Segment(NamedTuple):
 
     def number(self, name: str) -> float:
         """The first channel's; 0 if it is not stated."""
-        return float(np.nan_to_num(number_of(self.cell(name).replace(",", "."), ".") or 0))
+        return float(np.nan_to_num(header_number(self.cell(name))))
 
     def start(self) -> pd.Timestamp:
         stamp = f"{self.cell('Date')} {self.cell('Time').replace(',', '.')}"

@@ -15,7 +15,7 @@ COUNTER = "timestamp"
 def read_nilspod(file: Export) -> list[Recording]:
     rate = file.positive(file.cells(0)[-1], "the rate")
     table = file.table(file.cells(1), at=2)
-    samples = file.numbers(table, COUNTER) - float(file.cells(2)[0].replace(",", "."))
+    samples = file.numbers(table, COUNTER) - file.number(2, 0)
     return file.timed(table, samples / rate, rate, _start(file), clocks=[COUNTER])
 
 

@@ -25,8 +25,7 @@ def read_trc(file: Export) -> list[Recording]:
     rate = file.positive(properties.get("DataRate", ""), "the DataRate")
     seconds = file.numbers(table, "Time")
     # Times are rounded, often to milliseconds. The rate gives them exactly, if it fits them.
-    frames = file.numbers(table, "Frame#")
-    exact = seconds[0] + (frames - frames[0]) / rate
+    exact = file.number(at, 1) + (file.numbers(table, "Frame#") - file.number(at, 0)) / rate
     if np.abs(exact - seconds).max() < 1 / rate:
         return file.timed(table, exact, rate, clocks=CLOCKS)
     return file.timed(table, seconds, None, clocks=CLOCKS)

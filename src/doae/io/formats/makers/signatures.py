@@ -72,6 +72,11 @@ def find_maker(head: str) -> Recognised | None:
     unquoted = head.replace('"', "").lstrip()
     for name, maker in MAKERS.items():
         if match := re.match(maker.signature, unquoted):
-            delimiter = match.groupdict().get("delimiter") or find_delimiter(head)
-            return Recognised(name, maker, delimiter)
+            return Recognised(name, maker, match.groupdict().get("delimiter") or _delimiter(head))
     return None
+
+
+def _delimiter(head: str) -> str:
+    """Spaces part the cells only where nothing else does, since dates and padding have them too."""
+    last_line = head.rstrip().rpartition("\n")[2]
+    return find_delimiter(head, [mark for mark in ",;\t" if mark in last_line] or [",", " "])
