@@ -1,6 +1,7 @@
 """Columns of Arrow's and pandas' richer types, as plain numbers and times."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -25,7 +26,7 @@ def plain_columns(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([column.set_axis(rows.index) for column in columns], axis=1)
 
 
-def _is_rich(dtype: object) -> bool:
+def _is_rich(dtype: Any) -> bool:
     return isinstance(dtype, pd.ArrowDtype) or pd.api.types.is_object_dtype(dtype)
 
 

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -128,7 +128,7 @@ def _axes(rotation: Rotation) -> str:
     return "".join(ROTATION.findall(name)[0].upper() for name in rotation)
 
 
-def _reordered(angles: np.ndarray, old: str, new: str) -> np.ndarray:
+def _reordered(angles: np.ndarray, old: Any, new: Any) -> np.ndarray:
     """The same orientations, as degrees about the joint's own axes in another order."""
     from scipy.spatial import transform  # It is slow to import, and seldom needed.
 

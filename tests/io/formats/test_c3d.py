@@ -58,8 +58,9 @@ def test_a_start_past_16_bits(tmp_path):
 def test_a_scalar_analog_scale_and_units(tmp_path):
     path = write_c3d(tmp_path / "a.c3d", 1)
     data = path.read_bytes()
+    name = b"\x05\x01SCALE"  # Behind its length and the number of the group ANALOG.
     # After its name and an offset: floats, in no dimensions, of value 2, with no description.
-    at = data.rindex(b"SCALE") + len(b"SCALE") + 2
+    at = data.index(name) + len(name) + 2
     path.write_bytes(data[:at] + struct.pack("<bBfB", 4, 0, 2, 0) + data[at + 7 :])
     [recording] = doae.read(path)
     assert recording.values[:, 3].tolist() == list(range(0, 20, 2))

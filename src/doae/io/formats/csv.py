@@ -107,7 +107,8 @@ def _recordings(
     """Those in `text`, which begins at that `line` of a file with this `head`."""
     found = find_maker(head) if options.header_line is None else None
     if found:
-        export = Export(source, options, head, delimiter or found.delimiter, text, line, split)
+        delimiter = delimiter or found.delimiter
+        export = Export(source, options, head, found.line, delimiter, text, line, split)
         note = f"it is read by the layout of {found.name}"
         return [x.replace(notes=[note, *x.notes]) for x in found.maker.read(export)]
     if _is_prose(head):

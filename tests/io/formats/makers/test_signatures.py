@@ -148,6 +148,12 @@ def tabs_from_windows(path, text, monkeypatch):
     return path
 
 
+def titled_and_quoted(path, text, monkeypatch):
+    rows = [[cell.strip('"') for cell in line.split(",")] for line in text.splitlines()]
+    lines = [";".join(f'"{cell}"' for cell in [*row, ""]) for row in rows]
+    return written(path, "\n".join(["sep=;", "Study 7", "", *lines, ""]))
+
+
 def gzipped(path, text, monkeypatch):
     path = path.with_name(f"{path.name}.gz")
     path.write_bytes(gzip.compress(text.encode()))
@@ -164,7 +170,7 @@ def test_every_maker_of_recordings_has_a_case():
     assert MAKERS.keys() - CASES.keys() == {"BORIS"}
 
 
-@pytest.mark.parametrize("save", [plain, tabs_from_windows, gzipped, in_slabs])
+@pytest.mark.parametrize("save", [plain, tabs_from_windows, titled_and_quoted, gzipped, in_slabs])
 @pytest.mark.parametrize("maker", CASES)
 def test_a_layout_is_read_as_meant(maker, save, tmp_path, monkeypatch):
     case = CASES[maker]

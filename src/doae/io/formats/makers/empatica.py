@@ -17,8 +17,9 @@ UNITS = {"BVP": "", "EDA": "µS", "HR": "bpm", "TEMP": "°C"}
 
 def read_empatica(file: Export) -> list[Recording]:
     starts = file.cells(0)
-    start = float(starts[0]) if is_number(starts[0]) else pd.Timestamp(starts[0]).timestamp()
-    rate = float(file.cells(1)[0])
+    stamp = starts[-1]
+    start = float(stamp) if is_number(stamp) else pd.Timestamp(stamp).timestamp()
+    rate = file.positive(file.cells(1)[-1], "the rate")
     words = words_of(PurePath(file.source.file).name)
     sensors = AXES if len(starts) > 1 else [name for name in UNITS if name.lower() in words]
     names = numbered(sensors, len(starts))

@@ -42,6 +42,7 @@ class Export:
     source: Source
     options: Options
     head: str
+    signature_line: int
     delimiter: str
     text: str
     """The whole file, or a slab of it."""
@@ -52,9 +53,9 @@ class Export:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """Those of the head that are not empty."""
-        n_empty = len(self.head) - len(self.head.lstrip("\n"))
-        return list(split_rows(self.source, self.head, self.delimiter, n_empty + HEAD_LINES))
+        """Those of the head that are not empty, from the signature on."""
+        rows = split_rows(self.source, self.head, self.delimiter, self.signature_line + HEAD_LINES)
+        return [row for row in rows if row.line >= self.signature_line]
 
     def cells(self, at: int) -> list[str]:
         if at >= len(self.rows):
@@ -74,7 +75,7 @@ class Export:
 
     def stated(self, pattern: str) -> str:
         """What the pattern's group finds in the head; empty if nothing."""
-        match = re.search(pattern, self.head)
+        match = re.search(pattern, self.head.replace('"', ""))
         return match[1] if match else ""
 
     def positive(self, cell: str, what: str) -> float:
@@ -87,8 +88,9 @@ class Export:
     def section(self, start: int, stop: int) -> "Export":
         """Some characters of the text, as a file of their own whose lines keep their numbers."""
         text = self.text[start:stop]
-        n_above = self.text.count("\n", 0, start)
-        return replace(self, head="\n" * n_above + head_of(text), text=text, line=n_above + 1)
+        line = self.text.count("\n", 0, start) + 1
+        head = "\n" * (line - 1) + head_of(text)
+        return replace(self, head=head, signature_line=line, text=text, line=line)
 
     def table(self, names: Sequence[str], at: int, units: Sequence[str] = ()) -> Table:
         """The data, which begins at that position among `rows`."""
@@ -141,7 +143,9 @@ class Export:
     ) -> Recording:
         """Every row is a frame, and every empty cell a missing value, such as a hidden marker."""
         rows = table.rows
-        require_rising(self.source, pd.Series(seconds, rows.index, name="time"), seconds)
+        times = pd.Series(seconds, rows.index, name="time")
+        require_times(self.source, times, seconds)
+        require_rising(self.source, times, seconds)
         label = find_column(rows, self.options.label_column, LABEL_NAMES)
         subject = find_column(rows, self.options.subject_column, SUBJECT_NAMES)
         known = {label: Role.LABEL, subject: Role.SUBJECT} | dict.fromkeys(clocks, Role.UNUSED)

@@ -23,7 +23,7 @@ from doae.recordings.timing import rate_of
 TIMES = "X_Value"
 COMMENT = "Comment"
 # From its first property, which is a word, down to the row of names.
-HEADER = re.compile(r'^(?:(?!NaN|Inf)"?[A-Za-z*].*\n[\s,;]*)*?"?X_Value.*$', re.MULTILINE)
+HEADER = re.compile(r'^(?:(?!NaN|Inf)"?[A-Za-z*].*\n[\s,;"]*)*?"?X_Value.*$', re.MULTILINE)
 
 
 class Segment(NamedTuple):
@@ -39,9 +39,11 @@ class Segment(NamedTuple):
         """The first channel's; 0 if it is not stated."""
         return float(np.nan_to_num(header_number(self.cell(name))))
 
-    def start(self) -> pd.Timestamp:
+    def start(self) -> float:
+        """Seconds since 1970; NaN if it is not stated."""
         stamp = f"{self.cell('Date')} {self.cell('Time').replace(',', '.')}"
-        return pd.to_datetime(stamp, errors="coerce")
+        start = pd.to_datetime(stamp, errors="coerce")
+        return np.nan if pd.isna(start) else start.timestamp()
 
 
 def read_labview(file: Export) -> list[Recording]:
@@ -67,10 +69,12 @@ def read_labview(file: Export) -> list[Recording]:
             channels[times, step].append(columns[at])
     if not channels:
         raise NotARecording(file.source, "it has no signal")
-    sensors = [_sensor(file, table, segments, *timing, own) for timing, own in channels.items()]
+    sensors = [
+        _sensor(file, table, segments, times, step, own) for (times, step), own in channels.items()
+    ]
     used = {name for own in channels.values() for name in own}
     notes = [f'"{x}" is set aside' for x in columns if x not in used and not x.startswith(TIMES)]
-    clock = None if pd.isna(first.start()) else Clock(first.start().timestamp())
+    clock = None if np.isnan(first.start()) else Clock(first.start())
     return [file.joined(sensors).replace(clock=clock).with_notes(notes)]
 
 
@@ -83,6 +87,8 @@ def _segments(file: Export) -> list[Segment]:
         counted = match.end()
         rows = split_rows(file.source, match[0], file.delimiter)
         segments.append(Segment(line, {row.cells[0]: row.cells for row in rows}))
+        if TIMES not in segments[-1].properties:
+            raise line_error(file.source, line, "its cells are not parted like the data's.")
         if segments[-1].properties[TIMES] != segments[0].properties[TIMES]:
             raise line_error(file.source, line, "the channels change. Split the file here.")
     return segments
@@ -121,7 +127,7 @@ def _end_to_end(
     earliest = 0.0
     for rows in np.split(np.arange(len(numbers)), np.flatnonzero(np.diff(numbers)) + 1):
         stated = starts[numbers[rows[0]]] - starts[0]
-        start = earliest if pd.isna(stated) else max(stated.total_seconds(), earliest)
+        start = np.fmax(stated, earliest)
         parts.append(start + seconds[rows] - seconds[rows[0]])
         earliest = parts[-1][-1] + step
     return np.concatenate(parts)

@@ -16,7 +16,7 @@ TRANSLATION = re.compile(r".*_t[xyz]")
 def read_trc(file: Export) -> list[Recording]:
     """Properties under their names, then the markers' names over a row of X1, Y1, Z1 and so on."""
     at = file.find(CLOCKS[0])
-    properties = dict(zip(file.cells(at - 2), file.cells(at - 1), strict=False))
+    properties = dict(zip(file.cells(0), file.cells(1), strict=False))
     markers = filter(None, file.cells(at)[len(CLOCKS) :])
     names = [f"{marker} {axis}" for marker in markers for axis in "xyz"]
     units = [""] * len(CLOCKS) + [properties.get("Units", "")] * len(names)
@@ -32,11 +32,10 @@ def read_trc(file: Export) -> list[Recording]:
 
 
 def read_storage(file: Export) -> list[Recording]:
-    at = file.find("endheader") + 1
-    names = file.cells(at)
+    names = file.cells(1)
     units = []
     # Files of forces say inDegrees too, though they hold no angle.
-    if file.cells(0)[0] == "Coordinates":
+    if file.stated(r"(?m)^(Coordinates)\W*$"):
         angle = {"yes": "deg", "no": "rad"}.get(file.stated(r"inDegrees ?= ?(\w+)"), "")
         units = ["", *("m" if TRANSLATION.fullmatch(name) else angle for name in names[1:])]
-    return file.stamped(file.table(names, at + 1, units), time_unit="s")
+    return file.stamped(file.table(names, at=2, units=units), time_unit="s")

@@ -1,4 +1,4 @@
-"""The table from what a file begins with to its maker's reader."""
+"""The table from a file's signature to its maker's reader."""
 
 import re
 from collections.abc import Callable
@@ -17,66 +17,74 @@ from doae.io.formats.makers.sleap import read_sleap
 from doae.io.formats.makers.toa5 import read_toa5
 from doae.io.formats.makers.vicon import read_vicon
 from doae.io.formats.makers.xsens import read_xsens
-from doae.io.text.dialect import find_delimiter
 from doae.recordings.recording import Recording
 
 
 class Maker(NamedTuple):
     signature: str
-    """What the file begins with, less its quotes."""
+    """A pattern for some of its first lines, with commas between their cells and no quotes."""
     read: Callable[[Export], list[Recording]]
     in_slabs: bool = True
     """Whether any of its lines can be read with only the file's head at hand."""
 
 
-DELIMITER = r"(?P<delimiter>[,;\t])"
-SOME_LINES = r"(?:.*\n){0,60}?"
 MAKERS = {
     "ActiGraph": Maker(r"-+ Data (Table )?File Created By ActiGraph", read_actigraph),
-    "BORIS": Maker(rf"Observation id{DELIMITER}", refuse_boris, in_slabs=False),
-    "Campbell Scientific": Maker(rf"TOA5{DELIMITER}", read_toa5),
-    "DeepLabCut": Maker(rf"scorer{DELIMITER}.*\n(individuals|bodyparts)", read_deeplabcut),
+    "BORIS": Maker(r"Observation id,([^,\n]*\n|Observation date)", refuse_boris, in_slabs=False),
+    "Campbell Scientific": Maker("TOA5,", read_toa5),
+    "DeepLabCut": Maker(r"scorer,.*\n(individuals|bodyparts),", read_deeplabcut),
     "Empatica": Maker(
-        r"(?P<start>1\d{9}(\.\d+)?|\d{4}-\d\d-\d\d [\d:.]+)([,;\t] ?(?P=start))*\n"
-        r"(?P<rate>(1|4|32|64)(\.0+)?)([,;\t] ?(?P=rate))*\n",
+        r"(1\d{9}(?:\.\d+)?|\d{4}-\d\d-\d\d [\d:.]+)(,\1)*\n((?:1|4|32|64)(?:\.0+)?)(,\3)*\n",
         read_empatica,
     ),
-    "GENEActiv": Maker(rf"Device Type{DELIMITER} *GENEActiv", read_geneactiv),
-    "LabVIEW": Maker(
-        rf"LabVIEW Measurement{SOME_LINES}X_Value{DELIMITER}", read_labview, in_slabs=False
-    ),
-    "NilsPod": Maker(rf"samplingrate{DELIMITER}.*\ntimestamp[,;\t]", read_nilspod),
-    "OpenSim": Maker(rf"{SOME_LINES}endheader\b", read_storage),
-    "SLEAP": Maker(rf"track{DELIMITER}frame_idx[,;\t]", read_sleap, in_slabs=False),
-    "TRC": Maker(rf"PathFileType{SOME_LINES}Frame#(?P<delimiter>[,;\t ])", read_trc),
+    "GENEActiv": Maker("Device Type,GENEActiv", read_geneactiv),
+    "LabVIEW": Maker(r"LabVIEW Measurement\n(.*\n)*X_Value,", read_labview, in_slabs=False),
+    "NilsPod": Maker(r"samplingrate,.*\ntimestamp,", read_nilspod),
+    "OpenSim": Maker(r"endheader\n", read_storage),
+    "SLEAP": Maker("track,frame_idx,", read_sleap, in_slabs=False),
+    "TRC": Maker(r"DataRate[, ].*\n.*\nFrame#", read_trc),
     "Vicon": Maker(
-        rf"[\w ]+[,;\t]*\n\d[\d.,;\t]*\n(.*\n)?(Frame|Subject){DELIMITER}(Sub Frame|Context)\b",
+        r"[A-Z][\w ]*\n[\d.,]+\n(.*\n)?(Frame,Sub Frame|Subject,Context),",
         read_vicon,
         in_slabs=False,
     ),
     "Xsens": Maker(
-        rf"(//.*\n\s*)+(Packet)?Counter[,;\t]|{SOME_LINES}PacketCounter[,;\t] ?SampleTimeFine",
-        read_xsens,
-        in_slabs=False,
+        r"PacketCounter,SampleTimeFine,|//.*\n(Packet)?Counter,", read_xsens, in_slabs=False
     ),
 }
+# A signature lies within this many lines, and within the first characters of each.
+OPENING_LINES = 60
+OPENING_CHARACTERS = 100
+SEPARATOR = re.compile(r" *[,;\t] *")
 
 
 class Recognised(NamedTuple):
     name: str
     maker: Maker
+    line: int
+    """Where its signature begins."""
     delimiter: str
 
 
 def find_maker(head: str) -> Recognised | None:
-    unquoted = head.replace('"', "").lstrip()
+    lines = _opening(head)
+    text = "\n" + "".join(f"{line}\n" for line in lines.values())
     for name, maker in MAKERS.items():
-        if match := re.match(maker.signature, unquoted):
-            return Recognised(name, maker, match.groupdict().get("delimiter") or _delimiter(head))
+        if match := re.search(rf"\n(?:{maker.signature})", text):
+            line = list(lines)[text.count("\n", 0, match.start())]
+            return Recognised(name, maker, line, _delimiter(head))
     return None
 
 
+def _opening(head: str) -> dict[int, str]:
+    """The first lines that are not empty, by number, as signatures are written."""
+    lines = [line[:OPENING_CHARACTERS] for line in head.split("\n", OPENING_LINES)[:OPENING_LINES]]
+    plain = SEPARATOR.sub(",", "\n".join(lines).replace('"', ""))
+    trimmed = (line.strip(", ") for line in plain.split("\n"))
+    return {number: line for number, line in enumerate(trimmed, start=1) if line}
+
+
 def _delimiter(head: str) -> str:
-    """Spaces part the cells only where nothing else does, since dates and padding have them too."""
-    last_line = head.rstrip().rpartition("\n")[2]
-    return find_delimiter(head, [mark for mark in ",;\t" if mark in last_line] or [",", " "])
+    """Judged from a row of data. Beside tabs or semicolons, commas mark decimals."""
+    row = head.rstrip().rpartition("\n")[2]
+    return next((mark for mark in "\t;, " if mark in row), ",")

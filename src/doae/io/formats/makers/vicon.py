@@ -15,7 +15,7 @@ from doae.io.text.numbers import is_number
 from doae.recordings.names import distinct
 from doae.recordings.recording import Recording
 
-SECTION = re.compile(r'^"?[A-Z][\w ]*"?[,;\t]*\n"?\d+([.,]\d+)?"?[,;\t]*$', re.MULTILINE)
+SECTION = re.compile(r'^[" ]*[A-Z][\w ]*[",;\t ]*\n[" ]*\d+([.,]\d+)?[",;\t ]*$', re.MULTILINE)
 CLOCKS = ["Frame", "Sub Frame"]
 
 
