@@ -27,6 +27,7 @@ def only(labels, is_kept):
         {"late": np.roll(CODES, 2)},
         {"gaps": np.where(NOISE > 1, np.nan, CODES)},
         {"finer": np.where(np.arange(len(CODES)) < 1200, CODES, CODES + 3)},
+        {"slow": np.interp(np.arange(len(CODES)), np.arange(0, len(CODES), 50), CODES[::50])},
         {"a": CODES == 0, "b": CODES == 1},
         {"Hypnogram": np.convolve(CODES, np.ones(20) / 20, "same")},
     ],

@@ -34,6 +34,8 @@ AGREEMENT_IF_NAMED = 0.75
 VALUES_A_CLASS = 3
 # A channel that changes in more than this share of the steps within labelled runs is a sensor.
 MOST_CHANGES = 0.25
+# A line is straight if its slope changes by less than this share, which rounding may bring.
+STRAIGHT = 0.01
 # A switch may match a few labelled runs by luck. Odds of 2 to this power against rule that out.
 EVIDENCE_BITS = 16
 # So does matching nearly all of the time that was recorded.
@@ -128,8 +130,20 @@ def _columns(recording: Recording, state_codes: dict[str, int]) -> dict[str, np.
             code = state_codes.setdefault(name, len(state_codes))
             columns[state.column] = columns.get(state.column, 0) + code * values
         else:
-            columns[name] = values
+            columns[name] = _as_steps(values)
     return columns
+
+
+def _as_steps(values: np.ndarray) -> np.ndarray:
+    """A slow channel's own samples, each held, in place of the lines that resampling drew.
+
+    >>> _as_steps(np.array([0.0, 0, 1, 2, 3, 3]))
+    array([0., 0., 0., 0., 3., 3.])
+    """
+    slopes = np.diff(values)
+    is_drawn = np.zeros(len(values), dtype=bool)
+    is_drawn[1:-1] = abs(np.diff(slopes)) < STRAIGHT * abs(slopes[1:])
+    return values[np.maximum.accumulate(np.where(is_drawn, 0, np.arange(len(values))))]
 
 
 def _match(

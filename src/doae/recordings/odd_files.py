@@ -156,7 +156,7 @@ def _odd_sizes(
     for numbers, own in found.items():
         names = [name for names, _ in own for name in names]
         problem = (
-            f"the size of {quoted(names)} is {own[0][1]:.3g} times that in the other files. "
+            f"the size of {quoted(names)} is {own[0][1]:.4g} times that in the other files. "
             "If the units differ, convert them."
         )
         oddities.append(Oddity(list(numbers), problem))

@@ -45,8 +45,9 @@ def find_repeats(recordings: Sequence[Recording]) -> list[Repeat]:
         return []
     spacing = 1 + sum(map(len, recordings)) // MAX_FINGERPRINTS
     tables = list(on_workers(partial(_fingerprints, spacing), recordings, "Looking for copies"))
-    sizes = [(label_counts(recording).total(), len(recording)) for recording in recordings]
-    order = sorted(range(len(recordings)), key=sizes.__getitem__, reverse=True)
+    # Of "a.csv" and "a - Copy.csv", the shorter name is the original's.
+    merits = [(label_counts(r).total(), len(r), -len(r.name or "")) for r in recordings]
+    order = sorted(range(len(recordings)), key=merits.__getitem__, reverse=True)
     prints = pd.concat([tables[at].assign(number=at) for at in order], ignore_index=True)
     first = prints.groupby("hash")[["number", "frame"]].transform("first")
     prints = prints.assign(original=first["number"], offset=first["frame"] - prints["frame"])

@@ -49,6 +49,7 @@ TABLES = {
     "Audacity spectral": "1.000000\t3.000000\twalk\n\\\t80.0\t90.0\n3.000000\t6.000000\tstage\n",
     "ELAN names like headings": ELAN_ROWS,
     "ELAN comments": ELAN_ROWS + 'notes\t\t0.0\t7.0\t7.0\t"rain\n',
+    "ELAN as CSV": ELAN_ROWS.replace("\t", ",") + "notes,,0.0,7.0,7.0,rain\n",
     "ELAN ms": "act\tann\t1000\t3000\t2000\tw\ta.eaf\nact\tann\t3000\t6000\t3000\ts\ta.eaf\n",
     "ELAN durations": "act\t\t1.0\t2.0\tw\nact\t\t3.0\t2.0\ts\nact\t\t5.0\t1.0\ts\n",
     "ELAN ends": "act\t\t1.0\t3.0\tw\nact\t\t3.0\t6.0\ts\n",

@@ -1,4 +1,4 @@
-"""ELAN's documents (.eaf), and its export as tab-delimited text.
+"""ELAN's documents (.eaf), and its export as delimited text.
 
 The export has either a header and a column for each tier, or no header and rows of: the tier,
 the participant, the begin time, end time and duration, the annotation, and the document's name.
@@ -7,6 +7,7 @@ All but the annotation can be switched off, and each time can come in several sp
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.io.annotations.table import AnnotationTable, as_floats, as_frame, tab_rows
+from doae.io.annotations.table import AnnotationTable, as_floats, as_frame
 from doae.io.text.dialect import Row, line_error, trimmed
 from doae.io.text.stamps import sexagesimal
 from doae.recordings.details import Source
@@ -35,11 +36,11 @@ DOCUMENT_HEADINGS = ("File", "File Path")
 ROUNDING = 0.002
 
 
-def elan_table(source: Source, text: str) -> AnnotationTable | None:
+def elan_table(source: Source, lines: Sequence[Row]) -> AnnotationTable | None:
     rows = []
     documents = {}
     document = ""
-    for row in tab_rows(text):
+    for row in lines:
         first, *others = trimmed(row.cells) or [""]
         if others or not first.startswith("#"):
             rows.append(row)

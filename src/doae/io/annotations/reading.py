@@ -15,7 +15,7 @@ from doae.io.annotations.entry import Entry, TimeBase
 from doae.io.annotations.intervals import from_edges, has_edges
 from doae.io.annotations.layout import annotation_table
 from doae.io.annotations.spans import is_in_seconds, read_spans
-from doae.io.annotations.table import AnnotationTable, as_floats
+from doae.io.annotations.table import AnnotationTable, as_floats, tab_rows
 from doae.io.formats.edf import EDF_SUFFIXES, read_annotations
 from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, sheet_texts
 from doae.io.options import Options
@@ -79,14 +79,15 @@ def _tables(path: Path, options: Options) -> list[AnnotationTable]:
         delimiter = ","
     else:
         text = read_text(path)
-        if table := audacity_table(source, text) or elan_table(source, text):
+        if table := audacity_table(source, text) or elan_table(source, tab_rows(text)):
             return [table]
         texts = {source: text}
         delimiter = _delimiter(text)
     tables = []
     for source, text in texts.items():
         rows = list(split_rows(source, text, delimiter))
-        tables.append(boris_table(source, rows) or annotation_table(source, rows, options))
+        table = boris_table(source, rows) or elan_table(source, rows)
+        tables.append(table or annotation_table(source, rows, options))
     return tables
 
 
