@@ -12,6 +12,7 @@ from synthetic import CHANNELS, RATE, activity, write_folder
 
 import doae
 from doae import DoaeError
+from doae.io.objects import as_recordings
 from doae.workflows.demo import read_trials
 
 
@@ -74,6 +75,34 @@ def test_other_rates(models, unseen, rate, timed):
     rows, wait = fed(stream, recording, [1, 2, 3], timed)
     np.testing.assert_allclose(rows, model.predict_proba(recording)[0], atol=1e-3)
     assert wait / rate <= model.stream(rate=rate).delay
+
+
+def uneven(kind):
+    """When frames were taken, and their stamps."""
+    even, fast = np.arange(24 * RATE) / RATE, np.arange(48 * RATE) / (2 * RATE)
+    is_lost = np.random.default_rng(0).random(len(even)) < 0.2
+    k = np.arange(len(fast))
+    taken = {
+        "lost": even[~is_lost],
+        "lost later": even[~is_lost | (even < 8)],
+        "faster later": np.append(even[even < 8], fast[fast >= 8]),
+        "slower later": np.append(even[even < 8], even[even >= 8][::2]),
+    }.get(kind, fast)
+    stamps = {"packets": k // 20 * 20 / (2 * RATE) + k % 20 * 1e-4, "whole seconds": fast // 1}
+    return taken, stamps.get(kind, taken)
+
+
+@pytest.mark.parametrize(
+    "kind", ["lost", "lost later", "faster later", "slower later", "packets", "whole seconds"]
+)
+@pytest.mark.parametrize("sizes", [[1, 2, 3], [5000]])
+def test_uneven_frames_are_labelled_as_predict_does(models, unseen, kind, sizes):
+    taken, stamps = uneven(kind)
+    values = np.column_stack([np.interp(taken, unseen.times, x) for x in unseen.values.T])
+    [recording] = as_recordings(pd.DataFrame(values, columns=CHANNELS).assign(time=stamps))
+    rows, _ = fed(models[None].stream(), recording, sizes, timed=True)
+    [expected] = models[None].predict_proba(recording)
+    assert np.mean(rows.argmax(axis=1) == expected.argmax(axis=1)) > 0.97
 
 
 def test_motion_capture_that_turns_round():
@@ -162,7 +191,8 @@ def assert_same(printed, expected):
 def test_the_command_prints_what_predict_does(stream, change, options, encoding):
     printed = stream(change(stream.text), options, encoding)
     assert_same(printed, stream.expected)
-    assert printed.err == "A label looks up to 4 s ahead, which is its delay in a stream.\n"
+    [line] = printed.err.splitlines()
+    assert line.startswith("A label looks up to 4 s ahead")
 
 
 def test_dates_and_milliseconds(stream):
@@ -190,6 +220,12 @@ def test_bad_lines_are_reported_and_passed_over(stream):
     assert_same(printed, stream.expected)
     for at, problem in enumerate(bad.values(), 1):
         assert f"stdin, line {100 * at + 1}: {problem}. The line is skipped." in printed.err
+
+
+def test_a_short_stream_is_warned_of_other_units(stream):
+    table = pd.read_csv(io.StringIO(stream.text))
+    table[list(CHANNELS)] *= 100
+    assert "far from training" in stream(table.to_csv(index=False)).err
 
 
 def test_a_clock_that_starts_again_is_a_new_recording(stream):

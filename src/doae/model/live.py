@@ -3,6 +3,7 @@
 import numpy as np
 
 from doae.model.live_intake import LiveIntake
+from doae.model.live_timing import LiveTiming
 from doae.model.model import Model
 from doae.stages.live import BufferedChain
 from doae.stages.stage import delay_frames, total_reach
@@ -11,8 +12,8 @@ from doae.stages.stage import delay_frames, total_reach
 class LiveSegment:
     """From frames to their probabilities, as soon as those are known."""
 
-    def __init__(self, model: Model, rate: float | None) -> None:
-        self.intake = LiveIntake(model.intake, rate)
+    def __init__(self, model: Model, timing: LiveTiming) -> None:
+        self.intake = LiveIntake(model.intake, timing)
         self.chain = BufferedChain(model.stages)
         self.stride = total_reach(model.stages).stride
         self.delay = delay_frames(model.stages)

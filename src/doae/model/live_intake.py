@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from doae.model.live_timing import LiveTiming
 from doae.recordings.intake import Intake
 from doae.recordings.recording import without_failures
 from doae.recordings.resample import filter_reach, is_other_rate, is_switch, nearest, resample
@@ -10,10 +11,10 @@ from doae.recordings.resample import filter_reach, is_other_rate, is_switch, nea
 class LiveIntake:
     """Gives the rows that `Intake.segments` would, as soon as later frames cannot change them."""
 
-    def __init__(self, intake: Intake, rate: float | None) -> None:
+    def __init__(self, intake: Intake, timing: LiveTiming) -> None:
         self.intake = intake
         self.rate = intake.rate or 1
-        self.factor = (rate or 1) / self.rate if is_other_rate(rate, intake.rate) else None
+        self.factor: float | None = None
         """Frames for each row; None if they need no resampling."""
         self.arrived: list[np.ndarray] = []
         """The frames that have not been prepared yet."""
@@ -31,11 +32,29 @@ class LiveIntake:
         """The time of the first frame."""
         self.n_frames = 0
         self.n_rows = 0
+        self.latest = 0.0
+        """The time of the last frame."""
+        self.shift = 0.0
+        """How far the times here have moved from the stamps, by spacing packets evenly."""
+        self.follow(timing)
+
+    def follow(self, timing: LiveTiming) -> None:
+        """Take the next frames at this timing. Once resampled, a segment stays so."""
+        self.timing = timing
+        if not timing.rate or not (self.factor or is_other_rate(timing.rate, self.intake.rate)):
+            return
+        if not self.factor:
+            # The frames so far were rows as they came, so the rows go on from the last of them.
+            self.origin = self.latest - (self.n_frames - 1) / self.rate
+            self.times = self._row_times(self.n_rows, self.n_frames)
+        self.factor = timing.rate / self.rate
 
     def add(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Take some frames, and give the row that each belongs to."""
+        times = self._own_times(times)
         if not self.n_frames:
             self.origin = times[0]
+        self.latest = times[-1]
         self.arrived.append(values)
         self.n_frames += len(values)
         if not self.factor:
@@ -48,7 +67,7 @@ class LiveIntake:
         """How many rows the frames so far decide."""
         count = self.n_frames
         if self.factor and count:
-            count = self._known_resampled(self.factor, is_over)
+            count = max(self._known_resampled(self.factor, is_over), self.n_rows)
         if self.intake.ground and count < 2 and not is_over:
             return 0  # The first row's speed is the second's.
         return count
@@ -66,6 +85,13 @@ class LiveIntake:
         self.last_row = rows[-1:]
         self.n_rows = stop
         return self.intake.with_speed(rows)[n_earlier:]
+
+    def _own_times(self, stamps: np.ndarray) -> np.ndarray:
+        if not (self.timing.in_packets and self.timing.rate):
+            return stamps + self.shift
+        times = self.latest + np.arange(1, len(stamps) + 1) / self.timing.rate
+        self.shift = times[-1] - stamps[-1]
+        return times
 
     def _known_resampled(self, factor: float, is_over: bool) -> int:
         if is_over:

@@ -9,17 +9,15 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.model.live import LiveSegment
-from doae.model.live_timing import LiveTiming, judge_timing
+from doae.model.live_timing import JUDGED_FRAMES, LiveTiming, RateTracker, judge_opening
 from doae.model.model import Model
 from doae.recordings.channels import name_columns
 from doae.recordings.recording import Recording
-from doae.recordings.resample import RESAMPLING_ROWS, is_other_rate
+from doae.recordings.resample import RESAMPLING_ROWS
 from doae.recordings.timing import check_given_rate
 from doae.stages.batch import CHUNK_FRAMES
 
 SOURCE = "The stream"
-# The rate is judged from this many of the first frames. They are kept, in case it changes.
-OPENING_FRAMES = 256
 
 # Batches of frames whose labels have become known, each as times and probabilities.
 Due = list[tuple[np.ndarray, np.ndarray]]
@@ -55,9 +53,14 @@ class Stream:
     def delay(self) -> float:
         """The most seconds that a frame waits. Frames at another rate wait for resampling too."""
         rate = self._model.intake.rate
-        if rate and is_other_rate(self._timing.rate, rate):
+        if rate and self._segment.intake.factor:
             return self._model.delay + RESAMPLING_ROWS / rate
         return self._model.delay
+
+    @property
+    def rate(self) -> float | None:
+        """The frames a second that are arriving, as far as is known."""
+        return self._timing.rate
 
     def feed(self, frames: Any, times: Any = None) -> Labelled:
         """Take one frame or many, and give the labels that have become due.
@@ -72,10 +75,11 @@ class Stream:
         if times is None:
             times = np.arange(self._n_frames, self._n_frames + len(values)) / (self._rate or 1)
             due = self._push(values, times, np.inf)
-        elif len(self._opening_times) < OPENING_FRAMES:
-            due = self._push_opening(values, times)
         else:
-            due = self._push(values, times, self._timing.longest_step)
+            n_opening = JUDGED_FRAMES - len(self._opening_times)
+            due = self._push_opening(values[:n_opening], times[:n_opening]) if n_opening else []
+            if len(values) > n_opening:
+                due += self._push_later(values[n_opening:], times[n_opening:])
         self._n_frames += len(values)
         return self._labelled(due)
 
@@ -89,6 +93,7 @@ class Stream:
         """Begin a recording."""
         self._opening_values = np.empty((0, len(self._columns)))
         self._opening_times = np.empty(0)
+        self._tracker: RateTracker | None = None
         self._n_given = 0
         """How many of the recording's labels the caller has had."""
         self._restart(LiveTiming(self._expected_rate))
@@ -96,7 +101,7 @@ class Stream:
     def _restart(self, timing: LiveTiming) -> None:
         """Go back to the recording's first frame."""
         self._timing = timing
-        self._segment = LiveSegment(self._model, timing.rate)
+        self._segment = LiveSegment(self._model, timing)
         self._latest_time = -np.inf
         self._n_made = 0
         """Labels since this restart. Those that were given before it are not given again."""
@@ -105,14 +110,25 @@ class Stream:
         """Labels do not wait for the rate to be sure: if it changes, the work is done again."""
         all_values = np.concatenate([self._opening_values, values])
         all_times = np.concatenate([self._opening_times, times])
-        opening_times = all_times[:OPENING_FRAMES].copy()
-        timing = judge_timing(SOURCE, opening_times, self._expected_rate, self._model.intake)
-        self._opening_values = all_values[:OPENING_FRAMES].copy()
-        self._opening_times = opening_times
+        timing = judge_opening(SOURCE, all_times, self._expected_rate, self._model.intake)
+        self._opening_values = all_values
+        self._opening_times = all_times
         if timing == self._timing:
             return self._push(values, times, timing.longest_step)
         self._restart(timing)
         return self._push(all_values, all_times, timing.longest_step)
+
+    def _push_later(self, values: np.ndarray, times: np.ndarray) -> Due:
+        """After the opening, a change of rate holds from where it is noticed."""
+        self._tracker = self._tracker or RateTracker(self._model.intake, self._opening_times)
+        changes = self._tracker.changes(times, self._timing)
+        due = []
+        for start, stop in pairwise(sorted({0, *changes, len(times)})):
+            if start in changes:
+                self._timing = changes[start]
+                self._segment.intake.follow(self._timing)
+            due += self._push(values[start:stop], times[start:stop], self._timing.longest_step)
+        return due
 
     def _push(self, values: np.ndarray, times: np.ndarray, longest_step: float) -> Due:
         gaps = set(np.flatnonzero(self._steps(times) > longest_step).tolist())
@@ -122,7 +138,7 @@ class Stream:
         for start, stop in pairwise(edges):
             if start in gaps:
                 due.append(self._segment.due(is_over=True))
-                self._segment = LiveSegment(self._model, self._timing.rate)
+                self._segment = LiveSegment(self._model, self._timing)
             self._segment.add(values[start:stop], times[start:stop])
             due.append(self._segment.due(is_over=False))
         self._latest_time = times[-1]

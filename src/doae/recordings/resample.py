@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doae.recordings.timing import SAME_TIME
+from doae.recordings.timing import SAME_TIME, packet_times
 
 # Clocks of one nominal rate disagree by about this much.
 RATE_TOLERANCE = 0.01
@@ -60,11 +60,12 @@ def nearest(grid: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 
 def spread(times: np.ndarray) -> np.ndarray:
-    """Frames that share a stamp, spaced evenly up to the next one.
+    """Frames that share a stamp or a packet, spaced evenly up to the next one.
 
     >>> spread(np.array([0, 0, 1, 1])).tolist()
     [0.0, 0.5, 1.0, 1.5]
     """
+    times = packet_times(times)
     firsts = np.flatnonzero(np.diff(times, prepend=-np.inf))
     if len(firsts) in (1, len(times)):
         return times

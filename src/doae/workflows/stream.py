@@ -15,7 +15,7 @@ from doae.recordings.clock import stamps
 from doae.recordings.recording import Recording
 from doae.workflows.tables import Labeller
 
-# Units are checked once, on this many of the first frames.
+# Units and rate are checked once: on this many of the first frames, or on all if there are fewer.
 CHECKED_FRAMES = 4096
 
 log = logging.getLogger("doae")
@@ -36,17 +36,22 @@ def stream_tables(
         times = stamps(clock, np.append(first_times, due.times))[len(first_times) :]
         return {"time": times} | labeller.row_columns(due.probabilities)
 
+    def check_opening() -> None:
+        check_scale(model, [Recording(opening, model.intake.channels, stream.rate, name=SOURCE)])
+
     for values, times, own_clock, is_new in frames:
         if is_new:
             yield table(stream.finish())
         clock = own_clock
         if times is not None:
             first_times = np.append(first_times, times[:2])[:2]
+        due = stream.feed(values, times)
         if len(opening) < CHECKED_FRAMES:
             opening += values[: CHECKED_FRAMES - len(opening)].tolist()
             if len(opening) == CHECKED_FRAMES:
-                check_scale(model, [Recording(opening, model.intake.channels, name=SOURCE)])
-        due = stream.feed(values, times)
+                check_opening()
         if len(due.times):
             yield table(due)
+    if 0 < len(opening) < CHECKED_FRAMES:
+        check_opening()
     yield table(stream.finish())
