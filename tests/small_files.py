@@ -39,3 +39,18 @@ def write_trial(folder, name, first_heading):
         f"{n + 1}\nroot {n / 40} 9 {n / 30} 0 {h} 0\nshin 20\n" for n, h in enumerate(headings)
     )
     (folder / name).write_text("# note\n:FULLY-SPECIFIED\n:DEGREES\n" + "".join(frames))
+
+
+def noise(n, seed=0):
+    return np.random.default_rng(seed).normal(size=n).round(3)
+
+
+def read_table(folder, columns, **options):
+    """The one recording in a CSV file of these columns."""
+    pd.DataFrame(columns).to_csv(folder / "a.csv", index=False)
+    [recording] = doae.read(folder / "a.csv", **options)
+    return recording
+
+
+def first_and_last(recording):
+    return recording.stamps(recording.times[[0, -1]]).tolist()

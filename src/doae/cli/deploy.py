@@ -22,6 +22,7 @@ def stream(
     time_column: source.TimeColumn = None,
     time_unit: source.TimeUnit = None,
     day_first: source.DayFirst = None,
+    missing_values: source.MissingValues = None,
     rename: source.Rename = None,
 ) -> None:
     """Label CSV from stdin as it arrives: time, label, confidence."""
@@ -35,7 +36,12 @@ def stream(
     model = open_classifier(model_path)
     names = source.pairs("--rename", rename)
     options = Options(
-        rate=rate, time_column=time_column, time_unit=time_unit, day_first=day_first, rename=names
+        rate=rate,
+        time_column=time_column,
+        time_unit=time_unit,
+        day_first=day_first,
+        missing_values=source.names(missing_values),
+        rename=names,
     )
     lines: Any = sys.stdin.buffer
     frames = LiveReader(model.intake, options).read(lines)

@@ -25,6 +25,7 @@ from doae.io.period import within_period
 from doae.io.readers import READERS, left_in_file, read_files
 from doae.io.reconcile import reconciled
 from doae.io.tables.columns import LABEL_NAMES, SUBJECT_NAMES, find_column
+from doae.io.unused import unused_options
 from doae.parallel import on_workers
 from doae.recordings.details import Assumption
 from doae.recordings.names import tidy_name
@@ -110,6 +111,7 @@ def read_all(path: Path, options: Options) -> Reading:
     remarks += label_remarks
     _check_columns(path, recordings, options)
 
+    remarks += unused_options(recordings, options)
     remarks += unused_renames(recordings, options)
     recordings, unit_remarks = reconciled(rename_channels(recordings, options))
     remarks += unit_remarks

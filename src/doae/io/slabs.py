@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from doae.errors import DoaeError, NotARecording
+from doae.errors import NotARecording
 from doae.io.options import Options
+from doae.io.tables.columns import is_long
 from doae.io.tables.keys import key_columns
 from doae.io.tables.recordings import split_table
-from doae.io.text.header import long_columns
 from doae.io.text.parsing import Table
 from doae.io.text.stamps import MonthFirst
 from doae.recordings.clock import DAY, Clock
 from doae.recordings.details import Source
+from doae.recordings.labels import subject_key
 from doae.recordings.recording import Recording
 from doae.recordings.runs import end_to_end
 from doae.recordings.stored import Slab, Stored
@@ -33,8 +34,10 @@ def slab_recordings(path: Path, table: Table, options: Options) -> list[Recordin
     for name in filter(None, key_columns(table.rows, source, options)):
         if table.rows[name].head(1).hasnans:
             raise Inseparable(path, f'the column "{name}" has empty cells')
-    if not long_columns(list(table.rows.columns)):
+    if not is_long(list(table.rows.columns), options):
         found = split_table(table, source, options)
+        if any(x.clock and x.clock.set_back for x in found):
+            raise Inseparable(path, "an hour repeats in it, and no --timezone is given")
         if sum(map(len, found)) == len(table.rows) and all(x.max_gap is None for x in found):
             return found
     raise Inseparable(path, "its rows are not frames")
@@ -50,7 +53,7 @@ def stitched(
             raise Inseparable(path, found.args[1])
         for part in found:
             subject = part.subject or ""
-            groups[subject.casefold(), _split_value(part, options).casefold()].append(part)
+            groups[subject_key(subject), _split_value(part, options).casefold()].append(part)
     has_several_subjects = len({subject for subject, _ in groups}) > 1
     recordings = []
     for parts in groups.values():
@@ -81,13 +84,16 @@ def _stitched(source: Source, parts: Sequence[Recording]) -> Recording:
     for part in parts:
         assert isinstance(part.frames, Stored)
         latest = known_times.get(start - 1, part.extent[0])
-        shift = _shift(first.clock, part, latest) if part.has_times else start * period
+        if part.has_times and first.has_times:
+            shift = _shift(first.clock, part, latest)
+        elif first.has_times or abs(part.duration / part.period - len(part)) > 0.5:
+            raise Inseparable(source, "its counter shows lost frames")
+        else:  # A later slab of a video starts at its own frame number.
+            shift = start * period - part.extent[0]
         step = part.extent[0] + shift - latest
         if step < -SAME_TIME:
-            raise DoaeError(
-                f"{source}: time goes back at frame {start + 1:,}. Sort the rows by time, or "
-                "name the column that tells recordings apart with --split-column."
-            )
+            # A clock that wraps or is set back makes sense only beside the rows before it.
+            raise Inseparable(source, f"its time goes back at frame {start + 1:,}")
         if step > GAP_STEPS * period:
             boundaries.append(start)
         boundaries += [start + at for at in part.boundaries]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+HOUR = 3600
 DAY = 86_400
 # Times past this, over three years, are Unix times and not seconds from some start.
 EPOCH = 1e8
@@ -23,10 +24,15 @@ class Clock(NamedTuple):
     dated: bool = True
     offsets: tuple[tuple[float, int], ...] = ()
     """From each time on, the seconds by which the clock was ahead of UTC."""
+    set_back: tuple[float, ...] = ()
+    """The times at which a clock in an unknown zone was set back by an hour."""
 
     def offset(self, times: np.ndarray) -> np.ndarray:
         starts, offsets = np.array(self.offsets or [(0, 0)]).T
-        return offsets[np.searchsorted(starts[1:], times, side="right")]
+        offset = offsets[np.searchsorted(starts[1:], times, side="right")]
+        if self.set_back:
+            return offset - HOUR * np.searchsorted(self.set_back, times, side="right")
+        return offset
 
     def shown(self, times: Any) -> np.ndarray:
         """The seconds since 1970 that the clock showed at these times."""

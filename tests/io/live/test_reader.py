@@ -22,6 +22,11 @@ AWKWARD = {
     "spaces": "time  x y \n 0 1.5  2 \n 1 3 4\n 2 5 6\n",
     "quotes": 'time, "x", mode\n0, "1.5", "Slow, hot"\n1, 2, fast\n2, 3,\n',
     "a sign in a name": "time,v = 1,v = 2\n0,1.5,2\n1,3,4\n2,5,6\n",
+    "sentinels": "time,x,y\n0,-9999,2\n1,3,4\n2,5,-9999\n3,6,7\n",
+    "a wrap": "millis,x\n65500,1.5\n65520,2\n4,3\n24,4\n",
+    "date and time": "Datum,Uhrzeit,x\n13.5.2024,23:59:59,1.5\n14.5.2024,00:00:00,2\n",
+    "compact dates": "time,x\n20240513235959,1.5\n20240514000000,2\n20240514000001,3\n",
+    "past midnight": "time,x\n23:59:59,1.5\n00:00:00,2\n00:00:01,3\n00:00:02,3\n",
     "units": "Prüfstand\ntime,T °C,Höhe\nms,°C,µm\n0,1.5,2\n500,3,4\n1000,5,6\n",
 }
 
@@ -44,10 +49,12 @@ def streamed(data, intake, size=Pipe.size, **options):
 @pytest.mark.parametrize("size", [1, 7, Pipe.size])
 def test_awkward_text_reads_the_same_both_ways(kind, size, tmp_path, caplog):
     recording = read_text(tmp_path, AWKWARD[kind])
+    of_file = [message.partition(": ")[2] for message in caplog.messages]
+    caplog.clear()
     values, times = streamed(AWKWARD[kind].encode(), Intake.of([recording]), size)
     np.testing.assert_array_equal(values, recording.values)
     np.testing.assert_array_equal(times, recording.times)
-    assert not caplog.text
+    assert [message.partition(": ")[2] for message in caplog.messages] == of_file
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -80,3 +87,25 @@ def test_a_column_of_states_is_renamed_both_ways(tmp_path):
     assert recording.channels == ("x", "drive = auto", "drive = hand", "drive = off")
     values, _ = streamed(text.encode(), Intake.of([recording]), rename=rename)
     np.testing.assert_array_equal(values, recording.values)
+
+
+def test_frame_numbers_show_lost_frames():
+    text = b"frame,x\n1,1.5\n2,2\n11,3\n"
+    assert streamed(text, Intake(("x",), None, {}, ()), rate=10)[1].tolist() == [0, 0.1, 1]
+
+
+def test_hours_and_minutes_are_asked_for():
+    text, intake = b"time,x\n08:00,1.5\n08:01,2\n", Intake(("x",), None, {}, ())
+    with pytest.raises(DoaeError, match=r'stdin, line 2: "08:00" .* may be hours and minutes'):
+        streamed(text, intake)
+    assert streamed(text, intake, time_unit="min")[1].tolist() == [0, 60]
+
+
+def test_unclear_dates_and_new_states_are_warned_of_once(tmp_path, caplog):
+    intake = Intake.of([read_text(tmp_path, "time,x,mode\n0,1.5,auto\n1,2,off\n")])
+    rows = "".join(f"01/02/2024 10:00:0{k},1.5,Hand\n" for k in range(4))
+    streamed(f"time,x,mode\n{rows}".encode(), intake, size=7)
+    assert caplog.messages == [
+        'stdin: the state "mode = hand" was not seen in training.',
+        'stdin: assumed that "time" gives the month first; if not, use --day-first.',
+    ]

@@ -1,6 +1,7 @@
 import pytest
+from small_files import read_text
 
-from doae.errors import NotARecording
+from doae.errors import DoaeError, NotARecording
 from doae.io.text.dialect import split_rows
 from doae.io.text.header import find_layout
 
@@ -39,3 +40,17 @@ def test_a_long_table_of_words_is_known_by_its_header():
 def test_other_text_is_no_recording(text, reason):
     with pytest.raises(NotARecording, match=reason):
         layout_of(text)
+
+
+def test_numbers_can_name_the_columns_beside_dates():
+    rows = "".join(f"2024-05-01 08:00:0{k},1.5,2\n" for k in range(4))
+    assert layout_of("time,450,550\n" + rows) == ("time,450,550", "", 2)
+
+
+def test_an_option_names_the_header_line(tmp_path):
+    text = 'A "title\ngain,offset\n450,550\nmV,mV\n' + DATA
+    recording = read_text(tmp_path, text, header_line=3)
+    assert (recording.channels, recording.lines.tolist()) == (("450", "550"), [5, 6, 7, 8])
+    assert len(read_text(tmp_path, "0,1\n" + DATA, header_line=0)) == 5
+    with pytest.raises(DoaeError, match="line 2 is no header"):
+        read_text(tmp_path, "Title\n\nx,y\n" + DATA, header_line=2)

@@ -40,3 +40,9 @@ def test_a_row_that_is_too_long_is_named(extra):
 def test_an_unclosed_quote_does_not_swallow_the_rows_below():
     with pytest.raises(DoaeError, match="EOF inside string"):
         parsed("x,label\n" + "1.5,a\n" * 400 + '2.5,"b\n3.5,c\n')
+
+
+def test_a_point_that_may_mark_thousands_is_asked_about():
+    with pytest.raises(DoaeError, match=r'line 3: the point in "1.002" may mark decimals or'):
+        parsed("x;rpm\n1;999\n2;1.002\n")
+    assert parsed("x;y\n1.5;999\n2;1.002\n").y.tolist() == [999, 1.002]

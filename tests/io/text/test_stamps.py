@@ -1,6 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
-from small_files import read_text, with_times
+from small_files import first_and_last, noise, read_table, read_text, with_times
 
 from doae import DoaeError
 
@@ -24,3 +25,25 @@ def test_dates_that_could_be_swapped_say_so(tmp_path, caplog):
     assert not caplog.text
     assert read_text(tmp_path, text).stamps(np.zeros(1)) == ["2024-01-02T10:00:00"]
     assert "--day-first" in caplog.text
+
+
+NIGHT = pd.date_range("2024-03-14 23:50", periods=5, freq="5min")
+
+
+@pytest.mark.parametrize(
+    ("times", "last"),
+    [
+        (NIGHT.strftime("%Y-%m-%d %H:%M:%S:250"), "2024-03-15T00:10:00.250"),
+        (NIGHT.strftime("%Y-%m-%d %H:%M:%S+0100 [Europe/Paris]"), "2024-03-15T00:10:00+01:00"),
+        (NIGHT.strftime("%Y-%m-%d %H:%M:%S CET"), "2024-03-15T00:10:00+01:00"),
+        (NIGHT.strftime("%Y-%m-%d %H:%M:%S IST"), "2024-03-15T00:10:00"),
+        (NIGHT.strftime("%m/%d/%Y %H:%M").str.removesuffix(" 00:00"), "2024-03-15T00:10:00"),
+        (NIGHT.strftime("%Y%m%d%H%M%S"), "2024-03-15T00:10:00"),
+        (NIGHT.strftime("%Y%m%d%H%M"), "2024-03-15T00:10:00"),
+        ((NIGHT - pd.Timestamp("1899-12-30")) / pd.Timedelta("1D"), "2024-03-15T00:10:00"),
+        (NIGHT - NIGHT[0], 1200),
+    ],
+)
+def test_other_spellings_of_time(times, last, tmp_path):
+    recording = read_table(tmp_path, {"time": times, "x": noise(5)})
+    assert (recording.period, first_and_last(recording)[1]) == (pytest.approx(300, 1e-5), last)

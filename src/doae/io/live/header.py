@@ -71,7 +71,7 @@ class HeaderSearch:
         )
 
     def _layout(self, delimiter: str, cells: Sequence[str]) -> Layout:
-        return Layout(delimiter, self._names(cells), self._intake)
+        return Layout(delimiter, self._names(cells), self._intake, self._options)
 
     def _names(self, cells: Sequence[str]) -> list[str]:
         return [self._options.renamed(name) for name in distinct(uncommented(cells))]

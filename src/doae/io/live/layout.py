@@ -1,29 +1,51 @@
 """Reading the lines under a header, by the same rules as a file's."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from doae.io.live.lines import LONGEST_LINE
+from doae.io.options import Options
 from doae.io.text.dialect import padded, split_line, trimmed
 from doae.io.text.numbers import UnclearComma, decimal_mark, number_of
 from doae.recordings.channels import name_columns
+from doae.recordings.details import State
 from doae.recordings.intake import Intake
 from doae.recordings.names import channel_key, plain_cell
 
 SOURCE = "stdin"
 # Enough of a bad cell to know it by.
 QUOTED_CHARACTERS = 40
+# A stream may never end, and noise on the wire could spell ever new states.
+MOST_WARNINGS = 100
+
+log = logging.getLogger("doae")
 
 
 class BadLine(ValueError):
     """Why one line cannot be used."""
 
 
+class Warnings:
+    """Gives each of a stream's warnings once."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def give(self, *notes: str) -> None:
+        for note in notes:
+            if note not in self._given and len(self._given) < MOST_WARNINGS:
+                self._given.add(note)
+                log.warning("%s: %s.", SOURCE, note)
+
+
 class Layout:
     """Where a model's channels are among the columns `names`."""
 
-    def __init__(self, delimiter: str, names: list[str], intake: Intake) -> None:
+    def __init__(self, delimiter: str, names: list[str], intake: Intake, options: Options) -> None:
+        self.warnings = Warnings()
+        self._missing = options.missing_words
         self.delimiter = delimiter
         self.names = names
         self.decimal: str | None = None
@@ -38,6 +60,10 @@ class Layout:
         self._words = [
             channel_key(words[name].value) if name in words else None for name in intake.channels
         ]
+        self._known_words: dict[int, set[str]] = {}
+        for at, word in zip(self.columns, self._words, strict=True):
+            if word is not None:
+                self._known_words.setdefault(at, set()).add(word)
 
     def cells(self, line: str) -> list[str]:
         """One for each name."""
@@ -54,6 +80,8 @@ class Layout:
             decimal = self.decimal or decimal_mark(cells, self.delimiter)
         except UnclearComma as cause:
             raise BadLine(cause) from cause
+        if self._missing:
+            cells = ["" if plain_cell(cell) in self._missing else cell for cell in cells]
         values = []
         for at, word in zip(self.columns, self._words, strict=True):
             value = (
@@ -63,6 +91,11 @@ class Layout:
                 raise self.bad_cell(cells, at, "a number")
             values.append(value)
         self.decimal = decimal  # Only now, so that a bad line settles nothing.
+        for at, known in self._known_words.items():
+            word = plain_cell(cells[at])
+            if word and channel_key(word) not in known:
+                state = State(self.names[at], word[:QUOTED_CHARACTERS])
+                self.warnings.give(f'the state "{state.channel}" was not seen in training')
         return values
 
     def number(self, cell: str) -> float | None:

@@ -11,6 +11,7 @@ import numpy as np
 from doae.io.live.header import HeaderSearch
 from doae.io.live.layout import SOURCE, BadLine, Layout
 from doae.io.live.lines import Line, arriving_lines
+from doae.io.live.sentinels import Sentinels
 from doae.io.live.times import Times
 from doae.io.options import Options
 from doae.io.text.dialect import line_error, trimmed
@@ -44,6 +45,7 @@ class LiveReader:
     def __init__(self, intake: Intake, options: Options) -> None:
         self._search = HeaderSearch(intake, options)
         self._options = options
+        self._sentinels = Sentinels(intake.channels, options)
         self._layout: Layout | None = None
         self._times: Times | None = None
         self._units: list[str] = []
@@ -81,7 +83,7 @@ class LiveReader:
                 return None
             values = self._layout.values(cells)
             if self._times is None:
-                self._times = Times(self._layout, self._units, cells, self._options)
+                self._times = Times(self._layout, self._units, cells, line.number, self._options)
         except BadLine as problem:
             _report_skipped(line.number, problem)
             return None
@@ -89,7 +91,7 @@ class LiveReader:
 
     def _frames(self, rows: list[Row], times: Times) -> Iterator[Frames]:
         if not times.names:
-            yield Frames(np.array([row.values for row in rows]), None, None, is_new=False)
+            yield Frames(self._values(rows), None, None, is_new=False)
             return
         kept: list[TimedRow] = []
         new_starts = []
@@ -111,9 +113,15 @@ class LiveReader:
                 kept.append(TimedRow(row, time))
                 self._latest = time
         for start, stop in pairwise(sorted({0, *new_starts, len(kept)})):
-            values = np.array([timed.row.values for timed in kept[start:stop]])
+            values = self._values([timed.row for timed in kept[start:stop]])
             own_times = np.array([timed.time for timed in kept[start:stop]])
             yield Frames(values, own_times, times.clock, is_new=start in new_starts)
+
+    def _values(self, rows: list[Row]) -> np.ndarray:
+        assert self._layout is not None
+        return self._sentinels.removed(
+            np.array([row.values for row in rows]), self._layout.warnings
+        )
 
     def _drop_stray(self) -> None:
         if self._stray:

@@ -4,30 +4,32 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.options import Options
+from doae.io.tables.counters import is_counter
 from doae.io.tables.logs import is_sparse
+from doae.io.tables.long import find_keys
 from doae.io.tables.states import has_states, is_named_as_state
-from doae.io.tables.time_columns import TIME_NAMES, time_columns
-from doae.io.text.header import long_columns
-from doae.io.text.time_units import per_second
-from doae.recordings.names import plain_name, words_of
+from doae.io.tables.time_columns import TIME_NAMES, Evidence, time_columns
+from doae.io.text.header import TAG, VALUE, long_columns
+from doae.io.text.parsing import Table
+from doae.io.text.time_units import counts_frames, per_second
+from doae.recordings.details import Assumption
+from doae.recordings.names import plain_name
 
 LABEL_NAMES = ("label", "labels")
-SUBJECT_NAMES = ("subject", "subject id", "participant", "participant id")
-COUNTER_WORDS = {"index", "idx", "frame", "sample", "counter", "packet", "row", "seq", "unnamed"}
+# Of several, the first here is the subject.
+SUBJECT_NAMES = (
+    *("subject", "subject id", "subjectid", "subj", "participant", "participant id"),
+    *("patient id", "user id", "userid", "person id", "animal id"),
+    *("patient", "user", "animal", "volunteer"),
+)
+IDENTIFIER = re.compile(
+    r"(.* )?(id|uuid|serial)( number| no)?|(trial|session|recording|take|experiment)( number| no)?"
+)
 MARKER = re.compile(r"(event )?(status|markers?|triggers?|stim)( channel)?")
-
-# A counter is told from this many of its first values.
-COUNTER_ROWS = 10_000
-# Under a counter's name, steps may skip a lost frame or two.
-LONGEST_COUNTER_STEP = 3
-# Under any other name, it takes this many steps of one. A counter of seven bits or more may
-# wrap, which is a fall of more than this too.
-NAMELESS_COUNTER_STEPS = 100
 
 
 class Role(Enum):
@@ -42,7 +44,9 @@ class Role(Enum):
     UNUSED = "set aside"
     TEXT = "text, set aside; --channels can name it as a state"
     MARKER = "a marker, set aside"
-    COUNTER = "a counter or empty, set aside"
+    COUNTER = "a counter, set aside; --channels can name it as a signal"
+    IDENTIFIER = "an id, set aside; --subject-column or --split-column can name it"
+    EMPTY = "empty, set aside"
 
     def note(self, name: str) -> str:
         return f'"{name}" is {self.value}'
@@ -50,56 +54,108 @@ class Role(Enum):
 
 class Roles(NamedTuple):
     signals: list[str]
+    """In a long table, the columns of readings."""
+    set_aside: dict[str, Role]
+    """All the other columns."""
     clocks: list[str]
     """The one to use first."""
+    likely_clocks: list[str]
+    """Signals that could also be clocks, to judge by themselves."""
     label: str | None
     subject: str | None
     notes: list[str]
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that name a long table's signals; none in a wide table."""
+        return self.having(Role.TAG)
+
+    @property
+    def has_frame_numbers(self) -> bool:
+        return counts_frames(self.clocks[0])
+
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, role in self.set_aside.items() if role in roles]
 
 
 def holds_names(options: Options, name: str) -> bool:
     """Whether a column is text, even if it looks like numbers."""
     given = (options.label_column, options.subject_column, options.split_column)
+    given += (*options.key_columns, *options.value_columns)
     return plain_name(name) in (*map(plain_name, filter(None, given)), *LABEL_NAMES, *SUBJECT_NAMES)
 
 
 def is_marker(name: str, options: Options) -> bool:
     """Codes that a device or experimenter sent, which would give the labels away."""
-    return bool(MARKER.fullmatch(plain_name(name))) and not _is_chosen(name, options)
+    return bool(MARKER.fullmatch(plain_name(name))) and not is_chosen(name, options)
 
 
-def _is_chosen(name: str, options: Options) -> bool:
+def is_chosen(name: str, options: Options) -> bool:
     return plain_name(name) in map(plain_name, options.channels or ())
 
 
-def find_roles(table: pd.DataFrame, source: object, options: Options) -> Roles:
-    if table.empty:
+def find_roles(table: Table, source: object, options: Options) -> Roles:
+    rows = table.rows
+    if rows.empty:
         raise NotARecording(source, "it is empty")
-    if _lists_labels(list(map(plain_name, table.columns.tolist()))):
+    if _lists_labels(list(map(plain_name, rows.columns.tolist()))):
         raise OnlyLabels(source, "it lists labels, which --labels attaches to recordings")
-    label = find_column(table, options.label_column, LABEL_NAMES)
-    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
-    columns = {str(name): column for name, column in table.items()}
-    clocks = time_columns(columns, require_column(table, source, options.time_column))
-    long = long_columns(list(columns))
-    known = dict.fromkeys(clocks[1:], Role.OTHER_TIME) | {label: Role.LABEL, subject: Role.SUBJECT}
-    if clocks:
-        known[clocks[0]] = Role.TIME
-    if long:
-        tag, value = long
-        known |= {tag: Role.TAG, value: Role.VALUE}
+    label = find_column(rows, options.label_column, LABEL_NAMES)
+    subject = find_column(rows, options.subject_column, SUBJECT_NAMES)
+    columns = {str(name): column for name, column in rows.items()}
+    keys, readings = _long_columns(rows, source, options)
+    chosen = [name for name in columns if is_chosen(name, options) or holds_names(options, name)]
+    evidence = time_columns(
+        columns,
+        given=require_column(rows, source, options.time_column),
+        signals=[name for name in chosen if plain_name(name) not in TIME_NAMES] + keys + readings,
+        is_unit_given=bool(options.time_unit or options.rate or table.units),
+    )
+    if keys and not evidence:
+        evidence = dict.fromkeys(filter(counts_frames, columns), Evidence.GIVEN)
+    # Beside a surer clock, a column that only looks like one has yet to keep pace with it.
+    likely = [name for name in list(evidence)[1:] if evidence[name].may_be_signal]
+    times = [name for name in evidence if name not in likely]
+    clocks = [name for name in times if evidence[name] is not Evidence.STANDING_DATE]
+
+    known = dict.fromkeys(times, Role.OTHER_TIME) | dict.fromkeys(clocks[:1], Role.TIME)
+    known |= {label: Role.LABEL, subject: Role.SUBJECT} | dict.fromkeys(readings, Role.VALUE)
+    if keys and not options.key_columns:
+        spare = [name for name in columns if name not in known and name not in keys]
+        keys = find_keys(rows, keys[0], clocks, spare)
+    known |= dict.fromkeys(keys, Role.TAG)
     roles = {}
     for name, column in columns.items():
-        role = known.get(name) or (Role.UNUSED if long else _role_of(name, column, options))
+        role = known.get(name) or (Role.UNUSED if readings else _role_of(name, column, options))
         if role:
             roles[name] = role
     notes = [role.note(name) for name, role in roles.items()]
-    signals = [name for name in columns if name not in roles]
-    if not signals and not long:
+    if clocks and evidence[clocks[0]] is Evidence.FIRST_COLUMN and not clocks[0].isdigit():
+        doubt = f'assumed that "{clocks[0]}" is the time; if it is a signal, name it in --channels'
+        notes.append(Assumption(doubt))
+    signals = readings or [name for name in columns if name not in roles]
+    if not signals:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
-    if len(table) == 1 and Role.TEXT in roles.values():
+    if len(rows) == 1 and Role.TEXT in roles.values():
         raise NotARecording(source, "it has one row, with text in it")
-    return Roles(signals, clocks, label, subject, notes)
+    return Roles(signals, roles, clocks, likely, label, subject, notes)
+
+
+def is_long(names: list[str], options: Options) -> bool:
+    return bool(options.key_columns or options.value_columns or long_columns(names))
+
+
+def _long_columns(rows: pd.DataFrame, source: object, options: Options) -> tuple[list, list]:
+    """A long table's keys and columns of readings, as far as options and names tell."""
+    names = rows.columns.tolist()
+    if not is_long(names, options):
+        return [], []
+    keys = [require_column(rows, source, name) for name in options.key_columns]
+    readings = [require_column(rows, source, name) for name in options.value_columns]
+    keys = keys or [name for name in names if TAG.fullmatch(plain_name(name))][:1]
+    if not keys:
+        raise DoaeError(f"{source}: no column names the signal of each row. Give --key-columns.")
+    return keys, readings or [name for name in names if VALUE.fullmatch(plain_name(name))]
 
 
 def _role_of(name: str, column: pd.Series, options: Options) -> Role | None:
@@ -108,16 +164,23 @@ def _role_of(name: str, column: pd.Series, options: Options) -> Role | None:
         return Role.UNUSED
     if column.dtype.kind not in "fiub":
         return None if _is_state(name, column, options) else Role.TEXT
+    if is_chosen(name, options):
+        return None
     if is_marker(name, options):
         return Role.MARKER
-    if _is_counter(column) or (name.startswith("unnamed") and column.isna().all()):
+    # A motor's current Id is no whole number.
+    if IDENTIFIER.fullmatch(plain_name(name)) and (column.dropna() % 1 == 0).all():
+        return Role.IDENTIFIER
+    if is_counter(column):
         return Role.COUNTER
+    if name.startswith("unnamed") and column.isna().all():
+        return Role.EMPTY
     return None
 
 
 def _is_state(name: str, column: pd.Series, options: Options) -> bool:
     is_logged_on_change = bool(options.rate) and is_sparse(column.notna().to_numpy())
-    is_meant = is_named_as_state(name) or _is_chosen(name, options) or is_logged_on_change
+    is_meant = is_named_as_state(name) or is_chosen(name, options) or is_logged_on_change
     return is_meant and has_states(column)
 
 
@@ -137,7 +200,10 @@ def _without_time_words(name: str) -> str:
 
 def find_column(table: pd.DataFrame, given: str | None, usual: tuple[str, ...]) -> str | None:
     wanted = (plain_name(given),) if given else usual
-    return next((name for name in table.columns.tolist() if plain_name(name) in wanted), None)
+    found = [name for name in table.columns.tolist() if plain_name(name) in wanted]
+    if given in found:
+        return given
+    return min(found, key=lambda name: wanted.index(plain_name(name)), default=None)
 
 
 def require_column(table: pd.DataFrame, source: object, given: str | None) -> str | None:
@@ -147,15 +213,3 @@ def require_column(table: pd.DataFrame, source: object, given: str | None) -> st
             f'{source} has no column "{given}". Choose from: {", ".join(table.columns)}.'
         )
     return found
-
-
-def _is_counter(column: pd.Series) -> bool:
-    values = np.asarray(column.array[:COUNTER_ROWS], dtype=float)
-    if len(values) < 2 or not values[0].is_integer():
-        return False
-    steps = np.diff(values)
-    if COUNTER_WORDS.intersection(words_of(str(column.name))):
-        is_count = (steps >= 1) & (steps <= LONGEST_COUNTER_STEP) & (steps % 1 == 0)
-        return bool(is_count.mean() > 0.5)
-    is_wrap = steps < -NAMELESS_COUNTER_STEPS
-    return len(steps) >= NAMELESS_COUNTER_STEPS and bool(np.all((steps == 1) | is_wrap))

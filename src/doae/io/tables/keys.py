@@ -11,6 +11,7 @@ from doae.io.options import Options
 from doae.io.tables.columns import SUBJECT_NAMES, find_column, require_column
 from doae.io.text.dialect import line_error
 from doae.recordings.details import Source
+from doae.recordings.labels import subject_key
 from doae.recordings.names import tidy_name
 from doae.recordings.runs import Runs, find_runs
 
@@ -33,7 +34,7 @@ def parts_of(
     subject, split = key_columns(rows, source, options)
     keys = []
     for column in dict.fromkeys(filter(None, [subject, split])):
-        codes, names = _factorized(rows[column], str.casefold)
+        codes, names = _factorized(rows[column], subject_key if column == subject else str.casefold)
         # A lone subject does not name a part of the file.
         if len(names) > 1 or (names and column == split):
             key = pd.Series(_named(codes, names), rows.index, "category")
@@ -56,7 +57,7 @@ def label_runs(column: pd.Series) -> Runs:
 
 
 def only_subject(source: Source, column: pd.Series) -> str | None:
-    codes, names = _factorized(column, str.casefold)
+    codes, names = _factorized(column, subject_key)
     if len(names) > 1:
         raise line_error(
             source,

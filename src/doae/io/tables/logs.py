@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 
 from doae.io.options import Options
-from doae.io.tables.states import has_states
-from doae.io.text.numbers import numbers_of
-from doae.recordings.details import Assumption
-from doae.recordings.recording import check_size
 from doae.recordings.resample import is_switch
+from doae.recordings.timing import is_in_packets, packet_times
 
 # Fewer steps show no rhythm.
 FEWEST_STEPS = 4
@@ -25,8 +22,6 @@ NEIGHBOUR_SHARE = 0.7
 # Times are irregular if the longest twentieth of the steps outlast a lost frame, with jitter.
 LONG_STEP_QUANTILE = 0.95
 LONG_STEP_FACTOR = 2.5
-# With more than this share of repeated stamps, long steps only part bursts of frames.
-REPEATED_SHARE = 0.1
 # A slow column is filled for this many of its own steps, which bridges one lost report.
 FILLED_STEPS = 2
 
@@ -64,8 +59,8 @@ def sparse_columns(signals: pd.DataFrame) -> list[str]:
 
 
 def is_irregular(times: np.ndarray) -> bool:
-    steps = np.diff(times)
-    if len(steps) < FEWEST_STEPS or np.mean(steps == 0) > REPEATED_SHARE:
+    steps = np.diff(packet_times(times))
+    if len(steps) < FEWEST_STEPS or is_in_packets(steps):
         return False
     return bool(np.quantile(steps, LONG_STEP_QUANTILE) > LONG_STEP_FACTOR * np.median(steps))
 
@@ -104,44 +99,3 @@ def between_reports(
         signals = signals.assign(**{name: filled.where(is_fresh)})
         notes.append(f'"{name}" comes at {1 / step:.4g} Hz, and is filled in between')
     return signals, notes
-
-
-def long_tags(
-    names: pd.Series, cells: pd.Series, times: np.ndarray, decimal: str
-) -> tuple[list[Tag], list[str]]:
-    """The tags in a column of names and one of values, and notes on them.
-
-    A tag that is mostly words is a state. A word in a tag of numbers is a bad reading.
-    """
-    order = np.argsort(times, kind="stable")
-    names = names.iloc[order].astype("str").str.normalize("NFKC").str.strip()
-    cells = cells.iloc[order]
-    times = times[order]
-    words = cells.astype("str").str.strip().str.lower()
-    numbers, is_word = numbers_of(cells, decimal)
-    # Each tag may come from its own instrument, with its own decimal mark.
-    numbers[is_word], is_word[is_word] = numbers_of(cells[is_word], ".")
-
-    rows_by_tag = names.groupby(names.str.lower()).indices
-    check_size("The log", 1, len(rows_by_tag))
-    tags = []
-    notes = []
-    for _, rows in sorted(rows_by_tag.items()):
-        name = names.iloc[rows[0]]
-        n_words = is_word[rows].sum()
-        if n_words > len(rows) / 2:
-            if has_states(words.iloc[rows]):
-                tags.append(Tag(times[rows], words.iloc[rows].rename(name)))
-            else:
-                notes.append(f'"{name}" is text, set aside')
-            continue
-        if n_words:
-            first = rows[int(is_word[rows].argmax())]
-            notes.append(
-                Assumption(
-                    f'assumed that {n_words} words among the numbers of "{name}" are bad '
-                    f'readings, such as "{cells.iloc[first]}" on line {cells.index[first]}'
-                )
-            )
-        tags.append(Tag(times[rows], pd.Series(numbers[rows], name=name)))
-    return tags, notes

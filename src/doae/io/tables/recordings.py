@@ -1,28 +1,37 @@
 """From a table to its recordings."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from doae.errors import DoaeError
+from doae.errors import DoaeError, NotARecording
 from doae.io.options import Options
-from doae.io.tables.columns import Roles, find_roles
+from doae.io.tables.columns import Role, Roles, find_roles, is_chosen
+from doae.io.tables.counters import numbering
 from doae.io.tables.keys import label_runs, only_subject, parts_of
 from doae.io.tables.logs import (
+    Tag,
     between_reports,
     is_irregular,
     is_log,
-    long_tags,
     sparse_columns,
     wide_tags,
 )
+from doae.io.tables.long import long_tags, refuse_turns, series_names
 from doae.io.tables.on_grid import on_grid
+from doae.io.tables.own_clocks import own_stamps, sensor_groups
+from doae.io.tables.sensors import align
+from doae.io.tables.sentinels import without_sentinels
 from doae.io.tables.states import as_channels
-from doae.io.tables.time_columns import stamp_column
-from doae.io.text.header import long_columns
+from doae.io.tables.time_columns import other_clocks, stamp_column
+from doae.io.text.local_times import as_elapsed
 from doae.io.text.parsing import Table
 from doae.io.text.stamps import Stamps, read_stamps, require_rising
+from doae.io.text.time_units import is_near_rate
 from doae.recordings.details import Assumption, Source, State
 from doae.recordings.recording import Recording
+from doae.recordings.runs import Runs
 from doae.recordings.timing import SAME_TIME, find_timing
 
 # With gaps after more than this share of the frames, and more than a few, it may be a log.
@@ -43,59 +52,138 @@ def from_table(table: Table, source: Source, options: Options) -> Recording:
     rows = table.rows
     if not rows.columns.is_unique:
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
-    roles = find_roles(rows, source, options)
-    labels = None if roles.label is None else label_runs(rows[roles.label])
+    roles = find_roles(table, source, options)
     subject = None if roles.subject is None else only_subject(source, rows[roles.subject])
-    signals = rows[roles.signals]
-    long = long_columns(list(rows.columns))
-    lines = rows.index.to_numpy() if table.has_lines else None
-
-    if not roles.clocks:
-        if long:
-            raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
-        values, states = _numbers(signals)
-        recording = Recording(values, rate=options.rate, source=source, states=states, lines=lines)
-        return recording.replace(labels=labels, subject=subject, notes=roles.notes)
-
-    sparse = sparse_columns(signals)
-    stamps = _read_times(table, source, roles, options, bool(long), bool(sparse))
-    if long:
-        tag, value = long
-        tags, notes = long_tags(rows[tag], rows[value], stamps.seconds, table.decimal)
-    elif is_log(signals, sparse, stamps.seconds, options):
-        tags, notes = wide_tags(signals, stamps.seconds), []
+    times = stamp_column(rows, roles.clocks) if roles.clocks else None
+    if roles.keys:
+        recording = _from_long(table, times, source, roles, options)
     else:
-        recording = _timed_frames(signals, sparse, stamps, source, lines)
-        notes = [*roles.notes, *stamps.notes, *recording.notes]
-        return recording.replace(labels=labels, subject=subject, notes=notes)
+        order = roles.clocks or roles.having(Role.COUNTER)
+        refuse_turns(source, rows, order, roles.having(Role.TEXT, Role.IDENTIFIER))
+        if times is None:
+            recording = _from_untimed(table, source, roles, options)
+        else:
+            recording = _from_own_clocks(table, source, roles, options) or _from_timed(
+                table, times, source, roles, options
+            )
+    return recording.replace(subject=subject)
 
-    recording = on_grid(tags, source, stamps.clock, options)
-    if labels is not None:
-        labels = labels.at(_latest_rows(stamps.seconds, recording.times))
-    notes = [*roles.notes, *stamps.notes, *notes, *recording.notes]
-    return recording.replace(labels=labels, subject=subject, notes=notes)
+
+def _from_untimed(table: Table, source: Source, roles: Roles, options: Options) -> Recording:
+    """Each row is a frame. A counter may show where frames are lost."""
+    rows = table.rows
+    signals, notes = without_sentinels(rows[roles.signals], options)
+    times, gaps = None, ()
+    counters = sorted(roles.having(Role.COUNTER), key=lambda name: "frame" not in name.lower())
+    if counters and (found := numbering(rows[counters[0]])):
+        times, gaps = found.frames / (options.rate or 1), found.gaps
+        notes.append(f'frames lie where "{counters[0]}" puts them')
+    values, states = _numbers(signals)
+    return Recording(
+        values,
+        rate=options.rate,
+        labels=_labels(rows, roles),
+        source=source,
+        times=times,
+        boundaries=gaps,
+        states=states,
+        lines=rows.index.to_numpy() if table.has_lines else None,
+        notes=[*roles.notes, *notes],
+    )
+
+
+def _from_timed(
+    table: Table, times: pd.Series, source: Source, roles: Roles, options: Options
+) -> Recording:
+    rows = table.rows
+    signals = rows[roles.signals]
+    sparse = sparse_columns(signals)
+    # For a log, --rate is that of the frames to be made, and says nothing of its rows.
+    rate = None if sparse or options.max_gap else options.rate
+    stamps = _read_times(table, source, options, rate, times)
+    clocks = [x for x in other_clocks(signals, stamps.seconds) if not is_chosen(x, options)]
+    notes = [*roles.notes, *map(Role.OTHER_TIME.note, clocks)]
+    if clocks:
+        signals = signals.drop(columns=clocks)
+    if signals.empty:
+        raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
+    labels = _labels(rows, roles)
+    if is_log(signals, sparse, stamps.seconds, options):
+        recording = _from_tags(wide_tags(signals, stamps.seconds), stamps, labels, source, options)
+    else:
+        lines = rows.index.to_numpy() if table.has_lines else None
+        recording = _frames(signals, sparse, stamps, source, options, lines)
+        recording = _at_given_rate(recording.replace(labels=labels), options)
+    return recording.replace(notes=[*notes, *stamps.notes, *recording.notes])
+
+
+def _from_own_clocks(
+    table: Table, source: Source, roles: Roles, options: Options
+) -> Recording | None:
+    """None unless its sensors each have a clock. Labels go by the first."""
+    rows = table.rows
+    groups = sensor_groups(rows, [*roles.clocks, *roles.likely_clocks], roles.signals)
+    read = partial(_read_times, table, source, options, None)
+    found = own_stamps(rows, list(groups), read) if groups else []
+    if not found:
+        return None
+    sensors = []
+    for (clock, names), stamps in zip(groups.items(), found, strict=True):
+        own = rows.dropna(subset=clock)
+        sensor = _frames(own[names], [], stamps, source, options)
+        labels = None if sensors else _labels(own, roles)
+        note = f'"{clock}" is the time of {", ".join(names)}'
+        sensors.append(sensor.replace(labels=labels).with_notes([note, *stamps.notes]))
+    recording = align(sensors, source, options.rate)
+    notes = [role.note(name) for name, role in roles.set_aside.items() if name not in groups]
+    return recording.replace(clock=found[0].clock, notes=[*notes, *recording.notes])
+
+
+def _from_long(
+    table: Table, times: pd.Series | None, source: Source, roles: Roles, options: Options
+) -> Recording:
+    if times is None:
+        raise DoaeError(f"{source} has tags and values but no times. Give --time-column.")
+    rows = table.rows
+    names = series_names(rows[roles.keys])
+    # Frame numbers are the only times that the rate of the frames to be made says anything of.
+    rate = options.rate if roles.has_frame_numbers else None
+    stamps = _read_times(table, source, options, rate, times, pd.factorize(names)[0])
+    readings = rows[roles.signals]
+    if options.missing_words:
+        words = readings.astype(str).apply(lambda cells: cells.str.strip().str.lower())
+        readings = readings.mask(words.isin(options.missing_words))
+    tags, notes = long_tags(names, readings, stamps.seconds, table.decimal)
+    if not tags:
+        raise NotARecording(source, "none of its tags has numbers or states")
+    recording = _from_tags(tags, stamps, _labels(rows, roles), source, options)
+    return recording.replace(notes=[*roles.notes, *stamps.notes, *notes, *recording.notes])
 
 
 def _read_times(
-    table: Table, source: Source, roles: Roles, options: Options, is_long: bool, is_sparse: bool
+    table: Table,
+    source: Source,
+    options: Options,
+    rate: float | None,
+    column: pd.Series,
+    series: np.ndarray | None = None,
 ) -> Stamps:
-    column = stamp_column(table.rows, roles.clocks)
-    unit = options.time_unit or table.units.get(roles.clocks[0], "")
-    # For a log, --rate is that of the frames to be made, and says nothing of its rows.
-    may_be_log = is_long or is_sparse or options.max_gap
-    rate = None if may_be_log else options.rate
-    stamps = read_stamps(source, column, unit, rate, options.day_first)
-    if not is_long:  # A long table may be sorted by tag.
+    """`series` numbers the tags of a long table, which may be sorted by them."""
+    unit = options.time_unit or table.units.get(str(column.name), "")
+    stamps = read_stamps(source, column, unit, rate, options.day_first, series)
+    stamps = as_elapsed(source, column, stamps, options.timezone, series)
+    if series is None:
         require_rising(source, column, stamps.seconds)
     return stamps
 
 
-def _timed_frames(
+def _frames(
     signals: pd.DataFrame,
     sparse: list[str],
     stamps: Stamps,
     source: Source,
-    lines: np.ndarray | None,
+    options: Options,
+    lines: np.ndarray | None = None,
 ) -> Recording:
     times = stamps.seconds
     rate, gaps, notes = find_timing(times)
@@ -103,21 +191,50 @@ def _timed_frames(
         notes.append(
             Assumption("assumed that pauses are gaps; if it was logged on change, give --rate")
         )
+    signals, guesses = without_sentinels(signals, options)
     if sparse:
         signals, filled = between_reports(signals, sparse, times)
         notes += filled
     values, states = _numbers(signals)
     return Recording(
         values,
-        rate=rate,
+        rate=rate or options.rate,
         source=source,
         times=times,
         clock=stamps.clock,
         boundaries=gaps,
         states=states,
         lines=lines,
-        notes=notes,
+        notes=[*guesses, *notes],
     )
+
+
+def _at_given_rate(recording: Recording, options: Options) -> Recording:
+    """Joining brings files to the given rate itself."""
+    own, given = recording.rate, options.rate
+    if not own or not given or is_near_rate(own, given) or options.join or options.join_pattern:
+        return recording
+    note = Assumption(f"its times show {own:.4g} Hz, so it is resampled to the --rate of {given:g}")
+    resampled = align([recording], recording.source, given)
+    return resampled.replace(clock=recording.clock, notes=[*recording.notes, note])
+
+
+def _from_tags(
+    tags: list[Tag], stamps: Stamps, labels: Runs | None, source: Source, options: Options
+) -> Recording:
+    notes = []
+    for at, tag in enumerate(tags):
+        values, guesses = without_sentinels(tag.values.to_frame(), options)
+        tags[at] = Tag(tag.times, values.iloc[:, 0])
+        notes += guesses
+    recording = on_grid(tags, source, stamps.clock, options).with_notes(notes)
+    if labels is None:
+        return recording
+    return recording.replace(labels=labels.at(_latest_rows(stamps.seconds, recording.times)))
+
+
+def _labels(rows: pd.DataFrame, roles: Roles) -> Runs | None:
+    return None if roles.label is None else label_runs(rows[roles.label])
 
 
 def _numbers(signals: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, State]]:

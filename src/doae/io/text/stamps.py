@@ -11,14 +11,24 @@ import pandas as pd
 import pyarrow as pa
 
 from doae.io.text.dialect import line_error
-from doae.io.text.time_units import SPREADSHEET_1970, guess_unit, is_spreadsheet_date, per_second
-from doae.recordings.clock import DAY, Clock
+from doae.io.text.spellings import plain_stamps, with_whole_times
+from doae.io.text.time_units import (
+    SPREADSHEET_1970,
+    guess_unit,
+    is_spreadsheet_date,
+    per_second,
+    without_wraps,
+)
+from doae.io.text.times_of_day import are_hours_and_minutes, past_midnight, past_the_hour
+from doae.recordings.clock import DAY, HOUR, Clock
 from doae.recordings.details import Assumption
 
-TIME_OF_DAY = r"(\d{1,3}:)?\d{1,3}:\d{2}([.,]\d+)?( ?[AaPp][Mm])?"
+TIME_OF_DAY = r"(\d{1,3}:)?\d{1,3}:\d{2}([.,]\d+|:\d{3})?( ?[AaPp][Mm])?"
 DATE = r"\d+[-/.]\w+[-/.]\d+|(\d+ )?[A-Za-z]{3,9}\.? (\d+,? )?\d{4}"
 ZONE = r"(?::\d\d(?:\.\d+)?) ?(?:UTC|GMT)?(?:Z|UTC|GMT|([-+])(\d\d?):?(\d\d)?)$"
-STAMP = re.compile(f"{DATE}|{TIME_OF_DAY}")
+# As Python and pandas write a length of time.
+DAYS_AND_TIME = r"\d+ days?,? \d+:\d\d:\d\d"
+STAMP = re.compile(f"{DATE}|{TIME_OF_DAY}|{DAYS_AND_TIME}")
 PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?")
 
 
@@ -41,22 +51,37 @@ def is_stamp(cell: str) -> bool:
 
 
 def read_stamps(
-    source: object, column: pd.Series, unit: str, rate: float | None, day_first: bool | None
+    source: object,
+    column: pd.Series,
+    unit: str,
+    rate: float | None,
+    day_first: bool | None,
+    series: np.ndarray | None = None,
 ) -> Stamps:
-    """A recording's times. Numbers keep their own zero; dates count from the first row."""
+    """A recording's times. Numbers keep their own zero; dates count from the first row.
+
+    `series` numbers the tags of a long table, each of which passes midnight by itself.
+    """
     if column.dtype.kind in "fiu":
         numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
+        require_times(source, column, numbers)
+        if series is None:
+            numbers = without_wraps(numbers)
         count = per_second(f"{unit} {column.name}")
         notes = []
         if count is None:
             count, notes = guess_unit(source, str(column.name), numbers, rate)
-        stamps = from_numbers(numbers, count)._replace(notes=notes)
-    else:
-        stamps = from_dates(column, day_first)
-        if stamps.clock and not stamps.clock.dated:  # Times of day start again at midnight.
-            stamps = stamps._replace(seconds=np.unwrap(stamps.seconds, period=DAY))
+        return from_numbers(numbers, count)._replace(notes=notes)
+    text = (
+        column.str.strip() + ":00" if are_hours_and_minutes(source, column, unit, rate) else column
+    )
+    stamps = from_dates(text, day_first)
     require_times(source, column, stamps.seconds)
-    return stamps
+    if stamps.clock is None or stamps.clock.dated:
+        return stamps
+    if re.fullmatch(r"\d+:[\d.,]+", str(text.iloc[0]).strip()) and series is None:
+        return stamps._replace(seconds=past_the_hour(stamps.seconds))
+    return stamps._replace(seconds=past_midnight(stamps.seconds, series))
 
 
 def require_times(source: object, column: pd.Series, seconds: np.ndarray) -> None:
@@ -76,13 +101,16 @@ def require_rising(source: object, column: pd.Series, seconds: np.ndarray) -> No
     goes_back = np.diff(seconds) < 0
     if goes_back.any():
         at = int(goes_back.argmax()) + 1
+        zone_advice = ""
+        if column.dtype.kind not in "fiu" and HOUR / 2 <= seconds[at - 1] - seconds[at] <= HOUR:
+            zone_advice = "; if summer time ends, give --timezone"
         raise line_error(
             source,
             column.index[at],
             f"time goes back from {column.iloc[at - 1]} to {column.iloc[at]}. If a new recording "
             "starts here, split the file or name the column that tells them apart with "
             "--split-column; if the rows are out of order, sort them by the column "
-            f'"{column.name}".',
+            f'"{column.name}"{zone_advice}.',
         )
 
 
@@ -128,12 +156,13 @@ def _from_text(text: pd.Series, day_first: bool | None) -> Stamps:
         # Most long files have such dates throughout, and need none of the slow tidying below.
         with suppress(pa.ArrowInvalid):
             return _from_instants(pa.array(text).cast(pa.timestamp("ns")).to_pandas(), None)
-    text = text.str.strip().str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
+    text = plain_stamps(text)
+    if re.match(DAYS_AND_TIME, str(text.iloc[0])):
+        return Stamps(pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy())
     if re.fullmatch(TIME_OF_DAY, str(text.iloc[0])):
         seconds = sexagesimal(text)
         return Stamps(seconds - seconds[0], Clock(seconds[0], dated=False))
-    # Many programs leave the fraction off whole seconds.
-    text = text.str.replace(r"(\d:\d\d:\d\d)($|[^.\d])", r"\1.0\2", regex=True)
+    text = with_whole_times(text)
     best = _best_readings(text, day_first)
     stamps = _from_instants(best[0], _offsets(text))
     if best[0].equals(best[-1]):

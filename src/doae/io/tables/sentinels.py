@@ -1,0 +1,84 @@
+"""Numbers such as -9999 that loggers write where they have no reading."""
+
+import numpy as np
+import pandas as pd
+
+from doae.io.options import Options
+from doae.io.text.numbers import number_of
+from doae.recordings.details import Assumption
+
+# These are seldom readings. -6999 and -7999 are Campbell Scientific's, and -999.25 well logs'.
+LIKELY = (-999, -999.25, -999.9, -999.99, -6999, -7999, -9999, -9999.9, -9999.99, -99999, -999999)
+# These are also a sensor's full scale, or a switch's high level.
+POSSIBLE = (-99.9, -99.99, 999.9, 9999, 9999.9, 99999, 999999, -32768, -32767, 32767, 65535)
+# A sentinel lies outside the channel's readings by more than this many times their range,
+LIKELY_RANGES = 0.25
+POSSIBLE_RANGES = 10
+# and by more than this share of itself.
+LIKELY_SHARE = 0.05
+POSSIBLE_SHARE = 0.5
+# Single precision matches them in files of either precision.
+SUSPECTS = np.array(LIKELY + POSSIBLE, dtype=np.float32)
+SMALLEST = np.abs(SUSPECTS).min()
+# Among --missing-values, this word says that every other number is a reading.
+NO_GUESSES = "none"
+
+
+def without_sentinels(signals: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, list[str]]:
+    """The signals with NaN for the numbers that stand for none, and a note for each guess."""
+    given = given_numbers(options)
+    changed = {}
+    notes = []
+    for name, column in signals.items():
+        if column.dtype.kind not in "fiu":
+            continue
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        guessed = [] if NO_GUESSES in options.missing_words else _sentinels_in(values)
+        notes += [sentinel_note(str(name), number) for number in guessed]
+        if given or guessed:
+            changed[name] = np.where(is_among(values, given + guessed), np.nan, values)
+    return (signals.assign(**changed) if changed else signals), notes
+
+
+def given_numbers(options: Options) -> list[float]:
+    numbers = (number_of(word, ".") for word in options.missing_words)
+    return [number for number in numbers if number is not None and np.isfinite(number)]
+
+
+def is_among(values: np.ndarray, numbers: list[float] | np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.isin(values.astype(np.float32), np.array(numbers, dtype=np.float32))
+
+
+def is_sentinel(suspect: float, low: float, high: float) -> bool:
+    """`low` and `high` bound the channel's other readings; they are NaN if it has none.
+
+    >>> is_sentinel(-9999, 0, 30), is_sentinel(-9999, -9990, -9000), is_sentinel(9999, 0, 0)
+    (True, False, False)
+    """
+    distance = max(low - suspect, suspect - high)
+    spread = high - low
+    if is_among(np.array(suspect), np.array(LIKELY)):
+        return np.isnan(low) or distance > max(LIKELY_RANGES * spread, -LIKELY_SHARE * suspect)
+    return spread > 0 and distance > max(POSSIBLE_RANGES * spread, POSSIBLE_SHARE * abs(suspect))
+
+
+def sentinel_note(channel: str, number: float) -> Assumption:
+    return Assumption(
+        f'assumed that {number:g} in "{channel}" stands for a missing value; if it is a reading, '
+        f"give --missing-values {NO_GUESSES}"
+    )
+
+
+def _sentinels_in(values: np.ndarray) -> list[float]:
+    if not len(values):
+        return []
+    extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+    if np.abs(extremes).max() < SMALLEST - 1:
+        return []
+    if not np.isinf(extremes).any() and not is_among(extremes, SUSPECTS).any():
+        return []
+    is_suspect = is_among(values, SUSPECTS)
+    readings = values[~is_suspect & np.isfinite(values)]
+    low, high = (readings.min(), readings.max()) if len(readings) else (np.nan, np.nan)
+    return [x for x in np.unique(values[is_suspect]).tolist() if is_sentinel(x, low, high)]
