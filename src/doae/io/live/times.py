@@ -11,10 +11,9 @@ from doae.io.tables.columns import require_column
 from doae.io.tables.counters import first_frame
 from doae.io.tables.time_columns import Evidence, stamp_column, time_columns
 from doae.io.text.stamps import Stamps, from_dates, from_numbers, is_stamp
-from doae.io.text.time_units import guess_unit, per_second, without_wraps
+from doae.io.text.time_units import counts_frames, guess_unit, per_second, without_wraps
 from doae.io.text.times_of_day import are_hours_and_minutes, past_midnight
 from doae.recordings.clock import DAY, Clock
-from doae.recordings.names import words_of
 
 # A first time up to this is taken for seconds, so that the first label waits for no second line.
 SMALL_TIME = 1000
@@ -118,9 +117,7 @@ class Times:
         names = [
             name
             for at, name in enumerate(self._layout.names)
-            if at not in self._layout.columns
-            and "frame" in words_of(name)
-            and self._first[at].isdigit()
+            if at not in self._layout.columns and counts_frames(name) and self._first[at].isdigit()
         ]
         return names[:1] if self._options.rate else []
 

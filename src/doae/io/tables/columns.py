@@ -169,7 +169,8 @@ def _role_of(name: str, column: pd.Series, options: Options) -> Role | None:
     if is_marker(name, options):
         return Role.MARKER
     # A motor's current Id is no whole number.
-    if IDENTIFIER.fullmatch(plain_name(name)) and (column.dropna() % 1 == 0).all():
+    is_id = IDENTIFIER.fullmatch(plain_name(name)) and (column.dropna() % 1 == 0).all()
+    if is_id and not counts_frames(name):
         return Role.IDENTIFIER
     if is_counter(column):
         return Role.COUNTER

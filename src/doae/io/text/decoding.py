@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import chardet
+import numpy as np
 
 from doae.errors import DoaeError
 
@@ -14,7 +15,8 @@ HEAD_BYTES = 2**16
 
 def encoding_of(data: bytes) -> str | None:
     """None if the bytes are not text. The only ö may be the last of them."""
-    judged = HEAD_BYTES if data[HEAD_BYTES:].isascii() else len(data)
+    is_rest_ascii = np.frombuffer(data, np.uint8)[HEAD_BYTES:].max(initial=0) < 128
+    judged = HEAD_BYTES if is_rest_ascii else len(data)
     return chardet.detect(
         data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=judged + 1
     )["encoding"]

@@ -27,6 +27,7 @@ DEVICE_UNITS = (1.0, 1e3, 1e6, 1e9)
 SHORT_UNITS = {"": "s", "m": "min", "d": "day"}
 
 FRAME_WORDS = {"frame", "sample", "index", "idx"}
+NUMBER_WORDS = {"number", "num", "no", "nr", "id", "count", "counter"}
 # Besides at a power of two, clocks start again each day or, as GPS does, each week; in s or ms.
 CALENDAR_WRAPS = (DAY, 1e3 * DAY, 7 * DAY, 7e3 * DAY)
 # No clock has fewer bits than 16, and a trial's times may well end at 255 or 1023.
@@ -91,8 +92,9 @@ def duration(text: str | float, what: str) -> float:
 
 
 def counts_frames(name: str) -> bool:
-    words = set(words_of(name))
-    return bool(words & FRAME_WORDS) and "time" not in words
+    """Whether it is a name like "Frame No", and not like "frame timestamp"."""
+    words = set(words_of(name)) - NUMBER_WORDS
+    return bool(words) and words <= FRAME_WORDS
 
 
 def is_near_rate(rate: float, nominal: float) -> bool:
@@ -127,7 +129,7 @@ def guess_unit(
     if not len(steps):
         return unix_unit(numbers[0]) or 1.0, []
     step = float(np.median(steps))
-    is_whole = bool(np.all(steps % 1 == 0))
+    is_whole = step.is_integer() and bool(np.all(steps % 1 == 0))
     if counts_frames(name) and is_whole:
         if not rate:
             raise DoaeError(f'{source}: the column "{name}" counts frames. Give their --rate.')
@@ -157,7 +159,7 @@ def guess_unit(
         return 1 / DAY, [Assumption(note)]
     if may_be_days or step >= DOUBTFUL_STEP:
         return 1.0, [Assumption(f'assumed seconds in "{name}"; if not, give --time-unit')]
-    if "timestamp" in words_of(name) and np.all(all_steps == 1):
+    if step == 1 and "timestamp" in words_of(name) and np.all(all_steps == 1):
         return 1.0, [Assumption(f'assumed seconds in "{name}"; if it counts frames, give --rate')]
     return 1.0, []
 

@@ -207,7 +207,7 @@ def in_stated_zone(clock: Clock | None, zone: str) -> Clock | None:
     """A local clock, given how far ahead of UTC a header says that it is.
 
     >>> in_stated_zone(Clock(0), "GMT -05:30")
-    Clock(zero=19800, dated=True, offsets=((0, -19800),))
+    Clock(zero=19800, dated=True, offsets=((0, -19800),), set_back=())
     """
     match = re.search(r"(?:GMT|UTC) ?([-+]) ?(\d\d?):?(\d\d)?", zone)
     if not match or clock is None or clock.offsets:
