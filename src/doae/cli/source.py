@@ -1,6 +1,7 @@
 """The argument and options that say where recordings are, and how to read them."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -79,6 +80,9 @@ class Source:
         str | None, _reading("Join the files in whose paths this expression finds the same.")
     ] = None
     channels: Annotated[str | None, _reading("Keep only these, separated by commas.")] = None
+    keep_columns: Annotated[
+        list[str] | None, _reading("Signals that could pass for clocks or ids.", metavar="A,B")
+    ] = None
     exclude: Annotated[str | None, _reading("Leave out these channels.", metavar="A,B")] = None
     rename: Rename = None
     labels: Annotated[
@@ -106,6 +110,11 @@ class Source:
     ignore_labels: Annotated[
         list[str] | None, _labels("Treat these as unlabelled.", metavar="A,B")
     ] = None
+
+    def keep(self, columns: Iterable[str]) -> None:
+        """What a model learned from is a signal, whatever it looks like in these files."""
+        quoted = ['"' + name.replace('"', '""') + '"' for name in columns]
+        self.keep_columns = [*(self.keep_columns or ()), *quoted]
 
     def inputs(self, *others: Path | None) -> list[Path]:
         from doae.io.folder import input_files

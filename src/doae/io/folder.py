@@ -62,6 +62,8 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
     subject_pattern, join_pattern : str
         Regular expressions that find a subject or a recording's name in a file's path.
     channels, exclude, key_columns, value_columns, behaviours, ignore_labels : sequence of str
+    keep_columns : sequence of str
+        Signals that could pass for clocks, counters or ids.
     missing_values : sequence of str or float
     rename, merge_labels : dict
         From old names of channels, or old labels, to new ones.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ LISTS = (
     "key_columns",
     "value_columns",
     "channels",
+    "keep_columns",
     "exclude",
     "behaviours",
     "ignore_labels",
@@ -47,6 +49,7 @@ class Options:
     join: bool = False
     join_pattern: str | None = None
     channels: Sequence[str] | None = None
+    keep_columns: Sequence[str] = ()
     exclude: Sequence[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
     labels: Location | Sequence[Location] | None = None
@@ -83,6 +86,11 @@ class Options:
     def missing_words(self) -> tuple[str, ...]:
         """`missing_values`, as cells are compared with them."""
         return tuple(plain_cell(str(value)) for value in self.missing_values)
+
+    @cached_property
+    def chosen_keys(self) -> frozenset[str]:
+        """The `channel_key` of each column that is a signal, whatever its values suggest."""
+        return frozenset(map(channel_key, [*(self.channels or ()), *self.keep_columns]))
 
     def renamed(self, name: str) -> str:
         """What `rename` makes of a channel's or column's name."""

@@ -44,6 +44,12 @@ def test_a_second_clock_is_no_signal_unless_it_is_chosen(name, tmp_path):
     assert (recording.channels, recording.rate) == (("x",), 50)
     assert any(note.startswith(f'"{name}" is') for note in recording.notes)
     assert read_table(tmp_path, columns, channels=["x", name]).channels == ("x", name)
+    assert read_table(tmp_path, columns, keep_columns=[name]).channels == ("x", name)
+
+
+def test_choosing_a_temperature_leaves_the_time(tmp_path):
+    recording = read_table(tmp_path, {"t": K / 50, "T": X}, channels=["T"])
+    assert (recording.channels, recording.rate) == (("T",), 50)
 
 
 @pytest.mark.parametrize("name", SIGNALS)

@@ -12,12 +12,12 @@ from doae.io.tables.counters import is_counter
 from doae.io.tables.logs import is_sparse
 from doae.io.tables.long import find_keys
 from doae.io.tables.states import has_states, is_named_as_state
-from doae.io.tables.time_columns import TIME_NAMES, Evidence, time_columns
+from doae.io.tables.time_columns import SHORT_NAMES, TIME_NAMES, Evidence, time_columns
 from doae.io.text.header import TAG, VALUE, long_columns
 from doae.io.text.parsing import Table
 from doae.io.text.time_units import counts_frames, per_second
 from doae.recordings.details import Assumption
-from doae.recordings.names import plain_name
+from doae.recordings.names import channel_key, plain_name
 
 LABEL_NAMES = ("label", "labels")
 # Of several, the first here is the subject.
@@ -44,7 +44,7 @@ class Role(Enum):
     UNUSED = "set aside"
     TEXT = "text, set aside; --channels can name it as a state"
     MARKER = "a marker, set aside"
-    COUNTER = "a counter, set aside; --channels can name it as a signal"
+    COUNTER = "a counter, set aside; --keep-columns makes it a signal"
     IDENTIFIER = "an id, set aside; --subject-column or --split-column can name it"
     EMPTY = "empty, set aside"
 
@@ -91,7 +91,9 @@ def is_marker(name: str, options: Options) -> bool:
 
 
 def is_chosen(name: str, options: Options) -> bool:
-    return plain_name(name) in map(plain_name, options.channels or ())
+    if name in SHORT_NAMES:  # To choose a temperature T is not to choose the time t.
+        return name in (*(options.channels or ()), *options.keep_columns)
+    return channel_key(options.renamed(name)) in options.chosen_keys
 
 
 def find_roles(table: Table, source: object, options: Options) -> Roles:
@@ -104,11 +106,13 @@ def find_roles(table: Table, source: object, options: Options) -> Roles:
     subject = find_column(rows, options.subject_column, SUBJECT_NAMES)
     columns = {str(name): column for name, column in rows.items()}
     keys, readings = _long_columns(rows, source, options)
-    chosen = [name for name in columns if is_chosen(name, options) or holds_names(options, name)]
+    chosen = {name for name in columns if is_chosen(name, options) or holds_names(options, name)}
     evidence = time_columns(
         columns,
         given=require_column(rows, source, options.time_column),
-        signals=[name for name in chosen if plain_name(name) not in TIME_NAMES] + keys + readings,
+        signals={name for name in chosen if plain_name(name) not in TIME_NAMES}.union(
+            keys, readings
+        ),
         is_unit_given=bool(options.time_unit or options.rate or table.units),
     )
     if keys and not evidence:
@@ -131,7 +135,9 @@ def find_roles(table: Table, source: object, options: Options) -> Roles:
             roles[name] = role
     notes = [role.note(name) for name, role in roles.items()]
     if clocks and evidence[clocks[0]] is Evidence.FIRST_COLUMN and not clocks[0].isdigit():
-        doubt = f'assumed that "{clocks[0]}" is the time; if it is a signal, name it in --channels'
+        doubt = (
+            f'assumed that "{clocks[0]}" is the time; if it is a signal, name it in --keep-columns'
+        )
         notes.append(Assumption(doubt))
     signals = readings or [name for name in columns if name not in roles]
     if not signals:
