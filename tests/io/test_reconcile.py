@@ -6,7 +6,7 @@ import doae
 from doae.io import readers
 
 
-@pytest.mark.parametrize("large", [1, readers.LARGE])
+@pytest.mark.parametrize("large", [8, readers.LARGE])
 def test_a_folder_takes_its_commonest_units(large, tmp_path, monkeypatch):
     monkeypatch.setattr(readers, "LARGE", large)
     monkeypatch.setattr(readers, "SLAB_READERS", {})
