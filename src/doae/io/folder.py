@@ -5,14 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain, takewhile
+from itertools import chain
 from operator import call
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
-from urllib.parse import unquote
-
-import pandas as pd
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.annotations.attach import LabelFile, attach_labels
@@ -21,21 +18,18 @@ from doae.io.formats.compression import GZIP, kind_of
 from doae.io.joining import join_files
 from doae.io.listing import files_beside, list_files, unknown_kinds
 from doae.io.options import Options
+from doae.io.partitions import adopt_partitions
 from doae.io.period import within_period
 from doae.io.readers import READERS, left_in_file, read_files
 from doae.io.reconcile import reconciled
-from doae.io.tables.columns import LABEL_NAMES, SUBJECT_NAMES, find_column
 from doae.io.unused import unused_options
 from doae.parallel import on_workers
 from doae.recordings.details import Assumption
-from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording
 from doae.recordings.zones import in_zone
 
 LABELS = "labels.csv"
 SKELETON = ".asf"
-# What Hive, Spark and Arrow call the folder of the rows that have no value.
-NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 log = logging.getLogger("doae")
 
@@ -169,7 +163,7 @@ def _read_files(
         for recording in found:
             recording.source = recording.source._replace(file=file.relative_to(root).as_posix())
             recording.name = str(recording.source)
-            _adopt_partitions(recording, file, options)
+            adopt_partitions(recording, file, options)
             if options.subject_pattern:
                 recording.subject = _found_in_name(recording, options.subject_pattern)
             if options.labels_from_folders:
@@ -180,22 +174,6 @@ def _read_files(
         if kind_of(file) in kinds_read and not isinstance(refusal, NotARecording):
             raise refusal
     return recordings, refusals
-
-
-def _adopt_partitions(recording: Recording, file: Path, options: Options) -> None:
-    """A partitioned table keeps some columns in its folders' names, such as subject=ann."""
-    folders = takewhile(lambda folder: "=" in folder.name, file.absolute().parents)
-    cells = dict(unquote(folder.name).split("=", 1) for folder in folders)
-    row = {name: [tidy_name(cell)] for name, cell in cells.items() if cell != NULL_PARTITION}
-    if not row:
-        return
-    table = pd.DataFrame(row)
-    subject = find_column(table, options.subject_column, SUBJECT_NAMES)
-    if subject and not recording.subject:
-        [recording.subject] = row[subject]
-    label = find_column(table, options.label_column, LABEL_NAMES)
-    if label and not recording.has_labels:
-        [recording.labels] = row[label]
 
 
 def _joined(sensors: Sequence[Recording], root: Path, options: Options) -> list[Recording]:
