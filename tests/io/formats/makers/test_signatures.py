@@ -215,6 +215,14 @@ def test_a_column_of_labels_may_be_added(tmp_path):
     assert (recording.channels, set(recording.labels)) == (("acc_x",), {"walk"})
 
 
+def test_options_are_used_or_refused(tmp_path):
+    path = written(tmp_path / "a.csv", CASES["NilsPod"].text() + "40,-9999\n41,7\n")
+    [recording] = doae.read(path, missing_values=[7, -9999])
+    assert np.isnan(recording.values[-2:]).all()
+    with pytest.raises(DoaeError, match="no columns to split or key it by"):
+        doae.read(path, split_column="trial")
+
+
 def test_boris_events_are_no_recording(tmp_path):
     text = "Observation id,a\n\nTime,FPS,Behavior,Status\n1.5,30,walk,START\n4.5,30,walk,STOP\n"
     with pytest.raises(DoaeError, match="BORIS's events, which --labels attaches"):

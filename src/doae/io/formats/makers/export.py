@@ -20,6 +20,7 @@ from doae.io.tables.columns import (
 )
 from doae.io.tables.keys import label_runs, only_subject
 from doae.io.tables.sensors import align
+from doae.io.tables.sentinels import without_sentinels
 from doae.io.text.dialect import Row, padded, split_rows
 from doae.io.text.header import Layout
 from doae.io.text.numbers import number_of
@@ -27,7 +28,7 @@ from doae.io.text.parsing import Table, parse_table
 from doae.io.text.plan import HEAD_CHARACTERS, HEAD_LINES, plan_layout
 from doae.io.text.stamps import require_rising, require_times
 from doae.recordings.clock import Clock
-from doae.recordings.details import Source
+from doae.recordings.details import Assumption, Source
 from doae.recordings.recording import Recording
 from doae.recordings.timing import find_timing
 
@@ -142,6 +143,11 @@ class Export:
         self, table: Table, seconds: np.ndarray, rate: float | None, clocks: Sequence[str] = ()
     ) -> Recording:
         """Every row is a frame, and every empty cell a missing value, such as a hidden marker."""
+        if self.options.split_column or self.options.key_columns or self.options.value_columns:
+            raise DoaeError(
+                f"{self.source} has its maker's layout, with no columns to split or key it by. "
+                "Leave those options out, or read it as a plain table with --header-line."
+            )
         rows = table.rows
         times = pd.Series(seconds, rows.index, name="time")
         require_times(self.source, times, seconds)
@@ -159,9 +165,12 @@ class Export:
                 roles[name] = Role.UNUSED
         if len(roles) == len(rows.columns) or rows.empty:
             raise NotARecording(self.source, "it has no signal")
+        signals, notes = without_sentinels(rows.drop(columns=list(roles)), self.options)
+        if self.options.time_unit:
+            notes.append(Assumption("--time-unit is not used where a maker's layout gives times"))
         timing = find_timing(seconds)
         return Recording(
-            rows.drop(columns=list(roles)),
+            signals,
             rate=rate or timing.rate,
             labels=label_runs(rows[label]) if label else None,
             subject=only_subject(self.source, rows[subject]) if subject else None,
@@ -169,7 +178,7 @@ class Export:
             times=seconds,
             boundaries=timing.gaps,
             units=table.units,
-            notes=[*(role.note(name) for name, role in roles.items()), *timing.notes],
+            notes=[*(role.note(name) for name, role in roles.items()), *notes, *timing.notes],
         )
 
     def joined(self, sensors: Sequence[Recording]) -> Recording:
