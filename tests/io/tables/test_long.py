@@ -24,6 +24,7 @@ def test_every_key_that_tells_signals_apart_is_used(second, tmp_path, caplog):
     recording = read_table(tmp_path, table)
     assert levels(recording) == {"flow A": 1, "flow B": 2, "heat A": 3, "heat B": 4}
     assert (len(recording), caplog.text) == (30, "")
+    assert levels(read_table(tmp_path, table.iloc[:, ::-1])) == levels(recording)
 
 
 def test_options_name_the_keys_and_the_readings(tmp_path):

@@ -31,6 +31,7 @@ def test_what_stands_above_the_data(above, expected):
 
 def test_a_long_table_of_words_is_known_by_its_header():
     assert layout_of("Plant\ntime,tag,value\n08:00,pump,on\n") == ("time,tag,value", "", 3)
+    assert layout_of("time,tag,value\nms,,V\n0,pump,1\n") == ("time,tag,value", "ms,,V", 3)
 
 
 @pytest.mark.parametrize(

@@ -61,14 +61,11 @@ class Roles(NamedTuple):
     """The one to use first."""
     likely_clocks: list[str]
     """Signals that could also be clocks, to judge by themselves."""
+    keys: list[str]
+    """The columns that name a long table's signals; none in a wide table."""
     label: str | None
     subject: str | None
     notes: list[str]
-
-    @property
-    def keys(self) -> list[str]:
-        """The columns that name a long table's signals; none in a wide table."""
-        return self.having(Role.TAG)
 
     @property
     def has_frame_numbers(self) -> bool:
@@ -144,7 +141,7 @@ def find_roles(table: Table, source: object, options: Options) -> Roles:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
     if len(rows) == 1 and Role.TEXT in roles.values():
         raise NotARecording(source, "it has one row, with text in it")
-    return Roles(signals, roles, clocks, likely, label, subject, notes)
+    return Roles(signals, roles, clocks, likely, keys, label, subject, notes)
 
 
 def is_long(names: list[str], options: Options) -> bool:

@@ -11,6 +11,7 @@ from doae.io.tables.logs import Tag
 from doae.io.tables.states import has_states
 from doae.io.text.header import TAG
 from doae.io.text.numbers import numbers_of
+from doae.io.text.parsing import ALMOST_NUMBER
 from doae.recordings.details import Assumption
 from doae.recordings.names import plain_name
 from doae.recordings.recording import MAX_CHANNELS, check_size
@@ -45,7 +46,8 @@ def find_keys(rows: pd.DataFrame, tag: str, clocks: list[str], spare: list[str])
         # A key multiplies the signals at each time. A quality flag parts only a few rows.
         if _count(rows, [*clocks, *keys, name]) >= min(1.5 * n_apart, len(rows)):
             keys.append(name)
-    return [name for name in rows.columns if name in keys]
+    # What is measured comes before where, whatever the order of the columns.
+    return sorted(keys, key=lambda x: (not TAG.fullmatch(plain_name(x)), "sensor" in x.lower(), x))
 
 
 def refuse_turns(source: object, rows: pd.DataFrame, order: list[str], spare: list[str]) -> None:
@@ -117,7 +119,8 @@ def _tag_values(cells: pd.Series, decimal: str, notes: list[str]) -> pd.Series |
     # Each tag may come from its own instrument, with its own decimal mark.
     numbers[is_word], is_word[is_word] = numbers_of(cells[is_word], ".")
     n_words = is_word.sum()
-    if n_words > len(cells) / 2:
+    words = cells[is_word].astype("str").str.strip()
+    if n_words > len(cells) / 2 and words.str.fullmatch(ALMOST_NUMBER).mean() < 0.5:
         words = cells.astype("str").str.strip().str.lower()
         if has_states(words):
             return words

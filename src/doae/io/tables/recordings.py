@@ -113,7 +113,7 @@ def _from_timed(
     else:
         lines = rows.index.to_numpy() if table.has_lines else None
         recording = _frames(signals, sparse, stamps, source, options, lines)
-        recording = _at_given_rate(recording.replace(labels=labels), options)
+        recording = at_given_rate(recording.replace(labels=labels), options)
     return recording.replace(notes=[*notes, *stamps.notes, *recording.notes])
 
 
@@ -209,7 +209,7 @@ def _frames(
     )
 
 
-def _at_given_rate(recording: Recording, options: Options) -> Recording:
+def at_given_rate(recording: Recording, options: Options) -> Recording:
     """Joining brings files to the given rate itself."""
     own, given = recording.rate, options.rate
     if not own or not given or is_near_rate(own, given) or options.join or options.join_pattern:

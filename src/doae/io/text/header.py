@@ -52,7 +52,7 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
     # A long table's values may all be words, so it is known by its header instead.
     for at, row in enumerate(rows[:-1][:TITLE_ROWS]):
         if not _has_number(row.cells) and long_columns(row.cells):
-            return Layout(row.cells, [], rows[at + 1 :])
+            return _with_units(row.cells, rows[at + 1 :])
     numeric = _numeric_columns(source, rows)
     tallies = [_tally(row, numeric) for row in _down_to_plain_data(rows)]
     start = _start_of_data(tallies, len(numeric), len(rows))
@@ -74,8 +74,7 @@ def given_layout(source: object, rows: list[Row], header_line: int) -> Layout:
             f"{source}: line {header_line} is no header with rows below it. Check --header-line, "
             "which counts every line from 1, as an editor does."
         )
-    units = body.pop(0).cells if len(body) > 1 and is_units_row(body[0].cells) else []
-    return Layout(uncommented(header.cells), units, body)
+    return _with_units(uncommented(header.cells), body)
 
 
 def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
@@ -99,6 +98,13 @@ def uncommented(header: Sequence[str]) -> list[str]:
     ['time', 'x']
     """
     return [header[0].lstrip("# "), *header[1:]] if header else []
+
+
+def _with_units(header: list[str], below: list[Row]) -> Layout:
+    first = below[0].cells
+    if len(below) > 1 and is_units_row(first) and not any(map(is_stamp, first)):
+        return Layout(header, first, below[1:])
+    return Layout(header, [], below)
 
 
 def _numeric_columns(source: object, rows: list[Row]) -> set[int]:
