@@ -19,6 +19,7 @@ from doae.io.tables.columns import (
     is_marker,
 )
 from doae.io.tables.keys import label_runs, only_subject
+from doae.io.tables.recordings import at_given_rate
 from doae.io.tables.sensors import align
 from doae.io.tables.sentinels import without_sentinels
 from doae.io.text.dialect import Row, padded, split_rows
@@ -184,10 +185,11 @@ class Export:
     def joined(self, sensors: Sequence[Recording]) -> Recording:
         """The sensors at --rate, or else the highest of their rates."""
         first = sensors[0]
-        if len(sensors) == 1 and self.options.rate in (None, first.rate):
-            return first
+        if len(sensors) == 1:
+            joined = at_given_rate(first, self.options)
+        else:
+            joined = align(sensors, self.source, self.options.rate)
         units = {name: unit for sensor in sensors for name, unit in sensor.units.items()}
-        joined = align(sensors, self.source, self.options.rate)
         return joined.replace(units=units, subject=first.subject)
 
     def video(self, table: Table, column: str) -> list[Recording]:
