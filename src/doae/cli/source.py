@@ -140,16 +140,10 @@ class Source:
         from doae.io.options import LISTS, Options
 
         merged = pairs("--merge-labels", self.merge_labels)
-        lists = {name: names(getattr(self, name)) for name in LISTS}
-        options = (
-            vars(self)
-            | lists
-            | {
-                "labels": self.labels[0] if self.labels and len(self.labels) == 1 else self.labels,
-                "rename": pairs("--rename", self.rename),
-                "merge_labels": {old: new for olds, new in merged.items() for old in names(olds)},
-            }
-        )
+        options: dict[str, Any] = dict(vars(self))
+        options |= {name: names(options[name]) for name in LISTS}
+        options["rename"] = pairs("--rename", self.rename)
+        options["merge_labels"] = {old: new for olds, new in merged.items() for old in names(olds)}
         del options["data"]
         return Options(**options)
 

@@ -105,7 +105,7 @@ def packet_times(seconds: np.ndarray) -> np.ndarray:
 
 def is_in_packets(steps: np.ndarray) -> bool:
     """Whether many frames share a stamp, given the steps of `packet_times`."""
-    return len(steps) - np.count_nonzero(steps) > REPEATED_SHARE * len(steps)
+    return len(steps) - int(np.count_nonzero(steps)) > REPEATED_SHARE * len(steps)
 
 
 def rate_of(period: float) -> float:

@@ -28,3 +28,8 @@ def test_a_lone_sign_among_numbers_survives(encoding, name, n_rows, tmp_path):
 def test_other_bytes_are_refused(data):
     with pytest.raises(DoaeError, match=r"a.csv is not text. Save it as CSV in UTF-8"):
         as_text("a.csv", data)
+
+
+def test_control_characters_in_labels_do_not_make_a_file_binary():
+    text = "x,label\n" + "1.5,\x1b[2Jsit\n" * 50
+    assert as_text("a.csv", text.encode()) == text

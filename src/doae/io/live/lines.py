@@ -44,6 +44,6 @@ def _arriving_text(file: io.BufferedIOBase) -> Iterator[str]:
         if b"\n" in opening or b"\r" in opening or len(opening) > OPENING_BYTES:
             break
     # Noise on the wire makes a bad line, and is no reason to stop.
-    decoder = codecs.getincrementaldecoder(encoding_of(opening[:OPENING_BYTES]) or "utf-8")
+    decoder = codecs.getincrementaldecoder(encoding_of(opening[:OPENING_BYTES]))
     decode = io.IncrementalNewlineDecoder(decoder("replace"), translate=True).decode
     return map(decode, chain([opening], reads))

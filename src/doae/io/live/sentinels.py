@@ -35,7 +35,7 @@ class Sentinels:
         lows = np.fmin.accumulate(np.vstack([self._low, readings]))
         highs = np.fmax.accumulate(np.vstack([self._high, readings]))
         self._low, self._high = lows[-1], highs[-1]
-        for frame, at in np.argwhere(is_suspect):
+        for frame, at in np.argwhere(is_suspect).tolist():
             if is_sentinel(values[frame, at], lows[frame, at], highs[frame, at]):
                 warnings.give(sentinel_note(self._channels[at], values[frame, at]))
                 values[frame, at] = np.nan

@@ -56,7 +56,8 @@ def is_counter(column: pd.Series) -> bool:
         is_restart = (steps < 0) & (values[1:] <= 1)
         if np.all(((steps >= 0) & (steps % 1 == 0)) | is_restart) and is_count.sum() > 2:
             return True
-    return len(steps) >= NAMELESS_STEPS and np.mean(steps > 0) > ALIKE_SHARE and _ticks(values)
+    mostly_rises = bool(np.mean(steps > 0) > ALIKE_SHARE)
+    return len(steps) >= NAMELESS_STEPS and mostly_rises and _ticks(values)
 
 
 def numbering(counter: pd.Series) -> Numbering | None:

@@ -78,7 +78,7 @@ def series_names(keys: pd.DataFrame) -> pd.Series:
     )
     if not others:
         return first
-    names = first.str.cat(others, sep=" ", na_rep="").str.strip()
+    names = first.str.cat(pd.concat(others, axis=1), sep=" ", na_rep="").str.strip()
     return names.where(names != "")
 
 
@@ -151,8 +151,8 @@ def _without_clashes(
     notes.append(
         Assumption(
             f'assumed that readings of "{values.name}" with one time, as on line '
-            f"{lines[clashes.argmax()]}, follow one another; if they are of different signals, "
-            "give --key-columns"
+            f"{lines[int(clashes.argmax())]}, follow one another; if they are of different "
+            "signals, give --key-columns"
         )
     )
     is_coarse = shares_stamp.mean() > CLASH_SHARE

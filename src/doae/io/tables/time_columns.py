@@ -102,7 +102,7 @@ def stamp_column(table: pd.DataFrame, clocks: list[str]) -> pd.Series | None:
     time = next((x for x in columns if re.fullmatch(TIME_OF_DAY, _first(x))), None)
     if date is not None and time is not None and (column is date or column is time):
         day = date.astype(str).str.replace(r"[ T]00:00(:00)?$", "", regex=True)
-        return (day + " " + time.astype(str)).rename(time.name)
+        return (day + " " + time.astype(str)).rename(str(time.name))
     parts = {part: table[name] for name in clocks if (part := _part_named(name))}
     is_from_parts = len(parts) > 1 and _part_named(clocks[0])
     if is_from_parts or (column is date and "hour" in parts):
@@ -189,7 +189,7 @@ def _runs_like_a_clock(numbers: np.ndarray) -> bool:
         return True
     numbers = without_wraps(numbers)
     steps = np.diff(numbers)
-    n_moves = np.count_nonzero(steps)
+    n_moves = int(np.count_nonzero(steps))
     if not n_moves or steps.min() < 0:
         return False
     return n_moves > len(steps) / FRAMES_A_STAMP or (n_moves > 1 and _is_even(numbers))

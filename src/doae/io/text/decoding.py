@@ -13,23 +13,21 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 HEAD_BYTES = 2**16
 
 
-def encoding_of(data: bytes) -> str | None:
-    """None if the bytes are not text. The only ö may be the last of them."""
+def encoding_of(data: bytes) -> str:
+    """UTF-8 unless the bytes show another. The only ö may be the last of them."""
     is_rest_ascii = np.frombuffer(data, np.uint8)[HEAD_BYTES:].max(initial=0) < 128
     judged = HEAD_BYTES if is_rest_ascii else len(data)
-    return chardet.detect(
+    found = chardet.detect(
         data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=judged + 1
-    )["encoding"]
+    )
+    return found["encoding"] or "utf-8"
 
 
 def as_text(source: object, data: bytes) -> str:
     """The text, with plain line ends."""
     not_text = DoaeError(f"{source} is not text. Save it as CSV in UTF-8.")
-    encoding = encoding_of(data)
-    if encoding is None:
-        raise not_text
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError as cause:
         raise not_text from cause
     if "\0" in text:

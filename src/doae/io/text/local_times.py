@@ -53,7 +53,7 @@ def _zone_offsets(
     """The seconds by which each local time is ahead of UTC."""
     local = pd.DatetimeIndex(shown.astype("M8[s]"))
     is_unclear = local.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward").isna()
-    is_summer = ~_second_pass(shown, is_unclear, series)
+    is_summer = ~_second_pass(shown, np.asarray(is_unclear), series)
     instants = local.tz_localize(zone, ambiguous=is_summer, nonexistent="NaT")
     if instants.hasnans:
         at = int(instants.isna().argmax())
@@ -68,7 +68,7 @@ def _zone_offsets(
 
 def _is_autumn_night(shown: np.ndarray) -> np.ndarray:
     is_night = np.isin(shown % DAY // HOUR, NIGHT_HOURS)
-    dates = pd.Series(shown[is_night].astype("M8[s]")).dt
+    dates = pd.DatetimeIndex(shown[is_night].astype("M8[s]"))
     is_night[is_night] = (dates.day_of_week == SUNDAY) & dates.month.isin(MONTHS)
     return is_night
 

@@ -136,7 +136,7 @@ def guess_unit(
         return rate, []
     if rate:
         # Lost frames lengthen the median step, and packets make all but the mean misleading.
-        periods = (step, short_step(steps), np.nanmean(all_steps))
+        periods = (step, short_step(steps), float(np.nanmean(all_steps)))
         for count in DEVICE_UNITS:
             if any(is_near_rate(count, rate * period) for period in periods if period > 0):
                 return count, []
