@@ -204,6 +204,7 @@ def _read_for(
     from doae.model.scale_check import check_scale
 
     check_format(output)
+    source.keep(map(model.intake.column_of, model.intake.channels))
     # A log on change is read as in training.
     max_gap = model.intake.max_gap
     if max_gap is not None:

@@ -76,7 +76,8 @@ def _repeats(recordings: Sequence[Recording]) -> list[Repeat]:
 
 def _one_clock(clocks: Sequence[Clock]) -> Clock:
     offsets = sorted((x.zero + time, offset) for x in clocks for time, offset in x.offsets)
-    return Clock(0, clocks[0].dated, tuple(offsets))
+    set_back = sorted({x.zero + time for x in clocks for time in x.set_back})
+    return Clock(0, clocks[0].dated, tuple(offsets), tuple(set_back))
 
 
 def _timeline(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -100,7 +101,7 @@ def _by_period(bouts: pd.DataFrame, period: float, clock: Clock | None) -> pd.Da
     # Where the clock is put forward or back, hours keep their length, and days follow it.
     wall_clock = clock
     if clock and period <= HOUR:
-        wall_clock = clock._replace(offsets=clock.offsets[:1])
+        wall_clock = clock._replace(offsets=clock.offsets[:1], set_back=())
     shown = times + wall_clock.offset(times) if wall_clock else times
     periods = (shown + np.array([ROUNDING, -ROUNDING])) // period
     rows = []
