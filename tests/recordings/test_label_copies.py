@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from doae import DoaeError, Recording
+from doae import DoaeError, Recording, read
 from doae.io.objects import as_recordings
 from doae.recordings.label_copies import find_label_copies, without_label_copies
 
@@ -78,8 +78,17 @@ def test_a_valve_that_matches_a_few_labels_stays():
 
 
 def test_chosen_channels_stay():
-    [kept] = without_label_copies([recording(code=CODES).replace(chosen=True)])
+    [kept] = without_label_copies([recording(code=CODES).replace(chosen=["Code"])])
     assert kept.channels == ("x", "code")
+
+
+@pytest.mark.parametrize("options", [{"channels": ["x", "code"]}, {"keep_columns": ["code"]}])
+def test_an_option_keeps_a_copy(options, tmp_path):
+    pd.DataFrame({"x": NOISE, "code": CODES / 2, "label": LABELS}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert find_label_copies(read(tmp_path)).copies == ["code"]
+    assert find_label_copies(read(tmp_path, **options)).copies == []
 
 
 def test_a_copy_alone_is_refused():

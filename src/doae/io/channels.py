@@ -25,7 +25,10 @@ def choose_channels(recordings: Sequence[Recording], options: Options) -> list[R
     """Only the chosen ones, or else all that are not always zero; but none that is excluded."""
     _require_excluded(recordings, options.exclude)
     if options.channels:
-        recordings = [select_channels(r, options.channels).replace(chosen=True) for r in recordings]
+        recordings = [select_channels(r, options.channels) for r in recordings]
+    if options.chosen_keys:
+        chosen = frozenset([*(options.channels or ()), *options.keep_columns])
+        recordings = [recording.replace(chosen=chosen) for recording in recordings]
     if options.exclude:
         recordings = [_without(recording, options.exclude) for recording in recordings]
     if options.channels:
@@ -92,7 +95,7 @@ def _without(recording: Recording, excluded: Sequence[str]) -> Recording:
     if not kept:
         raise recording.error("--exclude leaves it no channel. Exclude fewer.")
     notes = [f'"{name}" is excluded' for name in recording.channels if channel_key(name) in keys]
-    return select_channels(recording, kept).replace(excluded=excluded).with_notes(notes)
+    return select_channels(recording, kept).with_notes(notes)
 
 
 def _not_always_zero(recordings: Sequence[Recording]) -> set[str]:

@@ -65,7 +65,7 @@ def _far_in_scale(
         return []
     at, channel = np.argwhere(is_far)[0]
     shift = shifts[at, channel]
-    far_names = [names[at] for at in np.flatnonzero(is_far.any(axis=0))]
+    far_names = [names[at] for at in np.flatnonzero(is_far.any(axis=0)).tolist()]
     problem = (
         f"the scale of {quoted(far_names)} is far from training, "
         f"starting with {ratios[at, channel]:.3g} times its size there"

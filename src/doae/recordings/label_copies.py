@@ -17,7 +17,7 @@ from doae.errors import DoaeError
 from doae.recordings.channels import select_channels
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import class_numbers, find_classes
-from doae.recordings.names import plain_name
+from doae.recordings.names import channel_key, plain_name
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 
@@ -54,7 +54,7 @@ class LabelCopies(NamedTuple):
     def remarks(self) -> list[str]:
         copies = [
             f'"{name}" copies the labels, so it is kept out of the model. '
-            "If it is a sensor, name it in --channels."
+            "If it is a sensor, name it in --keep-columns or --channels."
             for name in self.copies
         ]
         suspects = [
@@ -77,21 +77,24 @@ class Match(NamedTuple):
 
 
 def without_label_copies(recordings: Sequence[Recording]) -> list[Recording]:
-    """The recordings less any copies, which are named, and with their channels settled."""
+    """The recordings less any copies, which are named, and with the rest chosen for good."""
     found = find_label_copies(recordings)
     for remark in found.remarks():
         log.warning("%s", remark)
-    return [_without(recording, found.copies).replace(chosen=True) for recording in recordings]
+    kept = [_without(recording, found.copies) for recording in recordings]
+    return [recording.replace(chosen=recording.channels) for recording in kept]
 
 
 def find_label_copies(recordings: Sequence[Recording]) -> LabelCopies:
-    labelled = [r for r in recordings if not r.chosen and pd.notna(r.runs.values).any()]
+    labelled = [r for r in recordings if pd.notna(r.runs.values).any()]
     classes = find_classes(labelled)
-    if len(classes) < 2:
+    if len(classes) < 2 or all(r.chosen.issuperset(r.channels) for r in labelled):
         return LabelCopies([], [])
+    chosen = {channel_key(name) for recording in labelled for name in recording.chosen}
     matches = {}
     for name, (values, labels, runs) in _steady_columns(labelled, classes).items():
-        if match := _match(name, values, labels, runs, len(classes)):
+        match = _match(name, values, labels, runs, len(classes))
+        if match and channel_key(name) not in chosen:
             matches[name] = match
     copies = [name for name, match in matches.items() if match.is_sure and match.tells_all]
     # A column for each class gives them all away together.

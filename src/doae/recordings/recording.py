@@ -82,10 +82,8 @@ class Recording:
         The channels that each stand for one value of a column of text.
     silent : sequence of str
         Further channels that are zero throughout, and so are left out of `values`.
-    chosen : bool
-        Whether the user named its channels, so that no rule may set one aside.
-    excluded : sequence of str
-        The channels that the user left out. A model remembers them.
+    chosen : collection of str
+        Columns that stay signals, even if they look like copies of the labels.
     events : sequence of Event
         The file's own annotations.
     max_gap : float, optional
@@ -120,8 +118,7 @@ class Recording:
         motion: Motion = Motion(),  # noqa: B008
         states: Mapping[str, tuple[str, str]] | None = None,
         silent: Sequence[str] = (),
-        chosen: bool = False,
-        excluded: Sequence[str] = (),
+        chosen: Iterable[str] = (),
         events: Sequence[Event] = (),
         max_gap: float | None = None,
         lines: np.ndarray | None = None,
@@ -149,8 +146,7 @@ class Recording:
         self.synced_start = synced_start
         self.motion = motion
         self.silent = tuple(silent)
-        self.chosen = chosen
-        self.excluded = tuple(excluded)
+        self.chosen = frozenset(chosen)
         self.events = tuple(events)
         self.max_gap = max_gap
         self.notes = tuple(notes)
@@ -285,7 +281,6 @@ class Recording:
             "states": self.states,
             "silent": self.silent,
             "chosen": self.chosen,
-            "excluded": self.excluded,
             "events": self.events,
             "max_gap": self.max_gap,
             "notes": self.notes,
