@@ -288,3 +288,7 @@ def test_seconds_need_a_rate_which_boris_may_state(tmp_path):
     [recording] = doae.read(tmp_path / "a.csv", labels=marks)
     assert recording.rate == 2
     assert recording.labels.tolist()[:4] == [None, "walk", "walk", None]
+
+
+def test_a_word_for_no_label_can_be_made_a_class(label):
+    assert label("start,end,label\n1,3,NA\n3,6,sit\n", merge_labels={"NA": "walk"}) == RIGHT

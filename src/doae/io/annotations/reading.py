@@ -131,7 +131,7 @@ def _table_entries(
             spans = {}
         label = tidy_name(row.get("label", ""))
         erases = label.casefold() in NO_LABEL
-        if erases or label == unsure:
+        if label == unsure:
             label = ""
         subject = tidy_name(row.get("subject", ""))
         if subject.casefold() in (*NO_LABEL, NO_SUBJECT):
