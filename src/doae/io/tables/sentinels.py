@@ -19,7 +19,8 @@ LIKELY_SHARE = 0.05
 POSSIBLE_SHARE = 0.5
 # Single precision matches them in files of either precision.
 SUSPECTS = np.array(LIKELY + POSSIBLE, dtype=np.float32)
-SMALLEST = np.abs(SUSPECTS).min()
+# No suspect is nearer to zero than this.
+SMALL = 99
 # Among --missing-values, this word says that every other number is a reading.
 NO_GUESSES = "none"
 
@@ -27,6 +28,8 @@ NO_GUESSES = "none"
 def without_sentinels(signals: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, list[str]]:
     """The signals with NaN for the numbers that stand for none, and a note for each guess."""
     given = given_numbers(options)
+    if not given and _are_all_small(signals):
+        return signals, []
     changed = {}
     notes = []
     for name, column in signals.items():
@@ -70,12 +73,18 @@ def sentinel_note(channel: str, number: float) -> Assumption:
     )
 
 
+def _are_all_small(signals: pd.DataFrame) -> bool:
+    """One look at the whole table spares most files a look at each column."""
+    if signals.empty or any(dtype != np.float64 for dtype in signals.dtypes):
+        return False
+    values = signals.to_numpy()
+    return max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) < SMALL
+
+
 def _sentinels_in(values: np.ndarray) -> list[float]:
     if not len(values):
         return []
     extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
-    if np.abs(extremes).max() < SMALLEST - 1:
-        return []
     if not np.isinf(extremes).any() and not is_among(extremes, SUSPECTS).any():
         return []
     is_suspect = is_among(values, SUSPECTS)

@@ -98,6 +98,8 @@ def stamp_column(table: pd.DataFrame, clocks: list[str]) -> pd.Series | None:
     """
     columns = [_dates_if_compact(table[name]) for name in clocks]
     column = columns[0]
+    if len(columns) == 1:
+        return column
     date = next((x for x in columns if _is_bare_date(x)), None)
     time = next((x for x in columns if re.fullmatch(TIME_OF_DAY, _first(x))), None)
     if date is not None and time is not None and (column is date or column is time):
@@ -115,11 +117,15 @@ def other_clocks(signals: pd.DataFrame, seconds: np.ndarray) -> list[str]:
     seconds = seconds[:JUDGED_ROWS]
     if len(seconds) < FEWEST_NAMELESS_ROWS or seconds[-1] <= seconds[0]:
         return []
-    head = signals.iloc[:JUDGED_ROWS].select_dtypes("number")
+    head = signals.iloc[:JUDGED_ROWS]
+    if any(dtype.kind not in "fiu" for dtype in head.dtypes):
+        head = head.select_dtypes("number")
     values = head.to_numpy(dtype=float, na_value=np.nan)
     with np.errstate(invalid="ignore"):
         steps = np.diff(values, axis=0)
     mostly_rises = np.sum(steps > 0, axis=0) > FRAMES_A_STAMP * np.sum(steps < 0, axis=0)
+    if not mostly_rises.any():
+        return []
     return [
         name
         for name, numbers in zip(head.columns[mostly_rises], values.T[mostly_rises], strict=True)
