@@ -48,6 +48,11 @@ def unseen():
     return activity(9)
 
 
+@pytest.fixture(scope="session")
+def default_model(train):
+    return doae.FrameClassifier(random_state=0).fit(train)
+
+
 @pytest.fixture(scope="session", params=[{}, SMALL_PAPER], ids=["default", "paper"])
 def settings_of_method(request):
     return request.param | {"random_state": 0}

@@ -167,7 +167,7 @@ def test_memory_does_not_follow_the_data(run, monkeypatch):
         np.save("big/a.npy", np.tile(values, (copies, 1)))
         Path("big/labels.csv").write_text("file,label,start,end\na,w,0,14\na,r,28,42\na,w,42,56")
         tracemalloc.start()
-        run("fit big --rate 50 -o m.doae --no-hold-out --no-report")
+        run("fit big --rate 50 -o m.doae --no-hold-out --no-report --set quick=true")
         run("predict m.doae big --rate 50 -o out.csv")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()

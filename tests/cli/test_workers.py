@@ -14,14 +14,15 @@ from sklearn.model_selection import cross_val_score
 from synthetic import write_folder
 
 import doae
+from doae.methods.training.loop import device_name
 from doae.recordings.stored import Stored
 
 LINES = [
     "fit data -o m.doae --json --no-report",
     "predict m.doae data",
     "embed m.doae data",
-    "evaluate data --json --no-report --folds 2",
-    "search data --json --trials 2 --folds 2",
+    "evaluate data --json --no-report --folds 2 --set quick=true",
+    "search data --json --trials 2 --folds 2 --set quick=true",
 ]
 
 
@@ -47,7 +48,7 @@ def test_results_match_one_process(run, client):
     assert results(run, f"--scheduler {client.scheduler.address}") == alone
     assert tasks_done(client) > 20
     assert json.loads(alone[0])["accuracy"] > 0.9
-    assert json.loads(alone[0])["device"] == "CPU"
+    assert json.loads(alone[0])["device"] == device_name()
 
 
 def test_workers_read_their_own_files(client, train, tmp_path):
@@ -62,7 +63,7 @@ def test_workers_read_their_own_files(client, train, tmp_path):
 
 def test_within_scikit_learns_own_tasks(client, train):
     with parallel_config("dask"):
-        scores = cross_val_score(doae.FrameClassifier(random_state=0), train, cv=2, n_jobs=-1)
+        scores = cross_val_score(doae.FrameClassifier(quick=True), train, cv=2, n_jobs=-1)
     assert scores.min() > 0.9
 
 

@@ -174,3 +174,10 @@ def test_a_pickle_holds_the_fault_model_and_no_training_data(train, unseen, faul
     copy = pickle.loads(pickled)
     np.testing.assert_array_equal(copy.anomaly_score(unseen), encoder.anomaly_score(unseen))
     assert len(fault_fits) == 1
+
+
+def test_a_bare_array_has_the_channels_of_training(default_model, unseen):
+    bare = default_model.predict_proba(unseen.values)
+    np.testing.assert_array_equal(bare, default_model.predict_proba(unseen))
+    with pytest.raises(doae.DoaeError, match='the channel "x" is missing'):
+        default_model.predict(unseen.values[:, :2])

@@ -36,7 +36,7 @@ def fed(stream, recording, sizes, timed=False):
 def test_frame_by_frame_it_is_predict_after_the_stated_delay(model, unseen):
     rows, wait = fed(model.stream(), unseen, [1])
     np.testing.assert_allclose(rows, model.predict_proba(unseen)[0], atol=1e-4)
-    assert wait == round(model.delay_ * RATE) <= 200  # The length of a labelled run.
+    assert wait == round(model.delay_ * RATE) <= 200
 
 
 @settings(max_examples=20)
@@ -192,7 +192,7 @@ def test_the_command_prints_what_predict_does(stream, change, options, encoding)
     printed = stream(change(stream.text), options, encoding)
     assert_same(printed, stream.expected)
     [line] = printed.err.splitlines()
-    assert line.startswith("A label looks up to 4 s ahead")
+    assert line.startswith("A label looks up to 3.34 s ahead")
 
 
 def test_dates_and_milliseconds(stream):

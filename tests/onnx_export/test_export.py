@@ -89,3 +89,10 @@ def test_the_command_puts_the_facts_inside(run):
     assert facts == {"channels": ["x", "y", "z"], "classes": classes, "rate": 50, "delay": 1}
     assert "is an input" in run("export m.doae -o m.doae", 2).err
     assert "Only a classifier" in run(f"export {FIXTURES / 'encoder.doae'} -o e.onnx", 2).err
+
+
+def test_the_default_graph_has_no_loop(default_model, tmp_path):
+    doae.export(default_model, tmp_path / "m.onnx")
+    kinds = {node.op_type for node in onnx.load(tmp_path / "m.onnx").graph.node}
+    assert "Conv" in kinds
+    assert not kinds & {"Loop", "Scan", "If"}

@@ -15,11 +15,12 @@ from doae.model.file import STAGES, load_model, save_model
 from doae.onnx_export import emitters
 from doae.onnx_export.classifier import as_onnx_model
 from doae.onnx_export.graph import Graph, Value
-from doae.stages import batch, decision, features, layers
+from doae.stages import batch, decision, features, layers, pyramid
 from doae.stages.decision import Head, Smooth
-from doae.stages.features import Bank, Log, Pool
-from doae.stages.layers import Concat, Dense, Lags, Scale
+from doae.stages.features import Bank, Departure, Log, Pool
+from doae.stages.layers import Concat, Dense, Lags, Residual, Scale
 from doae.stages.live import BufferedChain
+from doae.stages.pyramid import Octave, Pyramid
 from doae.stages.stage import ceil_div, through
 
 WIDTH = 4  # Of every example's input.
@@ -49,6 +50,26 @@ def bank(rng, block=None):
     low = normal(rng, 2, 1)
     signals = rng.integers(WIDTH, size=taps.shape)
     return Bank(signals, taps, normal(rng, 2, 1, 3), low, low + 1, block, ahead)
+
+
+def filter_pyramid(rng):
+    block = int(rng.choice([1, 2, 4]))
+    octaves = []
+    for scale in np.sort(rng.choice([1, 2, 4, 8], size=3)).tolist():
+        mixes = normal(rng, 2, WIDTH) * (rng.random((2, WIDTH)) < 0.5)
+        filters, low = normal(rng, 2, 2, rng.choice([1, 3])), normal(rng, 2, 2)
+        octaves.append(Octave(scale, mixes, filters, low, low + 1, normal(rng, 2, 2, 2)))
+    return Pyramid(tuple(octaves), block, ahead=int(rng.integers(1 - block, 14)))
+
+
+def departure(rng):
+    return Departure(rng.integers(WIDTH, size=2), length=int(rng.integers(1, 30)))
+
+
+def residual(rng):
+    dilation = int(rng.integers(1, 5))
+    weights = normal(rng, 3, WIDTH, WIDTH)
+    return Residual(weights, normal(rng, WIDTH), dilation, int(rng.integers(dilation + 1)))
 
 
 def pool(rng):
@@ -87,6 +108,9 @@ EXAMPLES = {
     Lags: lags,
     Concat: concat,
     Bank: bank,
+    Pyramid: filter_pyramid,
+    Departure: departure,
+    Residual: residual,
     Pool: pool,
     Log: log,
     Head: head,
@@ -104,6 +128,8 @@ def example(kind, seed, length):
     stage, rows = EXAMPLES[kind](rng), normal(rng, length, WIDTH)
     if kind is Scale:
         rows[rng.random(rows.shape) < 0.5] = np.nan
+    if kind is Pyramid:
+        rows[length // 3 : length // 2, 1] = 0  # A dead signal.
     return stage, rows
 
 
@@ -127,7 +153,7 @@ def test_every_stage_has_a_tag_an_emitter_and_an_example():
     assert set(STAGES.values()) == defined
     assert set(emitters.EMITTERS) == defined
     assert set(EXAMPLES) == defined
-    assert len(STAGES) == sum(len(module.TAGS) for module in (layers, features, decision))
+    assert len(STAGES) == sum(len(module.TAGS) for module in (layers, features, pyramid, decision))
 
 
 @every_stage

@@ -12,10 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from doae.errors import DoaeError
 from doae.estimators import parameters
+from doae.io.objects import as_recordings
 from doae.methods.base import Learner
 from doae.methods.table import make_recipe, only_settings
 from doae.model.file import save_model
 from doae.model.model import Model, Phase, TableModel
+from doae.recordings.recording import Recording
 from doae.seeds import make_rng
 
 Fitted = TypeVar("Fitted", Model, TableModel)
@@ -77,6 +79,10 @@ class RecordingEstimator(
     def ranking_(self) -> list[str]:
         model = self.fitted()
         return [model.intake.signals[position] for position in model.ranking]
+
+    def _recordings(self, X: Any, y: Any = None) -> list[Recording]:
+        """For the fitted model, which takes a bare array's columns as its own channels."""
+        return as_recordings(X, y, self.fitted().intake.channels)
 
     def learner(self) -> Learner:
         """The method with its settings applied; an error if they do not suit it."""

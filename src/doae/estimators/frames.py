@@ -46,7 +46,7 @@ class FrameEstimator(RecordingEstimator):
     def transform(self, X: Any) -> list[np.ndarray]:
         """An (n_frames, n_components) array for each recording."""
         model = self.fitted()
-        return model.encode(check_scale(model, as_recordings(X)))
+        return model.encode(check_scale(model, self._recordings(X)))
 
     def impute(self, X: Any) -> list[np.ndarray]:
         """Each recording's values, with NaN filled from other channels and neighbouring time.
@@ -58,13 +58,13 @@ class FrameEstimator(RecordingEstimator):
         True
         """
         model = self.with_fault_model()
-        recordings = check_scale(model, as_recordings(X))
+        recordings = check_scale(model, self._recordings(X))
         return [model.fault_model.impute(model.intake, recording) for recording in recordings]
 
     def anomaly_score(self, X: Any) -> list[np.ndarray]:
         """For each frame, how far its oddest channel is from what the others lead one to expect."""
         model = self.with_fault_model()
-        recordings = as_recordings(X)
+        recordings = self._recordings(X)
         check_states(model, recordings)
         return [x.score.astype(float) for x in model.fault_model.scores(model.intake, recordings)]
 
@@ -74,7 +74,7 @@ class FrameEstimator(RecordingEstimator):
         `false_alarms` is the share of held-out training frames that would raise an alarm.
         """
         model = self.with_fault_model()
-        recordings = as_recordings(X)
+        recordings = self._recordings(X)
         check_states(model, recordings)
         found = model.alarms(recordings, false_alarms)
         return [pd.concat(map(pd.DataFrame, x.frames()), ignore_index=True) for x in found]
@@ -122,7 +122,7 @@ class FrameClassifier(FrameEstimator):
     background : optional
         The class of unlabelled frames in recordings that have some labels.
     max_delay : float, optional
-        The seconds that a label may look ahead; by default, the median labelled stretch.
+        The seconds that a label may look ahead; by default, what accuracy needs.
     random_state : int, optional
         The same seed gives the same model.
 
@@ -181,13 +181,13 @@ class FrameClassifier(FrameEstimator):
     def predict_proba(self, X: Any) -> list[np.ndarray]:
         """An (n_frames, n_classes) array for each recording."""
         model = self.fitted()
-        return model.probabilities(check_scale(model, as_recordings(X)))
+        return model.probabilities(check_scale(model, self._recordings(X)))
 
     def predict(self, X: Any) -> list[np.ndarray]:
         """The likeliest class of every frame. `doae.label_frames` can also say unknown."""
         model = self.fitted()
         classes = model.classes
-        return [classes[x] for x in model.likeliest(check_scale(model, as_recordings(X)))]
+        return [classes[x] for x in model.likeliest(check_scale(model, self._recordings(X)))]
 
     def stream(self, channels: Sequence[Any] | None = None, rate: float | None = None) -> Stream:
         """An object that is fed frames, and gives the labels of `predict` after `delay_` seconds.
@@ -199,7 +199,7 @@ class FrameClassifier(FrameEstimator):
 
     def score(self, X: Any, y: Any = None) -> float:
         """Accuracy over the labelled frames."""
-        recordings = with_background(as_recordings(X, y), self.background)
+        recordings = with_background(self._recordings(X, y), self.background)
         if not len(find_classes(recordings)):
             raise DoaeError("No frame has a label to score against. Give labels or y.")
         model = self.fitted()
@@ -261,7 +261,7 @@ class SignalEncoder(FrameEstimator):
         rng = self._rng(random_state)
         count = Number(1, 10**6).checked("n_frames", n_frames)
         sequels = []
-        for recording in as_recordings(X):
+        for recording in self._recordings(X):
             past = model.scale(model.intake.segments(recording)[-1].values)
             values = model.scale.undo(model.generator.after(past, count, rng))
             sequels.append(Recording(values, model.intake.signals, model.intake.rate))
@@ -270,7 +270,7 @@ class SignalEncoder(FrameEstimator):
     def score(self, X: Any, y: Any = None) -> float:
         """How much the code keeps: R² of reading the signals and their step sizes from it."""
         model = self.fitted()
-        recordings = list(excerpts(as_recordings(X), 0).values())
+        recordings = list(excerpts(self._recordings(X), 0).values())
         codes = []
         targets = []
         for recording, code in zip(recordings, model.encode(recordings), strict=True):

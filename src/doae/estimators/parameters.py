@@ -105,6 +105,7 @@ class TimeParameters:
     all_rounds: bool | None = None
     keep_weights: bool | None = None
     autoregressive: bool | None = None
-    learn_filters: bool | None = None
+    pretrain: bool | None = None
+    quick: bool | None = None
     learn_eta: bool | None = None
     self_training: bool | None = None

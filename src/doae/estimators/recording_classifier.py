@@ -1,5 +1,6 @@
 """The estimator for recordings that have one label each."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -72,25 +73,25 @@ class RecordingClassifier(ClassifierMixin, RecordingEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """An (n_recordings, n_classes) array."""
         model = self.fitted()
-        return model.recording_probabilities(_cases(X, None, len(model.intake.channels)))
+        return model.recording_probabilities(_cases(X, None, model.intake.channels))
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Accuracy over the labelled recordings."""
-        recordings = _cases(X, y, len(self.fitted().intake.channels))
+        recordings = _cases(X, y, self.fitted().intake.channels)
         classes = find_classes(recordings)
         labelled, numbers = _labelled(recordings, classes)
         guesses = self.predict(labelled)
         return float(accuracy_score(classes[numbers], guesses, sample_weight=sample_weight))
 
 
-def _cases(X: Any, y: Any, n_channels: int | None = None) -> list[Recording]:
-    """`n_channels` is the model's, if there is one yet."""
-    if _has_time_last(X, n_channels):
+def _cases(X: Any, y: Any, channels: Sequence[str] = ()) -> list[Recording]:
+    """`channels` are the model's, if there is one yet."""
+    if _has_time_last(X, len(channels) or None):
         X = [case.T for case in X]
-    return as_recordings(X, y)
+    return as_recordings(X, y, channels)
 
 
 def _has_time_last(X: Any, n_channels: int | None) -> bool:

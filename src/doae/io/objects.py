@@ -1,5 +1,6 @@
 """Recordings from what a Python caller has: arrays, DataFrames, recordings or a path."""
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
@@ -16,8 +17,11 @@ from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
 
-def as_recordings(X: Any, y: Any = None) -> list[Recording]:
-    """`y` has an entry for each recording, or is the labels of a lone one."""
+def as_recordings(X: Any, y: Any = None, channels: Sequence[str] = ()) -> list[Recording]:
+    """`y` has an entry for each recording, or is the labels of a lone one.
+
+    `channels` name the columns of bare arrays that have as many.
+    """
     if isinstance(X, str | PathLike):
         X = read(X)
     if _is_one_recording(X):
@@ -27,7 +31,9 @@ def as_recordings(X: Any, y: Any = None) -> list[Recording]:
             y = [y]
     if not _length(X):
         raise DoaeError("There are no recordings. Give a list of recordings, arrays or DataFrames.")
-    recordings = [_as_recording(item, f"Recording {number}") for number, item in enumerate(X)]
+    recordings = [
+        _as_recording(item, f"Recording {number}", channels) for number, item in enumerate(X)
+    ]
     if y is None:
         return recordings
     if _length(y) != len(recordings):
@@ -50,9 +56,12 @@ def _is_one_recording(X: Any) -> bool:
     return isinstance(X, Recording | pd.DataFrame)
 
 
-def _as_recording(item: Any, name: str) -> Recording:
+def _as_recording(item: Any, name: str, channels: Sequence[str]) -> Recording:
     if isinstance(item, Recording):
         return item
     if not isinstance(item, pd.DataFrame):
-        return Recording(item, name=name)
+        recording = Recording(item, name=name)
+        if len(channels) == len(recording.channels):
+            return recording.replace(channels=channels)
+        return recording
     return from_table(Table(plain_columns(item).rename(columns=str)), Source(name), Options())

@@ -22,7 +22,7 @@ class TrainingData:
     """The same frames as they were recorded, with NaN where a value is missing."""
     n_classes: int
     block: int
-    """The data's time scale, in frames."""
+    """The data's time scale, in frames: a power of two."""
     scores: SignalScores
     rng: np.random.Generator
     """The source of all the method's random draws."""
@@ -62,6 +62,9 @@ class Learner(Protocol):
         """
         ...
 
-    def fit_classifier(self, data: TrainingData, look_ahead: int) -> Learned:
-        """An encoder and a head, which together wait for at most `look_ahead` frames."""
+    def fit_classifier(self, data: TrainingData, look_ahead: int | None) -> Learned:
+        """An encoder and a head, which together wait for at most `look_ahead` frames.
+
+        With None, the method waits as long as its accuracy needs.
+        """
         ...

@@ -18,14 +18,13 @@ def checked_delay(seconds: Any) -> float | None:
     return float(seconds)
 
 
-def allowed_delay(seconds: float | None, prepared: Prepared) -> int:
-    """The frames that the stages may wait: `seconds`, or else the median labelled run."""
+def allowed_delay(seconds: float | None, prepared: Prepared) -> int | None:
+    """The frames that the stages may wait: `seconds`, or with None as many as the method needs."""
     rate = prepared.intake.rate
     if seconds is None:
-        frames = prepared.median_run or UNLIMITED
-    else:
-        # The small term keeps rounding from costing a whole frame.
-        frames = int(min(seconds * (rate or 1) + 1e-9, UNLIMITED))
+        return None
+    # The small term keeps rounding from costing a whole frame.
+    frames = int(min(seconds * (rate or 1) + 1e-9, UNLIMITED))
     # If most recordings had to be resampled, so will new ones, and that waits too.
     resampled = sum(is_other_rate(recording.rate, rate) for recording in prepared.recordings)
     if resampled > len(prepared.recordings) / 2:

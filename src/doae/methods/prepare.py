@@ -10,7 +10,7 @@ from doae.errors import DoaeError
 from doae.methods.base import Learned, Learner, TrainingData
 from doae.methods.signals.scaling import fit_scale
 from doae.methods.signals.scores import score_signals
-from doae.methods.signals.time_scale import choose_time_scale
+from doae.methods.signals.time_scale import choose_block
 from doae.model.model import Model
 from doae.progress import working
 from doae.recordings.excerpts import excerpts
@@ -24,7 +24,7 @@ from doae.stages.batch import advance
 from doae.stages.layers import Scale
 
 # A sample's pieces are long beside a block, so that few frames lie near an edge.
-PIECE_BLOCKS = 256
+PIECE_BLOCKS = 1024
 # They are also many, so that they come from all over the data.
 MIN_PIECES = 64
 
@@ -40,8 +40,6 @@ class Prepared:
     classes: np.ndarray
     intake: Intake
     scale: Scale
-    median_run: int | None
-    """The frames in the median labelled run, if anything is labelled."""
     data: TrainingData
 
     def model(self, learned: Learned, kind: str, settings: dict[str, Any]) -> Model:
@@ -81,14 +79,14 @@ def prepare(
     pieces = intake.pieces(recordings, classes)
     with working("Surveying the signals"):
         scale = fit_scale(pieces)
-        block, median_run = choose_time_scale(pieces, scale, rng)
+        block = choose_block(pieces, scale, rng)
         n_frames = learner.sample_size(len(intake.signals), block)
         piece_frames = min(PIECE_BLOCKS * block, n_frames // MIN_PIECES)
         sample = sample_pieces(pieces, n_frames, piece_frames, rng)
         scaled = advance([scale], sample)
         scores = score_signals(scaled, block, rng)
     data = TrainingData(scaled, sample, len(classes), block, scores, rng)
-    return Prepared(recordings, pieces, classes, intake, scale, median_run, data)
+    return Prepared(recordings, pieces, classes, intake, scale, data)
 
 
 def require_classes(recordings: Sequence[Recording]) -> np.ndarray:

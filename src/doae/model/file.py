@@ -25,13 +25,14 @@ from doae.model.boltzmann import Machine
 from doae.model.migrations import FORMAT_VERSION, migrate
 from doae.model.model import Model, Phase, TableModel
 from doae.recordings.intake import Intake
-from doae.stages import decision, features, layers
+from doae.stages import decision, features, layers, pyramid
 
 Arrays = dict[str, np.ndarray]
 
 # Tags and the records' field names are the file format: to change one, add a migration.
-STAGES: dict[str, type] = layers.TAGS | features.TAGS | decision.TAGS
+STAGES: dict[str, type] = layers.TAGS | features.TAGS | pyramid.TAGS | decision.TAGS
 RECORDS: dict[str, type] = STAGES | {
+    "Octave": pyramid.Octave,
     "Model": Model,
     "TableModel": TableModel,
     "Intake": Intake,

@@ -37,6 +37,7 @@ def _from_format_2(tag: str, fields: Fields) -> str:
         return "Concat"
     if tag == "Model":
         fields["labels_recordings"] = fields["kind"] == "RecordingClassifier"
+        fields["settings"].pop("learn_filters", None)  # No method has this setting any more.
     elif tag == "Intake":  # A state was known by the spelling of its channel's name.
         names = [name for name in fields["channels"] if " = " in name]
         fields["states"] = {name: tuple(name.split(" = ", 1)) for name in names}

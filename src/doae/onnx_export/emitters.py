@@ -9,8 +9,9 @@ from doae.onnx_export.graph import END, Value
 from doae.onnx_export.indexing import last_seen, mirrored
 from doae.stages.batch import chunk_frames
 from doae.stages.decision import MAX_LOG_POWER, Head, Smooth
-from doae.stages.features import Bank, Log, Pool
-from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Scale
+from doae.stages.features import Bank, Departure, Log, Pool
+from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Residual, Scale, unnested
+from doae.stages.pyramid import Pyramid
 from doae.stages.stage import Stage, ceil_div, total_reach
 
 # The filter bank works on about this many frames at a time, which keeps its responses small.
@@ -25,7 +26,13 @@ ACTIVATIONS = {
 
 
 def run(stages: Sequence[Stage], values: Value) -> Value:
-    """The stages in turn, chunk by chunk, as `doae.stages.batch.run` does."""
+    """The stages in turn, on all the frames at once, which any runtime can do.
+
+    A `Bank`, which only models of earlier releases have, would need far too much memory for that.
+    Those models run chunk by chunk in a loop, as in `doae.stages.batch.run`.
+    """
+    if not any(isinstance(stage, Bank) for stage in unnested(stages)):
+        return through(stages, values)
     back, ahead, stride = total_reach(stages)
     size = chunk_frames(stride) // stride
 
@@ -63,6 +70,15 @@ def _lags(stage: Lags, rows: Value) -> Value:
     return windows.take(stage.signals * len(lags) + stage.lags, axis=1)
 
 
+def _residual(stage: Residual, rows: Value) -> Value:
+    width = len(stage.bias)
+    active = rows.op("Relu").transposed().reshape(1, width, -1)
+    kernels = stage.weights.transpose(2, 1, 0)
+    pads = [stage.reach.back, stage.ahead]
+    sums = active.op("Conv", kernels, stage.bias, dilations=[stage.dilation], pads=pads)
+    return rows + sums.reshape(width, -1).transposed()
+
+
 def _concat(stage: Concat, rows: Value) -> Value:
     first, *others = (through(branch, rows) for branch in stage.branches)
     return first.joined(*others, axis=1)
@@ -97,6 +113,53 @@ def _bank(stage: Bank, rows: Value) -> Value:
     return rows.graph.tiled(n_rows.ceil_div(block), size, tile)
 
 
+def _pyramid(stage: Pyramid, rows: Value) -> Value:
+    n_signals = stage.octaves[0].mixes.shape[1]
+    n_blocks = rows.length().ceil_div(stage.block)
+    before, after = stage.padding
+    places = (n_blocks * stage.block + (before + after)).arange() - before + stage.shift
+    places = mirrored(places, rows.length(), stage.ahead + stage.block, repeat_end=False)
+    signals = rows.take(places).transposed().reshape(1, n_signals, -1)
+
+    def means(values: Value, size: int) -> Value:
+        return values.op("AveragePool", kernel_shape=[size], strides=[size])
+
+    own = signals.cut(before, n_blocks * stage.block + before, axis=2)
+    dead = (means(own.op("Abs"), stage.block) < np.finfo(np.float32).tiny).cast(np.float32)
+    features = []
+    scale = 1
+    for octave in stage.octaves:
+        while scale < octave.scale:
+            if scale < stage.block:
+                signals = means(signals, 2)
+            else:
+                apart = scale // stage.block
+                signals = (signals.cut(0, -apart, axis=2) + signals.cut(apart, axis=2)) / 2
+            scale *= 2
+        n_groups, n_units, n_taps = octave.filters.shape
+        step, dilation, lead = stage.placing(octave)
+        per_block = stage.block // step
+        first = before // step - lead
+        stop = n_blocks * per_block + (first + (n_taps - 1) * dilation)
+        mixed = signals.cut(first, stop, axis=2).op("Conv", octave.mixes[..., None])
+        kernels = octave.filters.reshape(-1, 1, n_taps)
+        responses = mixed.op("Conv", kernels, group=n_groups, dilations=[dilation])
+        clipped = responses.clip(octave.low.reshape(-1, 1), octave.high.reshape(-1, 1))
+        energies = (means(responses.op("Abs"), per_block) + 1).op("Log")
+        both = energies.joined(means(clipped, per_block), axis=1) - octave.centres.reshape(-1, 1)
+        uses = np.tile((octave.mixes != 0).repeat(n_units, axis=0), (2, 1))
+        features.append(both.where(dead.op("Conv", uses[..., None]) < 0.5, 0))
+    return features[0].joined(*features[1:], axis=1).reshape(stage.width, -1).transposed()
+
+
+def _departure(stage: Departure, rows: Value) -> Value:
+    chosen = rows.take(stage.columns, axis=1)
+    series = chosen.transposed().reshape(1, len(stage.columns), -1)
+    # The padding is left out of each mean.
+    means = series.op("AveragePool", kernel_shape=[stage.length], pads=[stage.length - 1, 0])
+    return rows.joined(chosen - means.reshape(len(stage.columns), -1).transposed(), axis=1)
+
+
 def _pool(stage: Pool, rows: Value) -> Value:
     back, ahead, _ = stage.reach
     n_rows = rows.length()
@@ -118,7 +181,7 @@ def _log(stage: Log, rows: Value) -> Value:
 def _head(stage: Head, rows: Value) -> Value:
     scores = rows @ stage.weights + stage.bias
     score_distance = _squared_distances(scores, np.eye(len(stage.bias))).op("Sqrt")
-    whitened = rows @ stage.whitening
+    whitened = rows.cut(0, len(stage.whitening), axis=1) @ stage.whitening
     code_distance = (_squared_distances(whitened, stage.centres) / stage.spreads).op("Sqrt")
     support = (code_distance - 1) * -stage.distance_weight - score_distance
     return scores.joined(support, axis=1)
@@ -167,7 +230,10 @@ EMITTERS: dict[type, Callable[[Any, Value], Value]] = {
     Scale: _scale,
     Dense: _dense,
     Lags: _lags,
+    Residual: _residual,
     Concat: _concat,
+    Pyramid: _pyramid,
+    Departure: _departure,
     Bank: _bank,
     Pool: _pool,
     Log: _log,

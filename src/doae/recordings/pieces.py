@@ -18,7 +18,7 @@ class Piece(NamedTuple):
     source: int
     """Which recording the frames came from."""
 
-    def cut(self, rows: slice) -> "Piece":
+    def cut(self, rows: slice | np.ndarray) -> "Piece":
         return self._replace(values=self.values[rows], labels=self.labels[rows])
 
     def in_blocks(self, rows: np.ndarray, block: int) -> "Piece":

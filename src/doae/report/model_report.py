@@ -62,7 +62,7 @@ def write_report(
     if model.labels_recordings:
         raise DoaeError("There is no report for a model that labels whole recordings.")
     result = evaluation or "None was given; `doae.evaluate` makes one."
-    write_model_report(Path(path), model, as_recordings(X), result)
+    write_model_report(Path(path), model, as_recordings(X, channels=model.intake.channels), result)
 
 
 @page_style()

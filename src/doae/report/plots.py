@@ -84,14 +84,16 @@ def plot_labels(recording: Recording, ax: Axes | None = None) -> Axes:
 
 def plot_alpha(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """α by signal and lag, up to each signal's memory."""
-    recordings = list(excerpts(as_recordings(X), 0).values())
-    return draw_model_alpha(model_of(estimator), recordings, _axes(ax))
+    model = model_of(estimator)
+    recordings = list(excerpts(as_recordings(X, channels=model.intake.channels), 0).values())
+    return draw_model_alpha(model, recordings, _axes(ax))
 
 
 def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """Short stretches of `X`, on the first two principal components of their codes."""
-    recordings = as_recordings(X)
-    stretches = sample_stretches(model_of(estimator), recordings, None, 0)
+    model = model_of(estimator)
+    recordings = as_recordings(X, channels=model.intake.channels)
+    stretches = sample_stretches(model, recordings, None, 0)
     return draw_features(stretches, find_classes(recordings), _axes(ax))
 
 

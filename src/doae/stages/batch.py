@@ -11,11 +11,13 @@ from doae.stages.stage import Stage, ceil_div, through, total_reach
 
 # A chunk is long enough for its context to cost little, and short enough to bound memory.
 CHUNK_FRAMES = 2**14  # At least this many frames,
-CHUNK_ROWS = 2**10  # and at least this many output rows.
+CHUNK_ROWS = 2**12  # and at least this many output rows,
+MAX_CHUNK_FRAMES = 2**17  # unless that would take more frames than this.
 
 
 def chunk_frames(stride: int) -> int:
-    return stride * max(CHUNK_ROWS, CHUNK_FRAMES // stride)
+    frames = min(max(CHUNK_ROWS * stride, CHUNK_FRAMES), MAX_CHUNK_FRAMES)
+    return stride * ceil_div(frames, stride)
 
 
 def run(stages: Sequence[Stage], segments: Sequence[np.ndarray]) -> list[np.ndarray]:

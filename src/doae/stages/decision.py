@@ -30,7 +30,7 @@ class Head:
 
     weights: np.ndarray  # (features, classes)
     bias: np.ndarray
-    whitening: np.ndarray  # (features, features)
+    whitening: np.ndarray  # Square. Distances are measured in as many of the first features.
     centres: np.ndarray  # (classes, features), whitened
     spreads: np.ndarray  # (classes,): the usual squared distance from the centre
     distance_weight: float
@@ -43,7 +43,7 @@ class Head:
         scores = rows @ self.weights + self.bias
         targets = np.eye(len(self.bias), dtype=np.float32)
         score_distance = np.sqrt(squared_distances(scores, targets))
-        whitened = rows @ self.whitening
+        whitened = rows[:, : len(self.whitening)] @ self.whitening
         code_distance = np.sqrt(squared_distances(whitened, self.centres) / self.spreads)
         support = self.distance_weight * (1 - code_distance) - score_distance
         return np.hstack([scores, support])

@@ -45,12 +45,8 @@ class Bank:
     low: np.ndarray  # (groups, units)
     high: np.ndarray  # (groups, units)
     block: int
-    ahead: int = None  # type: ignore
+    ahead: int
     """The frames past a block's end that it may see: no fewer than `-lags.min()`."""
-
-    def __post_init__(self) -> None:
-        if self.ahead is None:
-            object.__setattr__(self, "ahead", int(np.abs(self.lags).max()))
 
     @property
     def reach(self) -> Reach:
@@ -146,9 +142,37 @@ class Log:
         return np.hstack([np.log(rows[:, : self.width] + self.floor), rows[:, self.width :]])
 
 
+@dataclass(frozen=True)
+class Departure:
+    """The input, and then how far some of its columns are from their mean over the recent past.
+
+    That mean is over the latest `length` rows, or as many as there have been. It holds what is
+    particular to a subject or a sensor's fit, so the departure is alike across them.
+
+    >>> Departure(np.array([0]), length=2)(np.float32([[1], [3], [3]]))[:, 1]
+    array([0., 1., 0.], dtype=float32)
+    """
+
+    columns: np.ndarray
+    length: int
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(back=self.length - 1)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        chosen = rows.T[self.columns]
+        # In float64, so that the sums do not depend on where a chunk starts.
+        sums = np.cumsum(chosen, axis=1, dtype=np.float64)
+        sums[:, self.length :] = sums[:, self.length :] - sums[:, : -self.length]
+        counts = np.minimum(np.arange(1, len(rows) + 1), self.length)
+        return np.vstack([rows.T, chosen - (sums / counts).astype(np.float32)]).T
+
+
 # Each stage's tag in model files. A tag never changes, whatever its class comes to be called.
 TAGS = {
     "Bank": Bank,
     "Pool": Pool,
     "Log": Log,
+    "Departure": Departure,
 }

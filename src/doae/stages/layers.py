@@ -71,6 +71,35 @@ class Lags:
 
 
 @dataclass(frozen=True)
+class Residual:
+    """One layer of a temporal convolutional network (Bai et al. 2018), with three taps.
+
+    y[t] = x[t] + b + sum_k relu(x[t + ahead - (2 - k) dilation]) W[k]
+
+    Taps beyond the ends of a segment see zeros.
+    """
+
+    weights: np.ndarray  # (3, units, units)
+    bias: np.ndarray
+    dilation: int
+    ahead: int
+    """From `dilation`, which centres the taps, down to 0, which sees only the past."""
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(2 * self.dilation - self.ahead, self.ahead)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        back = self.reach.back
+        active = np.zeros((len(rows) + 2 * self.dilation, rows.shape[1]), dtype=np.float32)
+        np.maximum(rows, 0, out=active[back : back + len(rows)])
+        result = rows + self.bias
+        for tap, weights in enumerate(self.weights):
+            result += active[tap * self.dilation :][: len(rows)] @ weights
+        return result
+
+
+@dataclass(frozen=True)
 class Concat:
     """Several branches of stages on the same input, with their outputs side by side.
 
@@ -116,5 +145,6 @@ TAGS = {
     "Scale": Scale,
     "Dense": Dense,
     "Lags": Lags,
+    "Residual": Residual,
     "Concat": Concat,
 }

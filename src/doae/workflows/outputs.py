@@ -78,7 +78,7 @@ def find_episodes(
     """
     require(estimator, FrameClassifier, SignalEncoder)
     model = estimator.with_fault_model()
-    recordings = _named(X)
+    recordings = _named(X, model)
     check_states(model, recordings)
     return ranked_episodes(model.alarms(recordings, false_alarms))[COLUMNS]
 
@@ -91,14 +91,14 @@ def _inputs(
     if min_confidence is not None and not is_probability:
         raise DoaeError(f"min_confidence is {min_confidence!r}. Give a number from 0 to 1.")
     model = estimator.fitted()
-    return model, Labeller.of(model, min_confidence), check_scale(model, _named(X))
+    return model, Labeller.of(model, min_confidence), check_scale(model, _named(X, model))
 
 
-def _named(X: Any) -> list[Recording]:
+def _named(X: Any, model: Model) -> list[Recording]:
     """In one table, only their names tell recordings apart."""
     return [
         recording if recording.name else recording.replace(name=f"Recording {number}")
-        for number, recording in enumerate(as_recordings(X))
+        for number, recording in enumerate(as_recordings(X, channels=model.intake.channels))
     ]
 
 

@@ -65,7 +65,8 @@ def suggest(
 
     require(estimator, FrameClassifier, SignalEncoder)
     model = estimator.fitted()
-    stretches = sample_stretches(model, as_recordings(X), seconds, random_state)
+    recordings = as_recordings(X, channels=model.intake.channels)
+    stretches = sample_stretches(model, recordings, seconds, random_state)
     return pick_stretches(model, stretches, count)
 
 

@@ -25,7 +25,8 @@ def test_verdicts_name_what_was_planted(estimator, cluttered):
     assert model.signals_.verdict.tolist() == ["useful"] * 3 + planted
     assert model.signals_.focus[["white", "spiky"]].max() < model.signals_.focus[:3].min() / 5
     assert set(model.ranking_[:3]) == {"x", "y", "z"}
-    assert np.mean(model.model_.encoder[1].signals < 3) > 0.95
+    mixes = np.vstack([octave.mixes for octave in model.model_.encoder[1].octaves])
+    assert np.mean(np.nonzero(mixes)[1] < 3) > 0.95
 
 
 def test_a_slow_signal_gets_more_memory():

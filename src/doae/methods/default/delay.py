@@ -1,30 +1,30 @@
-"""Sharing out how far the default method may look ahead among its stages."""
+"""Sharing out how far the default method looks ahead among its stages."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from doae.methods.delay import UNLIMITED
-
-# For the bank, the pool and the context. The smoother has the rest.
-SHARES = np.array([0.1, 0.1, 0.3])
-# The blocks beyond which each of the three has no use for more.
-MAX_BLOCKS = (UNLIMITED, 2, 16)
+# With no limit given, a label waits for this many blocks beyond its own. On validation subjects
+# 10 cost a point of macro-F1, and 36 gained nothing.
+USUAL_BLOCKS = 20
+# The shares of the features and of the smoother. The heads have the rest. With less, the smoother
+# is late to believe a change.
+FEATURES_SHARE = 0.2
+SMOOTHER_SHARE = 0.3
 
 
 class Ahead(NamedTuple):
-    """The bank's limit in frames, and the others' in blocks. A stage may need less."""
+    """The features' limit in frames, and the others' in blocks. A stage may need less."""
 
-    bank: int
-    pool: int
-    context: int
-    smooth: int
+    features: int
+    heads: int
+    smoother: int
 
 
-def share_delay(frames: int, block: int) -> Ahead:
+def share_delay(frames: int | None, block: int) -> Ahead:
     """A block's first frame waits for the rest of it, so that is spent first."""
-    blocks, rest = divmod(frames - (block - 1), block)
-    if blocks < 0:
-        return Ahead(frames - (block - 1), 0, 0, 0)
-    bank, pool, context = map(int, np.minimum(SHARES * blocks + 0.49, MAX_BLOCKS))
-    return Ahead(bank * block + rest, pool, context, blocks - bank - pool - context)
+    spare = USUAL_BLOCKS * block if frames is None else frames - (block - 1)
+    if spare < 0:
+        return Ahead(spare, 0, 0)
+    blocks, rest = divmod(spare, block)
+    features = round(FEATURES_SHARE * blocks)
+    smoother = round(SMOOTHER_SHARE * blocks)
+    return Ahead(features * block + rest, blocks - features - smoother, smoother)

@@ -10,22 +10,25 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class BankRecipe(Recipe):
-    """Many small linear auto-encoders, pooled over time, under a ridge head."""
+class DefaultRecipe(Recipe):
+    """Features at several time scales, under a temporal auto-encoder and a ridge classifier."""
 
     n_components: int = setting(64, Number(1, 256), "The width of the code.")
-    learn_filters: bool = setting(
-        True, Flag(), "False leaves the first layer's filters random.", search=[True, False]
+    quick: bool = setting(
+        False, Flag(), "True trains no network, and leaves it all to ridge.", search=[False, True]
     )
-    learn_alpha: bool = setting(True, Flag(), "False gives all signals an equal share.")
+    pretrain: bool = setting(
+        True, Flag(), "False starts the network from random weights.", search=[True, False]
+    )
+    learn_alpha: bool = setting(True, Flag(), "False gives all signals and features equal weight.")
     learn_eta: bool = setting(
         True, Flag(), "False gives all signals the longest memory.", search=[True, False]
     )
     self_training: bool = setting(
-        True, Flag(), "False fits the head to the given labels only.", search=[True, False]
+        True, Flag(), "False fits the heads to the given labels only.", search=[True, False]
     )
 
     def learner(self) -> "Learner":
-        from doae.methods.default.learner import BankLearner
+        from doae.methods.default.learner import DefaultLearner
 
-        return BankLearner(self)
+        return DefaultLearner(self)

@@ -1,7 +1,7 @@
 """Fitting the hidden Markov smoother, which turns any head's scores into steady labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -9,9 +9,11 @@ from doae.recordings.runs import find_runs
 from doae.stages.decision import Smooth
 
 # The fields of `Smooth`, which says what each does.
-LAG = 32
-SHARPNESS = 10.0
-EVIDENCE = 0.25
+LAG = 16
+# Each row's evidence is weighed so that a typical run holds this many rows' worth, within bounds.
+# Long bouts then do not flicker, and brief ones are not smoothed away.
+EVIDENCE_A_RUN = 8
+LEAST_EVIDENCE = 0.15
 FLOOR = 1e-3
 # Changes of class that were never seen, allowed for each run that was.
 UNSEEN_CHANGES = 0.1
@@ -21,13 +23,16 @@ def fit_smoother(
     labels: np.ndarray, boundaries: Sequence[int], n_classes: int, ahead: int
 ) -> Smooth:
     """A smoother, not yet calibrated, that looks at most `ahead` rows on."""
-    smooth = make_smoother(fit_transitions(labels, boundaries, n_classes))
-    # With little to come, a change must be believed on fewer rows.
-    return replace(smooth, ahead=min(ahead, LAG), evidence=max(EVIDENCE, 4 / (2 + ahead)))
+    return make_smoother(fit_transitions(labels, boundaries, n_classes), LAG, min(ahead, LAG))
 
 
-def make_smoother(transitions: np.ndarray) -> Smooth:
-    return Smooth(transitions.astype(np.float32), LAG, SHARPNESS, EVIDENCE, FLOOR, ahead=LAG)
+def make_smoother(transitions: np.ndarray, back: int, ahead: int) -> Smooth:
+    """A smoother of logits."""
+    stay = geometric_mean(1 / (1 - np.diag(transitions)))
+    # With nothing to come, a change must be believed on fewer rows.
+    least = LEAST_EVIDENCE if ahead else 2 * LEAST_EVIDENCE
+    evidence = float(np.clip(EVIDENCE_A_RUN / stay, least, 1))
+    return Smooth(transitions.astype(np.float32), back, 1.0, evidence, FLOOR, ahead)
 
 
 def fit_transitions(labels: np.ndarray, boundaries: Sequence[int], n_classes: int) -> np.ndarray:

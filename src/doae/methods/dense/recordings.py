@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import jax
 import numpy as np
 
 from doae.methods.base import Learned, TrainingData
 from doae.methods.dense.recipes import StackRecipe
 from doae.methods.dense.stack import StackLearner
+from doae.methods.training.loop import device_name
 from doae.model.samplers import CrbmSampler
 
 # Every epoch visits every frame of the sample, so this bounds the time of a fit.
@@ -19,11 +19,7 @@ class DenseLearner:
     recipe: StackRecipe
 
     def device(self) -> str:
-        """JAX takes a GPU if it has been installed for one, and finds it."""
-        device = jax.devices()[0]
-        if device.platform == "cpu":
-            return "CPU"
-        return f"{device.platform.upper()} ({device.device_kind})"
+        return device_name()
 
     def sample_size(self, n_signals: int, block: int) -> int:
         return MAX_FRAMES
@@ -32,7 +28,7 @@ class DenseLearner:
         """A stack's only context is its own lags."""
         return self._fit(data, n_classes=0)
 
-    def fit_classifier(self, data: TrainingData, look_ahead: int) -> Learned:
+    def fit_classifier(self, data: TrainingData, look_ahead: int | None) -> Learned:
         """A stack sees only the past, so it keeps any limit."""
         return self._fit(data, data.n_classes)
 

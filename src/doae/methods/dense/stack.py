@@ -153,7 +153,7 @@ class StackLearner:
         else:
             n_windows = min(len(self.rows), FACTOR_VALUES // len(signals))
             sampler = WindowSampler(self.segments, n_windows, self.rng)
-            rows = sampler.windows(signals[None], lags[None])[0].T
+            rows = sampler.windows(signals, lags)
         layer, generator = fit_factors(solver, rows, self.recipe.hidden[0], self.rng)
         return Round(1, etas, [np.ones(len(signals))], [layer], generator, error=0.0)
 

@@ -1,6 +1,7 @@
 """What each signal says of the labels: a one-way analysis of variance."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
@@ -14,30 +15,52 @@ from doae.recordings.runs import find_runs
 VARIANCE_FLOOR = ENERGY_FLOOR / 10
 
 
-def label_relevance(features: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
-    """For each signal, the most variance of one feature that the classes explain, and its p-value.
+class Variances(NamedTuple):
+    """For each column, the mean squares of the analysis, and then their degrees of freedom."""
 
-    A labelled run is one observation: counted by frames, any drift would seem to matter.
-    Both are NaN until some class has been labelled more than once.
+    between: np.ndarray
+    within: np.ndarray
+    total: np.ndarray
+    between_freedom: int
+    within_freedom: int
+
+
+def run_variances(pieces: Sequence[Piece]) -> Variances | None:
+    """A labelled run is one observation: counted by frames, any drift would seem to matter.
+
+    None until some class has been labelled more than once.
     """
     run_labels = []
     run_means = []
-    for piece in features:
+    for piece in pieces:
         for start, stop, label in zip(*find_runs(piece.labels), strict=True):
             if label >= 0:
                 run_labels.append(label)
                 run_means.append(piece.values[start:stop].mean(axis=0, dtype=np.float64))
     classes, labels = np.unique(run_labels, return_inverse=True)
     if not 1 < len(classes) < len(labels):
-        unknown = np.full(features[0].values.shape[1] // N_FEATURES, np.nan)
-        return unknown, unknown
+        return None
 
     means = np.array(run_means)
     centres = np.array([means[labels == k].mean(axis=0) for k in range(len(classes))])
     between_freedom = len(classes) - 1
     within_freedom = len(labels) - len(classes)
     between = np.sum((centres[labels] - means.mean(axis=0)) ** 2, axis=0) / between_freedom
-    within = np.sum((means - centres[labels]) ** 2, axis=0) / within_freedom + VARIANCE_FLOOR
-    explained = 1 - within / (means.var(axis=0, ddof=1) + VARIANCE_FLOOR)
-    p_value = fdtrc(between_freedom, within_freedom, best_feature(between / within))
+    within = np.sum((means - centres[labels]) ** 2, axis=0) / within_freedom
+    return Variances(between, within, means.var(axis=0, ddof=1), between_freedom, within_freedom)
+
+
+def label_relevance(features: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
+    """For each signal, the most variance of one feature that the classes explain, and its p-value.
+
+    Both are NaN if the labels are too few to tell.
+    """
+    variances = run_variances(features)
+    if variances is None:
+        unknown = np.full(features[0].values.shape[1] // N_FEATURES, np.nan)
+        return unknown, unknown
+    within = variances.within + VARIANCE_FLOOR
+    explained = 1 - within / (variances.total + VARIANCE_FLOOR)
+    ratio = best_feature(variances.between / within)
+    p_value = fdtrc(variances.between_freedom, variances.within_freedom, ratio)
     return best_feature(explained).clip(0, 1), p_value

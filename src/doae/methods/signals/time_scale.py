@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
-from statistics import median_low
-from typing import NamedTuple
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -28,49 +26,46 @@ NEARLY = 0.96
 LEAST_PERSISTENCE = 0.1
 USUAL_LENGTH = 16
 
-# The blocks in the briefest class's usual run: ideally, at least, and more than is of any use.
-IDEAL_BLOCKS_A_RUN = 10
-MIN_BLOCKS_A_RUN = 6
-AMPLE_BLOCKS_A_RUN = 30
-# The frames that such a run is taken to last when nothing is labelled.
-UNKNOWN_RUN = 240
-# Time goes by the block, so data with more blocks than this gets longer ones, up to a usual length.
-MANY_BLOCKS = 2**13
-# Blocks longer than usual must leave the code and the head this many rows to learn from.
-ENOUGH_BLOCKS = 3500
+# A labelled run of typical length spans about this many blocks, which the network then sees whole.
+BLOCKS_A_RUN = 10
+# The briefest class's usual run must still span this many.
+MIN_BLOCKS_A_RUN = 3
+# Snippets whose lengths agree within this ratio were cut to size, and say little of the classes.
+SAME_LENGTH = 1.25
+# Such a snippet is taken to be part of a run of up to this many frames.
+SNIPPETS_RUN = 128
+# Time goes by the block, so data with more blocks than this gets ones twice as long.
+MANY_BLOCKS = 2**16
+# Blocks longer than this must leave the code and the heads this many rows to learn from.
+SHORT_BLOCK = 8
+ENOUGH_BLOCKS = 3000
 # The longest piece must have room for pooling over blocks.
 MIN_BLOCKS_A_PIECE = 12
 
 
-class TimeScale(NamedTuple):
-    block: int
-    median_run: int | None
-    """The frames in the median labelled run, if anything is labelled."""
-
-
-def choose_time_scale(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator) -> TimeScale:
-    """A block between what the data suggests and a tenth of the briefest class's usual run."""
+def choose_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator) -> int:
+    """A power of two that suits the labelled runs or, where they say nothing, the signals."""
     budget = max(SAMPLE_VALUES // len(scale.gain), 4 * SAMPLE_PIECE)
     sample = sample_pieces(pieces, budget, SAMPLE_PIECE, rng)
-    steady = steadiest_length(run([scale], [piece.values for piece in sample]))
-    by_signals = steady / 2
-
-    lengths = _run_lengths(pieces, steady)
-    if lengths:
-        median_run = int(median_low(chain(*lengths.values())))
-        briefest = min(np.median(runs) for runs in lengths.values())
-        geometric_mean = np.sqrt(by_signals * briefest / IDEAL_BLOCKS_A_RUN)
-        block = min(geometric_mean, briefest / MIN_BLOCKS_A_RUN, steady)
-    else:
-        median_run = None
-        briefest = UNKNOWN_RUN
-        block = by_signals
-
     sizes = [len(piece.values) for piece in pieces]
-    shortest = min(USUAL_LENGTH, briefest / AMPLE_BLOCKS_A_RUN, sum(sizes) / MANY_BLOCKS)
-    longest = min(max(sizes) / MIN_BLOCKS_A_PIECE, max(sum(sizes) / ENOUGH_BLOCKS, USUAL_LENGTH))
-    block = min(max(block, shortest), longest)
-    return TimeScale(int(np.clip(round(block), 1, MAX_BLOCK)), median_run)
+    longest = min(
+        max(sizes) / MIN_BLOCKS_A_PIECE, max(sum(sizes) / ENOUGH_BLOCKS, SHORT_BLOCK), MAX_BLOCK
+    )
+
+    usual_runs, are_snippets = _usual_runs(pieces)
+    if not len(usual_runs):
+        block = steadiest_length(run([scale], [piece.values for piece in sample])) / 2
+    else:
+        if are_snippets and usual_runs.max() < SAME_LENGTH * usual_runs.min():
+            steady = steadiest_length(run([scale], [piece.values for piece in sample]))
+            usual_runs = np.maximum(usual_runs, min(2 * steady, SNIPPETS_RUN))
+        block = geometric_mean(usual_runs) / BLOCKS_A_RUN
+        longest = min(longest, usual_runs.min() / MIN_BLOCKS_A_RUN)
+
+    power = round(np.log2(block))
+    if sum(sizes) > MANY_BLOCKS * 2**power:
+        power += 1
+    return 2 ** max(min(power, int(np.log2(longest))), 0)
 
 
 def steadiest_length(segments: Sequence[np.ndarray]) -> int:
@@ -109,15 +104,17 @@ def persistence(segments: Sequence[np.ndarray], lag: int) -> np.ndarray:
     return np.maximum(products, 0) / (squares / 2 + ENERGY_FLOOR * len(before))
 
 
-def _run_lengths(pieces: Sequence[Piece], steady: int) -> dict[int, list[int]]:
-    """By class. A run beside unlabelled frames may be a snippet, so it counts as longer."""
+def _usual_runs(pieces: Sequence[Piece]) -> tuple[np.ndarray, bool]:
+    """The frames in each class's median run, and whether most runs border on unlabelled frames."""
     lengths = defaultdict(list)
+    n_runs = 0
+    n_snippets = 0
     for piece in pieces:
-        starts, stops, labels = find_runs(piece.labels)
-        neighbours = np.pad(labels, 1)
-        is_snippet = (neighbours[:-2] < 0) | (neighbours[2:] < 0)
-        frames = np.where(is_snippet, np.maximum(stops - starts, 2 * steady), stops - starts)
-        for label, length in zip(labels.tolist(), frames, strict=True):
-            if label >= 0:
-                lengths[label].append(length)
-    return lengths
+        runs = find_runs(piece.labels)
+        labelled = runs.values >= 0
+        neighbours = np.pad(runs.values, 1)
+        n_runs += labelled.sum()
+        n_snippets += np.sum(labelled & ((neighbours[:-2] < 0) | (neighbours[2:] < 0)))
+        for label, length in zip(runs.values[labelled], runs.lengths[labelled], strict=True):
+            lengths[label].append(length)
+    return np.array([np.median(own) for own in lengths.values()]), bool(2 * n_snippets > n_runs)

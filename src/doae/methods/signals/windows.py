@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+# A few frames spread over a long stretch stand for it well enough to set thresholds by.
+MAX_FRAMES_A_MEAN = 32
+
 
 class WindowSampler:
     """Past the end of its segment, a window repeats the end frame."""
@@ -23,8 +26,15 @@ class WindowSampler:
         return self.values[np.clip(self.moments - lag, self.first, self.last)]
 
     def windows(self, signals: np.ndarray, lags: np.ndarray) -> np.ndarray:
-        """(groups, taps, moments), for (groups, taps) arrays of signals and lags."""
-        windows = np.empty((*lags.shape, len(self.moments)), dtype=np.float32)
+        """(moments, taps): for each tap, its signal at its lag."""
+        windows = np.empty((len(lags), len(self.moments)), dtype=np.float32)
         for lag in np.unique(lags):
             windows[lags == lag] = self.frames(lag).T[signals[lags == lag]]
-        return windows
+        return windows.T
+
+    def means(self, scale: int, count: int) -> np.ndarray:
+        """(signals, count, moments): means of `scale` frames, end to end, around each moment."""
+        within = range(0, scale, max(scale // MAX_FRAMES_A_MEAN, 1))
+        starts = [scale * (tap - count // 2) for tap in range(count)]
+        means = [sum(self.frames(-start - at) for at in within) / len(within) for start in starts]
+        return np.array(means, dtype=np.float32).transpose(2, 0, 1)

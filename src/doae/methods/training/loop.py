@@ -89,6 +89,14 @@ class Optimiser(NamedTuple):
     chain: Any
 
 
+def device_name() -> str:
+    """Where the loop runs. JAX takes a GPU if it has been installed for one, and finds it."""
+    device = jax.devices()[0]
+    if device.platform == "cpu":
+        return "CPU"
+    return f"{device.platform.upper()} ({device.device_kind})"
+
+
 def pack(
     segments: Sequence[np.ndarray], look_back: int, observed: Sequence[np.ndarray] | None = None
 ) -> tuple[Pack, np.ndarray]:
