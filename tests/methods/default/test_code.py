@@ -11,7 +11,7 @@ def test_the_code_favours_what_the_runs_of_a_class_share():
     by_run = rng.standard_normal(20).repeat(20)
     values = np.column_stack([labels - 0.5, by_run]) + 0.1 * rng.standard_normal((400, 2))
     piece = Piece(values.astype(np.float32), labels, None, 0)
-    features = Features((), [piece], np.eye(2, dtype=bool), np.arange(2))
+    features = Features((), [piece], np.eye(2, dtype=bool), np.arange(2), np.array([], dtype=int))
 
     def first_component(alpha):
         return fit_code(features, alpha, 2, rng)(piece.values)[:, 0]

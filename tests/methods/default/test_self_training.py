@@ -19,7 +19,7 @@ def test_guesses_are_smoothed_and_given_labels_stay():
     targets = self_train(rows_of(labels), lambda *_: logits.astype(np.float32))
     np.testing.assert_array_equal(targets.labels[labels >= 0], labels[labels >= 0])
     guessed = (targets.labels >= 0) & (labels < 0)
-    assert 0.7 < guessed.mean() < 0.85
+    assert 0.55 < guessed.mean() < 0.7
     assert np.mean(targets.labels[guessed] == truth[guessed]) > 0.97
 
 

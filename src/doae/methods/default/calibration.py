@@ -65,7 +65,7 @@ def calibrate(
         return [np.concatenate(x)[chosen].astype(float) for x in zip(*parts, strict=True)]
 
     belief, support = smoothed(outputs)
-    fair_belief = belief if fair is outputs else smoothed(fair)[0]
+    fair_belief, fair_support = (belief, support) if fair is outputs else smoothed(fair)
     right = fair_belief.argmax(axis=1) == rows.labels[chosen]
 
     def cost(guess: np.ndarray) -> float:
@@ -77,7 +77,7 @@ def calibrate(
 
     slope, offset = minimize(cost, [PRIOR_SLOPE, PRIOR_OFFSET], method="BFGS", tol=1e-3).x
     smooth = replace(smooth, slope=float(slope), offset=float(offset))
-    confidence = smooth.calibrate(belief, support).max(axis=1)[right]
+    confidence = smooth.calibrate(fair_belief, fair_support).max(axis=1)[right]
     threshold = np.quantile(confidence, FALSE_UNKNOWN) if right.any() else 0
     return smooth, float(
         min(threshold, MAX_THRESHOLD if rows.n_classes > 2 else MAX_THRESHOLD_OF_TWO)

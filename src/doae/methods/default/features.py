@@ -56,6 +56,8 @@ class Features(NamedTuple):
     """(features, signals): whether each feature rests on each signal."""
     families: np.ndarray
     """For each feature, a number that it shares with those of its kind and scale."""
+    energies: np.ndarray
+    """The columns that are the energy of one signal alone."""
 
 
 def fit_features(
@@ -85,12 +87,15 @@ def fit_features(
     uses = [np.tile((octave.mixes != 0).repeat(UNITS, axis=0), (2, 1)) for octave in octaves]
     signals = np.vstack(uses)
     families = np.arange(2 * len(octaves)).repeat(n_groups * UNITS)
+    is_shape = np.array([octave.filters.shape[-1] > 1 for octave in octaves])
+    is_energy = (families % 2 == 0) & is_shape[families // 2]
     departure = Departure(_departing(octaves), PAST_BLOCKS)
     return Features(
         stages=(pyramid, departure),
         pieces=advance([departure], pieces),
         signals=np.vstack([signals, signals[departure.columns]]),
         families=np.append(families, np.full(len(departure.columns), families[-1] + 1)),
+        energies=np.flatnonzero(is_energy & (signals.sum(axis=1) == 1)),
     )
 
 

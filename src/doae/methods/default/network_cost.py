@@ -15,7 +15,7 @@ DILATIONS = (1, 2, 4, 8, 16)
 CROP_ROWS = 64
 # The share of crops whose end is swapped for another crop's. The network then cannot count on
 # the order in which a study had its classes follow each other.
-SPLICED = 0.3
+SPLICED = 0.5
 # The share of crops in which a signal is dead.
 DAMAGED = 0.15
 # Pre-training hides this share of the rows, in stretches of this many.

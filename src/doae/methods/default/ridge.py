@@ -9,7 +9,7 @@ from doae.stages.features import Pool
 
 # Codes have unit energy, so these penalties need no scaling.
 # The first goes from its most, with next to no labels, to its least, with plenty.
-MOST_PENALTY = 2e-3
+MOST_PENALTY = 3e-3
 LEAST_PENALTY = 2e-4
 COVARIANCE_PENALTY = 1e-3
 # The worth of the distance from a class's centre, beside that from the class's ideal scores.

@@ -16,7 +16,7 @@ from doae.stages.activations import softmax
 from doae.stages.decision import posterior
 
 # For each round, the share of the guesses that is kept. The rest may be of no class at all.
-KEPT_SHARES = (0.4, 0.6, 0.8)
+KEPT_SHARES = (0.25, 0.45, 0.65)
 # Once the labels weigh this much, guesses add nothing.
 ENOUGH_TRUST = 0.8
 # Nor do they once this share of the rows is labelled. The rest was then left out for a reason.

@@ -25,23 +25,27 @@ class Variances(NamedTuple):
     within_freedom: int
 
 
-def run_variances(pieces: Sequence[Piece]) -> Variances | None:
-    """A labelled run is one observation: counted by frames, any drift would seem to matter.
+def run_means(pieces: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
+    """Each labelled run's class, and its mean row.
 
-    None until some class has been labelled more than once.
+    A run is one observation: counted by frames, any drift would seem to matter.
     """
-    run_labels = []
-    run_means = []
+    labels = []
+    means = []
     for piece in pieces:
         for start, stop, label in zip(*find_runs(piece.labels), strict=True):
             if label >= 0:
-                run_labels.append(label)
-                run_means.append(piece.values[start:stop].mean(axis=0, dtype=np.float64))
+                labels.append(label)
+                means.append(piece.values[start:stop].mean(axis=0, dtype=np.float64))
+    return np.array(labels), np.reshape(means, (len(labels), pieces[0].values.shape[1]))
+
+
+def run_variances(run_labels: np.ndarray, means: np.ndarray) -> Variances | None:
+    """None until some class has been labelled more than once."""
     classes, labels = np.unique(run_labels, return_inverse=True)
     if not 1 < len(classes) < len(labels):
         return None
 
-    means = np.array(run_means)
     centres = np.array([means[labels == k].mean(axis=0) for k in range(len(classes))])
     between_freedom = len(classes) - 1
     within_freedom = len(labels) - len(classes)
@@ -55,7 +59,7 @@ def label_relevance(features: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
 
     Both are NaN if the labels are too few to tell.
     """
-    variances = run_variances(features)
+    variances = run_variances(*run_means(features))
     if variances is None:
         unknown = np.full(features[0].values.shape[1] // N_FEATURES, np.nan)
         return unknown, unknown
