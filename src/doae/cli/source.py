@@ -36,7 +36,7 @@ Timezone = Annotated[
     str | None, _reading("Where local times were taken, as in Europe/Paris.", metavar="ZONE")
 ]
 MissingValues = Annotated[
-    str | None, _reading("What else stands for a missing value, as in -1,ERR.", metavar="A,B")
+    list[str] | None, _reading("What else stands for a missing value, as in -1,ERR.", metavar="A,B")
 ]
 Rename = Annotated[list[str] | None, _reading("Rename a channel.", metavar="OLD=NEW")]
 
@@ -63,10 +63,11 @@ class Source:
     ] = None
     missing_values: MissingValues = None
     key_columns: Annotated[
-        str | None, _reading("In a long table, the columns that name a signal.", metavar="A,B")
+        list[str] | None,
+        _reading("In a long table, the columns that name a signal.", metavar="A,B"),
     ] = None
     value_columns: Annotated[
-        str | None, _reading("In a long table, the columns of readings.", metavar="A,B")
+        list[str] | None, _reading("In a long table, the columns of readings.", metavar="A,B")
     ] = None
     subject_column: Annotated[str | None, _reading("The name of the subject column.")] = None
     subject_pattern: Annotated[
@@ -79,11 +80,15 @@ class Source:
     join_pattern: Annotated[
         str | None, _reading("Join the files in whose paths this expression finds the same.")
     ] = None
-    channels: Annotated[str | None, _reading("Keep only these, separated by commas.")] = None
+    channels: Annotated[list[str] | None, _reading("Keep only these channels.", metavar="A,B")] = (
+        None
+    )
     keep_columns: Annotated[
         list[str] | None, _reading("Signals that could pass for clocks or ids.", metavar="A,B")
     ] = None
-    exclude: Annotated[str | None, _reading("Leave out these channels.", metavar="A,B")] = None
+    exclude: Annotated[list[str] | None, _reading("Leave out these channels.", metavar="A,B")] = (
+        None
+    )
     rename: Rename = None
     labels: Annotated[
         list[Path] | None, _labels("A file or folder of annotations. Later ones correct earlier.")
@@ -92,7 +97,7 @@ class Source:
         str | None, _labels("Whose behaviour to learn, if annotations cover several animals.")
     ] = None
     behaviours: Annotated[
-        str | None, _labels("Which to learn, of those that run side by side.", metavar="A,B")
+        list[str] | None, _labels("Which to learn, of those that run side by side.", metavar="A,B")
     ] = None
     label_column: Annotated[str | None, _labels("The name of the label column, or of a tier.")] = (
         None
@@ -143,16 +148,18 @@ class Source:
         options: dict[str, Any] = dict(vars(self))
         options |= {name: names(options[name]) for name in LISTS}
         options["rename"] = pairs("--rename", self.rename)
-        options["merge_labels"] = {old: new for olds, new in merged.items() for old in names(olds)}
+        options["merge_labels"] = {
+            old: new for olds, new in merged.items() for old in names([olds])
+        }
         del options["data"]
         return Options(**options)
 
 
-def names(given: str | list[str] | None) -> list[str]:
-    """From an option, or each use of one, in which commas part names. A name may be quoted."""
+def names(given: list[str] | None) -> list[str]:
+    """From each use of an option, in which commas part names. A name may be quoted."""
     from doae.io.text.dialect import split_rows
 
-    text = given if isinstance(given, str) else "\n".join(given or ())
+    text = "\n".join(given or ())
     return [name for row in split_rows(text, text, ",") for name in row.cells]
 
 
