@@ -94,3 +94,12 @@ def test_an_option_keeps_a_copy(options, tmp_path):
 def test_a_copy_alone_is_refused():
     with pytest.raises(DoaeError, match='its only signal, "code", copies the labels'):
         without_label_copies([Recording(CODES, ["code"], labels=LABELS)])
+
+
+@pytest.mark.parametrize(
+    "frames", [[50, 150], [50, 150, 550], np.r_[20:80, 120:180]], ids=["two", "three", "a run each"]
+)
+def test_too_few_labels_prove_nothing(frames):
+    labels = only(LABELS, np.isin(np.arange(len(CODES)), frames))
+    warmth = np.arange(len(CODES)) // 90 % 2
+    assert find_label_copies([recording(labels, warmth=warmth)]) == ([], [])

@@ -40,6 +40,8 @@ STRAIGHT = 0.01
 EVIDENCE_BITS = 16
 # So does matching nearly all of the time that was recorded.
 NEARLY_ALL = 0.9
+# Any sensor may hold its value for fewer frames of a class than this.
+FEWEST_FRAMES = 10
 
 log = logging.getLogger("doae")
 
@@ -177,6 +179,10 @@ def _match(
     bits = (n_runs - len(shares)) * np.log2(len(shares))
     is_in_step = np.isin(changes, [edges - 1, edges, edges + 1]).all()
     is_sure = is_named or bits >= EVIDENCE_BITS or is_labelled.mean() >= NEARLY_ALL or is_in_step
+    # With one run of each class, any slow channel matches; and with a few frames, any at all.
+    n_ample_classes = np.count_nonzero(frames["label"].value_counts() >= FEWEST_FRAMES)
+    if not is_sure and (n_runs == len(shares) or n_ample_classes < 2):
+        return None
     tells_all = is_finer or is_named or usual.nunique() == n_classes
     by_class = tuple(usual.reindex(range(n_classes), fill_value=np.inf))
     return Match(by_class, bool(is_sure), bool(tells_all))
