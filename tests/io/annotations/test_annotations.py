@@ -47,6 +47,8 @@ TABLES = {
     ),
     "binary": "time\twalk\tsit\n0\t0\t0\n1\t1\t0\n2\t1\t0\n3\t0\t1\n4\t0\t1\n5\t0\t1\n",
     "Audacity spectral": "1.000000\t3.000000\twalk\n\\\t80.0\t90.0\n3.000000\t6.000000\tstage\n",
+    "Audacity, short numbers": "1.0\t3.0\twalk\n\\\t80.0\t90.0\n3.0\t6.0\tsit\n",
+    "Audacity, whole numbers": "1\t3\twalk\n3\t6\tsit\n\\\t-1\t90\n",
     "ELAN names like headings": ELAN_ROWS,
     "ELAN comments": ELAN_ROWS + 'notes\t\t0.0\t7.0\t7.0\t"rain\n',
     "ELAN as CSV": ELAN_ROWS.replace("\t", ",") + "notes,,0.0,7.0,7.0,rain\n",

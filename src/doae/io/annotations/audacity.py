@@ -8,10 +8,12 @@ from doae.recordings.details import Source
 SIGNATURE = re.compile(r"\A\s*-?\d+[.,]\d{6}\t-?\d+[.,]\d{6}(\t|\n|\Z)")
 # What begins the line that gives the frequencies of the label above.
 FREQUENCIES = "\\"
+# Such a line marks a track even where an editor or a script has dropped the six decimals.
+WITH_FREQUENCIES = re.compile(r"(?m)^ *-?[\d.,]+\t-?[\d.,]+(\t.*)?\n\\\t")
 
 
 def audacity_table(source: Source, text: str) -> AnnotationTable | None:
-    if not SIGNATURE.match(text):
+    if not SIGNATURE.match(text) and not WITH_FREQUENCIES.search(text):
         return None
     rows = [row for row in tab_rows(text) if row.cells[0] != FREQUENCIES]
     if any(len(row.cells) > 3 for row in rows):
