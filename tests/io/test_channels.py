@@ -25,3 +25,8 @@ def test_exclude_drops_channels_and_refuses_a_misspelling(tmp_path):
     assert recording.channels == ("y",)
     with pytest.raises(DoaeError, match=r'"ac_x", to exclude. Is it "acc_x"'):
         read_text(tmp_path, text, exclude=["ac_x"])
+
+
+def test_zero_columns_share_one_note(tmp_path):
+    recording = read_text(tmp_path, "time,x,a,b\n0,1.5,0,0\n1,0.5,0,0\n")
+    assert '"a", "b" are always zero, set aside' in recording.notes

@@ -23,3 +23,10 @@ def test_files_in_units_that_do_not_convert_are_all_named(tmp_path, caplog):
         written(tmp_path / f"{name}.csv", f"time,x\ns,{unit}\n0,1.5\n1,2.5\n")
     assert doae.read(tmp_path)[-1].values[0, 0] == 1.5
     assert 'd.csv, e.csv: "x" is in V, where other files have N' in caplog.text
+
+
+def test_names_that_hold_units_of_different_things_are_different_channels(tmp_path, caplog):
+    for name, unit in [("a", "m/s^2"), ("b", "rad/s")]:
+        written(tmp_path / f"{name}.csv", f"time,X ({unit})\n0,1.5\n1,2.5\n")
+    assert [r.channels for r in doae.read(tmp_path)] == [("X (m/s^2)",), ("X (rad/s)",)]
+    assert not caplog.text

@@ -1,6 +1,7 @@
 import numpy as np
 
 from doae import Recording
+from doae.recordings.channels import select_channels
 from doae.recordings.odd_files import find_odd_files
 
 CHANNELS = ["acc_x", "acc_y", "acc_z", "gyro_x", "gyro_y", "gyro_z"]
@@ -35,3 +36,17 @@ def test_another_rate_and_an_empty_channel():
         "2.csv: the rate is 5 Hz, where the usual one is 50 Hz.",
         '3.csv: there is no value of "gyro_y".',
     ]
+
+
+def test_an_absent_channel_is_not_called_empty():
+    files = [wrist(0), wrist(1), select_channels(wrist(2), CHANNELS[:5])]
+    [oddity] = find_odd_files(files)
+    assert oddity.remark(files).startswith('2.csv: there is no column "gyro_z". If the files are')
+
+
+def test_files_of_different_sensors_get_one_remark():
+    files = [select_channels(wrist(seed, acc), CHANNELS[:3]) for seed, acc in enumerate([1, 0.1])]
+    files.append(select_channels(wrist(2), CHANNELS[3:]))
+    [oddity] = find_odd_files(files)
+    assert oddity.remark(files).startswith("2.csv: no channel is shared with 0.csv.")
+    assert "--join" in oddity.problem

@@ -118,5 +118,6 @@ def _without_zeros(recording: Recording, wanted: set[str]) -> Recording:
     silent = [name for name in recording.channels if name not in wanted]
     if not kept or not silent:
         return recording
-    notes = [f'"{name}" is always zero, set aside' for name in silent]
-    return select_channels(recording, kept).replace(silent=silent).with_notes(notes)
+    names = ", ".join(f'"{name}"' for name in silent)
+    note = f"{names} {'is' if len(silent) == 1 else 'are'} always zero, set aside"
+    return select_channels(recording, kept).replace(silent=silent).with_notes([note])

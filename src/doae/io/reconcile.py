@@ -19,7 +19,7 @@ def reconciled(recordings: Sequence[Recording]) -> tuple[list[Recording], list[s
         for change in unit_changes(recording, conventions):
             if change.conversion:
                 notes.append(f"{change.unit} is converted to the others' {change.new_unit}")
-            else:
+            elif change.new_channel == change.channel:  # Under two names, they are two channels.
                 odd[change.unit, change.new_unit].setdefault(recording.name, change.channel)
         if order_changes(recording, conventions):
             notes.append("its angles are converted to the others' order of rotations")

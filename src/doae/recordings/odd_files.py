@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple
@@ -22,6 +22,10 @@ LONE_SIZE_STEP = 30.0
 RATE_RATIO = 1.5
 # A message names this many files or channels, and counts the rest.
 LISTED = 100
+OTHER_CHANNELS = (
+    "If the files are sensors of one recording, give --join. "
+    "Otherwise match their channels with --rename or --exclude."
+)
 
 log = logging.getLogger("doae")
 
@@ -99,12 +103,21 @@ def warn_of_odd_files(recordings: Sequence[Recording]) -> None:
 def find_odd_files(recordings: Sequence[Recording]) -> list[Oddity]:
     if len(recordings) < 2:
         return []
+    layouts = [frozenset(map(channel_key, r.channels + r.silent)) for r in recordings]
+    [(usual, _)] = Counter(layouts).most_common(1)
+    unrelated = [at for at, layout in enumerate(layouts) if layout.isdisjoint(usual)]
+    if unrelated:  # Until that is settled, it is not known which channels to compare.
+        example = recordings[layouts.index(usual)].name or "the others"
+        return [Oddity(unrelated, f"no channel is shared with {example}. {OTHER_CHANNELS}")]
     channels = list(dict.fromkeys(x for r in recordings for x in r.channels if x not in r.states))
     sizes = Sizes.of(recordings, channels)
+    keys = list(map(channel_key, channels))
+    is_absent = np.array([[key not in layout for key in keys] for layout in layouts], dtype=bool)
     return [
+        *by_files(is_absent, channels, "there is no column {}. " + OTHER_CHANNELS),
         *_odd_sizes(recordings, channels, sizes),
         *_odd_rates(recordings),
-        *by_files(np.isnan(sizes.levels), channels, "there is no value of {}."),
+        *by_files(np.isnan(sizes.levels) & ~is_absent, channels, "there is no value of {}."),
     ]
 
 
