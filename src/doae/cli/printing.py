@@ -136,6 +136,13 @@ def search_text(found: "Search", path: Path) -> list[str]:
 def description_text(description: dict[str, Any], page: Path | None) -> list[str]:
     files = pd.DataFrame(description["recordings"]).set_index("file")
     files = files.sort_values("odd", ascending=False, kind="stable").drop(columns="odd")
+    files[["start", "seconds"]] = files[["start", "seconds"]].map(_in_full, na_action="ignore")
+    totals = dict(description["totals"])
+    notes = dict(description["notes"])
+    if n_untimed := int(files["rate"].isna().to_numpy().sum()):
+        notes["there are no times, so seconds are not known; --rate gives them"] = n_untimed
+    if n_untimed == len(files):
+        del totals["seconds"]
     ranges = pd.DataFrame.from_dict(description["ranges"], "index").dropna(axis=1, how="all")
 
     def in_files(counts: dict[str, int]) -> list[str]:
@@ -152,11 +159,11 @@ def description_text(description: dict[str, Any], page: Path | None) -> list[str
     paragraphs = [
         "\n".join(f"Warning: {warning}" for warning in description["warnings"]),
         _first_rows(files),
-        _totals_text(description["totals"]),
+        _totals_text(totals),
         "Channels: " + ", ".join(in_files(description["channels"])),
         _first_rows(ranges),
         "Labelled frames: " + (", ".join(labels) or "none"),
-        "\n".join(f"Note: {note}" for note in in_files(description["notes"])),
+        "\n".join(f"Note: {note}" for note in in_files(notes)),
         "\n".join(annotations),
     ]
     if page:
@@ -164,6 +171,15 @@ def description_text(description: dict[str, Any], page: Path | None) -> list[str
     elif labels:
         paragraphs.append("To see the labels over the signals, add -o check.html.")
     return paragraphs
+
+
+def _in_full(time: float | str) -> str:
+    """Seconds to the millisecond, however many. A date is text already.
+
+    >>> _in_full(1547220000.25), _in_full(12.0)
+    ('1547220000.25', '12')
+    """
+    return time if isinstance(time, str) else f"{round(time, 3):.15g}"
 
 
 def _first_rows(table: pd.DataFrame) -> str:
