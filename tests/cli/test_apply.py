@@ -28,6 +28,11 @@ def loaded(run):
     return doae.load("m.doae")
 
 
+@pytest.fixture
+def model_file(run, train):
+    doae.FrameClassifier(quick=True, random_state=0).fit(train[:1]).save("m.doae")
+
+
 def assert_same(table, printed):
     pd.testing.assert_frame_equal(
         table, pd.read_csv(io.StringIO(printed.out), keep_default_na=False), check_dtype=False
@@ -97,3 +102,15 @@ def test_any_name_prints_on_any_console(run, tmp_path, unseen, monkeypatch):
     monkeypatch.setattr("sys.stdout", console)
     run("inspect new")
     assert rb"\u03b1.csv" in console.buffer.getvalue()
+
+
+def test_an_option_that_takes_a_needed_channel_away_is_named(run, model_file, unseen):
+    first, second, *_ = unseen.channels
+    refusal = run(f"predict m.doae data --exclude {first}", status=2).err
+    assert f'needs "{first}". Take it out of --exclude' in refusal
+    refusal = run(f"predict m.doae data --channels {first}", status=2).err
+    assert f'needs "{second}". Add it to --channels' in refusal
+
+
+def test_score_says_that_it_wrote_a_page(run, model_file):
+    assert "Wrote alarms.html." in run("score m.doae data -o alarms.csv").err

@@ -30,3 +30,8 @@ def test_exclude_drops_channels_and_refuses_a_misspelling(tmp_path):
 def test_zero_columns_share_one_note(tmp_path):
     recording = read_text(tmp_path, "time,x,a,b\n0,1.5,0,0\n1,0.5,0,0\n")
     assert '"a", "b" are always zero, set aside' in recording.notes
+
+
+def test_excluding_what_is_no_channel_is_remarked_on(tmp_path, caplog):
+    assert read_text(tmp_path, CLEAN, exclude=["time", "x"]).channels == ("y",)
+    assert caplog.messages == ['"time" is no channel, so excluding it changes nothing.']

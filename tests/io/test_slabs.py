@@ -31,3 +31,15 @@ def test_slabs_agree_with_the_whole(clock, options, is_in_slabs, tmp_path, monke
     assert (stored.rate, stored.boundaries) == (pytest.approx(whole.rate), whole.boundaries)
     np.testing.assert_allclose(stored.times, whole.times, atol=1e-6)
     assert ("is read whole" not in caplog.text) == is_in_slabs
+
+
+@pytest.mark.parametrize("every", [1, 7, 1900])
+def test_quoted_newlines(every, tmp_path, monkeypatch, caplog):
+    labels = np.where(K % every == 0, "sit\nstill", "walk")
+    columns = {"time": K / 10, "x": noise(len(K)), "label": labels}
+    whole = read_table(tmp_path, columns)
+    monkeypatch.setattr(readers, "LARGE", 20_000)
+    stored = read_table(tmp_path, columns)
+    assert "is read whole" not in caplog.text
+    np.testing.assert_array_equal(stored.values, whole.values)
+    np.testing.assert_array_equal(stored.labels, whole.labels)

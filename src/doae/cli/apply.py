@@ -1,6 +1,7 @@
 """The commands that use a fitted model."""
 
 import logging
+import sys
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -22,7 +23,7 @@ from doae.cli.options import (
     open_model,
     report_path,
 )
-from doae.cli.source import Source
+from doae.cli.source import Source, names
 from doae.cli.workers import Workers
 from doae.errors import DoaeError
 from doae.files import is_device
@@ -95,8 +96,8 @@ def signals(
     if keep is None:
         printing.show(as_json, data, printing.table_text(table))
     else:
-        names = table.index[:keep].tolist()
-        printing.show(as_json, data | {"keep": names}, printing.comma_list(names))
+        kept = table.index[:keep].tolist()
+        printing.show(as_json, data | {"keep": kept}, printing.comma_list(kept))
 
 
 @command("suggest model.doae recordings/ --count 20")
@@ -195,15 +196,18 @@ def score(
         from doae.report.alarm_report import write_alarm_report
 
         write_alarm_report(page, found, episodes(), share)
+        clear_progress()
+        print(plain(f"Wrote {page}."), file=sys.stderr)
 
 
 def _read_for(
     model: "Model", source: Source, output: Path | None, model_path: Path
 ) -> "Sequence[Recording]":
     from doae.io.output import check_format
-    from doae.model.scale_check import check_scale
+    from doae.model.scale_check import check_choice, check_scale
 
     check_format(output)
+    check_choice(model, names(source.channels), names(source.exclude))
     source.keep(map(model.intake.column_of, model.intake.channels))
     # A log on change is read as in training.
     max_gap = model.intake.max_gap

@@ -23,7 +23,6 @@ def rename_channels(recordings: Sequence[Recording], options: Options) -> list[R
 
 def choose_channels(recordings: Sequence[Recording], options: Options) -> list[Recording]:
     """Only the chosen ones, or else all that are not always zero; but none that is excluded."""
-    _require_excluded(recordings, options.exclude)
     if options.channels:
         recordings = [select_channels(r, options.channels) for r in recordings]
     if options.chosen_keys:
@@ -74,10 +73,10 @@ def _names(recordings: Sequence[Recording]) -> set[str]:
     return names | {state.column for r in recordings for state in r.states.values()}
 
 
-def _require_excluded(recordings: Sequence[Recording], excluded: Sequence[str]) -> None:
-    """A misspelt name would leave the channel in. A column that was set aside anyway is no harm."""
+def unused_exclusions(recordings: Sequence[Recording], excluded: Sequence[str]) -> list[str]:
+    """A remark for each column that is no channel anyway. A misspelt name is an error."""
     if not excluded:
-        return
+        return []
     names = _names(recordings)
     if any(recording.motion.ground for recording in recordings):
         names.add(GROUND_SPEED)
@@ -87,6 +86,9 @@ def _require_excluded(recordings: Sequence[Recording], excluded: Sequence[str]) 
         if channel_key(name) not in present:
             [similar] = get_close_matches(name, names, n=1, cutoff=0)
             raise DoaeError(f'No channel is called "{name}", to exclude. Is it "{similar}"?')
+    channels = set(map(channel_key, names))
+    unused = [name for name in excluded if channel_key(name) not in channels]
+    return [f'"{name}" is no channel, so excluding it changes nothing.' for name in unused]
 
 
 def _without(recording: Recording, excluded: Sequence[str]) -> Recording:

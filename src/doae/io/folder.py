@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.annotations.attach import LabelFile, attach_labels
-from doae.io.channels import choose_channels, rename_channels, unused_renames
+from doae.io.annotations.elan import EAF
+from doae.io.channels import choose_channels, rename_channels, unused_exclusions, unused_renames
 from doae.io.formats.compression import GZIP, kind_of
 from doae.io.joining import join_files
-from doae.io.listing import files_beside, list_files, unknown_kinds
+from doae.io.listing import ADVICE, files_beside, list_files, unknown_kinds
 from doae.io.options import Options
 from doae.io.partitions import adopt_partitions
 from doae.io.period import within_period
@@ -88,6 +89,8 @@ def read_all(path: Path, options: Options) -> Reading:
     if path.is_dir():
         remarks += unknown_kinds(path, [file for file in files if kind_of(file) not in READERS])
         files = [file for file in files if kind_of(file) in READERS]
+    elif kind_of(path) in ADVICE:
+        raise DoaeError(f"{path}: doae reads no files of that kind. {ADVICE[kind_of(path)]}")
 
     recordings, refusals = _read_files(files, root, options)
     if not recordings:
@@ -111,6 +114,7 @@ def read_all(path: Path, options: Options) -> Reading:
     remarks += unused_renames(recordings, options)
     recordings, unit_remarks = reconciled(rename_channels(recordings, options))
     remarks += unit_remarks
+    remarks += unused_exclusions(recordings, options.exclude)
     recordings = within_period(choose_channels(recordings, options), options)
     assumptions = (note for r in recordings for note in r.notes if isinstance(note, Assumption))
     remarks += [f"{path}: {note}." for note in dict.fromkeys(assumptions)]
@@ -140,7 +144,7 @@ def _label_files(path: Path) -> list[Path]:
 
 
 def _no_recording(path: Path, remarks: Sequence[str]) -> DoaeError:
-    suffixes = ", ".join(kind for kind in READERS if not kind.endswith(GZIP))
+    suffixes = ", ".join(kind for kind in READERS if kind != EAF and not kind.endswith(GZIP))
     problem = (
         f"{path} holds no recording. Give files that end in {suffixes}, or their folder; "
         "an ASF skeleton or a labels.csv only describes the recordings beside it."

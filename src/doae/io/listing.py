@@ -13,6 +13,11 @@ from doae.io.formats.compression import kind_of
 HIDDEN = (".", "~$", "__MACOSX")
 # Of one kind, such as a video's stills, this many files are named and the rest counted.
 NAMED_FILES = 20
+# For kinds that no reader takes, the way to one that is read.
+ADVICE = dict.fromkeys(
+    (".h5", ".hdf5", ".slp"),
+    "For poses, use the CSV from SLEAP's Export Analysis CSV, or DeepLabCut's save_as_csv=True.",
+)
 
 
 class Listing(NamedTuple):
@@ -63,11 +68,12 @@ def unknown_kinds(root: Path, files: Collection[Path]) -> list[str]:
     for file in files:
         by_kind[kind_of(file)].append(file.relative_to(root).as_posix())
     remarks = []
-    for names in by_kind.values():
+    for kind, names in by_kind.items():
         listed = ", ".join(names[:NAMED_FILES])
         if len(names) > NAMED_FILES:
             listed += f" and {len(names) - NAMED_FILES:,} more like them"
-        remarks.append(f"{root}: skipped {listed}, since doae reads no files of that kind.")
+        remark = f"{root}: skipped {listed}, since doae reads no files of that kind."
+        remarks.append(f"{remark} {ADVICE[kind]}" if kind in ADVICE else remark)
     return remarks
 
 

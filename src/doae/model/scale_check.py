@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from doae.errors import DoaeError
 from doae.model.model import Model
-from doae.recordings.channels import name_columns
+from doae.recordings.channels import GROUND_SPEED, name_columns
 from doae.recordings.names import channel_key
 from doae.recordings.odd_files import Oddity, Sizes, by_files, quoted, sensors, size_groups
 from doae.recordings.recording import Recording
+from doae.recordings.units import split_unit
 
 # A channel's size is far from training if it is this many times larger or smaller. That is below
 # the 9.8 between g and m/s², and above what more or less vigour usually brings.
@@ -46,6 +48,28 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     for oddity in oddities:
         log.warning("%s", oddity.remark(recordings))
     return recordings
+
+
+def check_choice(model: Model, chosen: Sequence[str], excluded: Sequence[str]) -> None:
+    """Refuse a --channels or --exclude that takes away a column which the model reads."""
+    excluded_keys = set(map(channel_key, excluded))
+    chosen_keys = set(map(_without_unit, chosen))
+    # The ground speed stands for coordinates, whose names only the files know.
+    is_all_named = bool(chosen) and GROUND_SPEED not in chosen
+    for channel in model.intake.channels:
+        names = (model.intake.column_of(channel), channel)
+        if not excluded_keys.isdisjoint(map(channel_key, names)):
+            remedy = "Take it out of --exclude"
+        elif is_all_named and chosen_keys.isdisjoint(map(_without_unit, names)):
+            remedy = "Add it to --channels"
+        else:
+            continue
+        raise DoaeError(f'The model needs "{names[0]}". {remedy}, or fit a model without it.')
+
+
+def _without_unit(name: str) -> str:
+    """A file's "x (mm)" serves as the model's "x (m)"."""
+    return channel_key(split_unit(name)[0])
 
 
 def _far_in_scale(
