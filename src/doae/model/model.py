@@ -31,7 +31,10 @@ class Phase:
     round: int
     """Which setting of η, from 1."""
     name: str
-    """"layer 1", "layer 2", ..., "unsupervised", "softmax", "supervised" or "final"."""
+    """"layer 1", "layer 2", ..., "unsupervised", "softmax", "supervised" or "final".
+
+    In the default method, "pre-training" or "labels".
+    """
     costs: dict[str, np.ndarray]
     """Each term of the training cost, and any "validation" cost, by epoch."""
     eta: np.ndarray

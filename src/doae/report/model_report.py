@@ -232,7 +232,7 @@ def _features(model: Model, recordings: Sequence[Recording], stretches: Stretche
 def _training_curves(model: Model) -> Block:
     phases = model.history[-MAX_PHASES:]
     if not phases:
-        return "This method is solved by linear algebra, so it has no training curves."
+        return "No part of this model was trained by gradient descent, so there are no curves."
     n_rows = ceil_div(len(phases), PHASES_A_ROW)
     figure = new_figure(2.4 * n_rows)
     for place, phase in enumerate(phases, 1):

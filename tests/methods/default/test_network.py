@@ -18,7 +18,7 @@ def network(ahead=11):
     codes[:, :N_WAVES] = 1.4 * np.sin(np.arange(2000)[:, None] / 20 + np.arange(N_WAVES))
     pieces = [Piece(np.float32(codes / 128**0.5), np.arange(2000) // 50 % 2, None, 0)]
     rows = LabelledRows(pieces, 2, rng)
-    return Network(pieces, [pieces[0].values], rows, ahead, rng), pieces[0].values
+    return Network(rows, [pieces[0].values], ahead, rng), pieces[0].values
 
 
 @pytest.mark.parametrize("ahead", [0, 5, 99])
@@ -39,12 +39,12 @@ def test_pretraining_gives_up_on_what_cannot_be_restored():
     assert alpha[:N_WAVES].min() > 2 * alpha[N_WAVES:].max()
 
 
-@pytest.mark.parametrize("pretrain", [True, False])
-def test_pretraining_is_done_unless_it_is_switched_off(pretrain, train, monkeypatch):
-    calls = []
-    monkeypatch.setattr(Network, "pretrain", lambda *arguments: calls.append(arguments))
-    doae.FrameClassifier(pretrain=pretrain, random_state=0).fit(train[:1])
-    assert len(calls) == pretrain
+def test_the_network_is_pretrained_and_then_tuned(default_model, train):
+    pretraining, tuning = default_model.history_
+    assert pretraining.costs["reconstruction"][-1] < 0.9 * pretraining.costs["reconstruction"][0]
+    assert tuning.costs["cross_entropy"][-1] < 0.7 * tuning.costs["cross_entropy"][0]
+    without = doae.FrameClassifier(pretrain=False, random_state=0).fit(train[:1])
+    assert [phase.name for phase in without.history_] == ["labels"]
 
 
 def test_the_network_learns_a_rule_in_time_that_ridge_cannot():

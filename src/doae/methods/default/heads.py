@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from doae.methods.default.calibration import FOLDS, calibrate, held_out_outputs
+from doae.methods.default.delay import Ahead
 from doae.methods.default.ridge import context, fit_ridge, fit_ridge_head, penalty_for
 from doae.methods.default.rows import LabelledRows
 from doae.methods.default.self_training import Targets, given_targets, needs_guesses, self_train
 from doae.methods.default.smoother import fit_smoother
-from doae.recordings.pieces import Piece
 from doae.recordings.splits import Fold, split
 from doae.stages.batch import run
 from doae.stages.layers import Concat, Dense
@@ -34,20 +34,24 @@ MIN_STEPS = 100
 MAX_STEPS = 800
 # Its steps in each round of self-training, at most.
 ROUND_STEPS = 160
+# The share of ridge's weight that goes to rows with a dead signal, so that it leans on no one.
+DAMAGED_SHARE = 0.3
 
 
 def fit_heads(
-    codes: Sequence[Piece],
     rows: LabelledRows,
+    damaged: Sequence[np.ndarray],
     network: "Network | None",
     self_training: bool,
-    ahead: int,
-    smoother_ahead: int,
+    ahead: Ahead,
     rng: np.random.Generator,
 ) -> tuple[tuple[Stage, ...], float]:
-    """The stages from codes to probabilities, and the confidence below which a frame is unknown."""
-    segments = [piece.values for piece in codes]
-    pool = context(segments[0].shape[1], ahead)
+    """The stages from codes to probabilities, and the confidence below which a frame is unknown.
+
+    `rows` hold the codes, and `damaged` the same with dead signals.
+    """
+    segments = [piece.values for piece in rows.pieces]
+    pool = context(segments[0].shape[1], ahead.heads)
     pooled = np.concatenate(run([pool], segments))
     penalty = penalty_for(rows.trust)
     ridge_weight = RIDGE_WEIGHT if network else RIDGE_ALONE_WEIGHT
@@ -71,7 +75,7 @@ def fit_heads(
         targets = self_train(rows, refit)
     tune(targets.labels, targets.weights)
 
-    smooth = fit_smoother(targets.sequence, rows.boundaries, rows.n_classes, smoother_ahead)
+    smooth = fit_smoother(targets.sequence, rows.boundaries, rows.n_classes, ahead.smoother)
     # Only ridge is quick enough to refit for each fold. It also gives the supports, on which
     # confidence mostly rests.
     folds = split(rows.pieces, FOLDS, rng).folds
@@ -79,8 +83,13 @@ def fit_heads(
     outputs = fair if targets is given else _held_out_ridge(rows, pooled, targets, folds)[0]
     smooth, threshold = calibrate(smooth, rows, outputs, fair, scored)
 
+    weights = rows.thinned(targets.weights)
     ridge = fit_ridge_head(
-        pooled, targets.labels, rows.thinned(targets.weights), rows.n_classes, penalty
+        np.concatenate([pooled, *run([pool], damaged)]),
+        np.tile(targets.labels, 2),
+        np.append((1 - DAMAGED_SHARE) * weights, DAMAGED_SHARE * weights),
+        rows.n_classes,
+        penalty,
     )
     branches: list[tuple[Stage, ...]] = [(pool, ridge)]
     if network:

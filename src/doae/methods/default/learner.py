@@ -72,22 +72,15 @@ class DefaultLearner:
         learned, features, code = self._fit_code(data, ahead.features, size)
         codes = advance([code], features.pieces)
         rows = LabelledRows(codes, data.n_classes, data.rng)
-        network = None
-        if not self.recipe.quick:
-            damaged = _with_dead_signals(features, code, codes, data.rng)
-            network = self._network(codes, damaged, rows, ahead.heads, data.rng)
+        damaged = _with_dead_signals(features, code, codes, data.rng)
         del features  # They are the largest thing in memory.
+        network = None if self.recipe.quick else self._network(rows, damaged, ahead.heads, data.rng)
         with working("Learning the classes"):
             head, threshold = fit_heads(
-                codes,
-                rows,
-                network,
-                self.recipe.self_training,
-                ahead.heads,
-                ahead.smoother,
-                data.rng,
+                rows, damaged, network, self.recipe.self_training, ahead, data.rng
             )
-        return replace(learned, head=head, min_confidence=threshold)
+        history = () if network is None else network.history(learned.signal_columns["memory"])
+        return replace(learned, head=head, min_confidence=threshold, history=history)
 
     def _fit_code(
         self, data: TrainingData, ahead: int, size: int
@@ -105,16 +98,11 @@ class DefaultLearner:
         return Learned((*features.stages, code), self.recipe.n_components, columns), features, code
 
     def _network(
-        self,
-        codes: list[Piece],
-        damaged: list[np.ndarray],
-        rows: LabelledRows,
-        ahead: int,
-        rng: np.random.Generator,
+        self, rows: LabelledRows, damaged: list[np.ndarray], ahead: int, rng: np.random.Generator
     ) -> "Network":
         from doae.methods.default.network import Network  # Only this pays for importing JAX.
 
-        network = Network(codes, damaged, rows, ahead, rng)
+        network = Network(rows, damaged, ahead, rng)
         if self.recipe.pretrain:
             n_steps = np.clip(len(rows.labels) // ROWS_A_STEP, MIN_STEPS, MAX_STEPS)
             network.pretrain(int(n_steps), self.recipe.learn_alpha)

@@ -17,8 +17,8 @@ from doae.methods.default.network_cost import (
 from doae.methods.default.rows import LabelledRows, group_means
 from doae.methods.training import loop
 from doae.methods.training.focus import alpha_step
+from doae.model.model import Phase
 from doae.progress import track
-from doae.recordings.pieces import Piece
 from doae.stages.layers import Dense, Residual
 from doae.stages.stage import Stage, ceil_div
 
@@ -45,13 +45,15 @@ class Network:
 
     def __init__(
         self,
-        codes: Sequence[Piece],
-        damaged: Sequence[np.ndarray],
         rows: LabelledRows,
+        damaged: Sequence[np.ndarray],
         ahead: int,
         rng: np.random.Generator,
     ) -> None:
-        """`damaged` are the same codes with dead signals. `ahead` is in rows."""
+        """`rows` hold the codes, and `damaged` the same with dead signals. `ahead` is in rows."""
+        codes = rows.pieces
+        self.phases: list[tuple[str, list[dict[str, float]]]] = []
+        """Each phase's name, and its terms of the cost by epoch."""
         self.n_classes = rows.n_classes
         self.rng = rng
         self.cost = NetworkCost(_layers_ahead(ahead))
@@ -79,13 +81,15 @@ class Network:
     def pretrain(self, n_steps: int, learn_alpha: bool) -> None:
         """Restore hidden stretches of the code. What cannot be restored loses its weight α."""
         self.context = self.context._replace(pretraining=np.True_)
-        self._descend(np.ones(len(self.places)), n_steps, learn_alpha)
+        self.phases.append(
+            ("pre-training", self._descend(np.ones(len(self.places)), n_steps, learn_alpha))
+        )
 
     def tune(self, targets: np.ndarray, weights: np.ndarray, n_steps: int) -> None:
         """Go on from the present weights, to classify rows as `targets`."""
         self.context = self.context._replace(pretraining=np.False_)
         self.table[self.places, -2] = targets
-        self._descend(weights, n_steps, learn_alpha=False)
+        self.phases.append(("labels", self._descend(weights, n_steps, learn_alpha=False)))
 
     def stages(self) -> tuple[Stage, ...]:
         """From codes to each class's logit."""
@@ -99,7 +103,18 @@ class Network:
             Dense(last[:, : self.n_classes].copy(), offset[: self.n_classes]),
         )
 
-    def _descend(self, row_weights: np.ndarray, n_steps: int, learn_alpha: bool) -> None:
+    def history(self, eta: np.ndarray) -> tuple[Phase, ...]:
+        """Each phase, with the terms that count in it. Its α is of no signal, and is left out."""
+        history = []
+        for name, epochs in self.phases:
+            costs = {term: np.array([epoch[term] for epoch in epochs]) for term in epochs[0]}
+            counted = {term: values for term, values in costs.items() if values.any()}
+            history.append(Phase(1, name, counted, eta, np.empty((0, 0))))
+        return tuple(history)
+
+    def _descend(
+        self, row_weights: np.ndarray, n_steps: int, learn_alpha: bool
+    ) -> list[dict[str, float]]:
         # Crops go where the weight is, but by its root, so that common classes are seen often too.
         chances = np.zeros(len(self.table))
         chances[self.places] = np.sqrt(row_weights)
@@ -114,6 +129,7 @@ class Network:
         starts = self.rng.choice(len(chances), shape, p=chances)
         starts -= self.rng.integers(CROP_ROWS, size=shape)
         optimiser = loop.start_optimiser(self.weights)
+        costs = []
         for epoch in track(range(n_epochs), "Training the network"):
             rate = LEARNING_RATE * (1 + np.cos(np.pi * epoch / n_epochs)) / 2
             self.weights, optimiser, losses = loop.run_epoch(
@@ -127,9 +143,11 @@ class Network:
                 float(rate if epoch else rate / 2),  # Adam's first steps are wild.
                 int(self.rng.integers(2**31)),
             )
+            costs.append(losses.terms)
             if learn_alpha and epoch >= WARM_UP:
                 alpha = alpha_step(losses.residuals, GAMMA)
                 self.context = self.context._replace(alpha=np.float32(alpha / alpha.mean()))
+        return costs
 
 
 def _layers_ahead(ahead: int) -> tuple[int, ...]:

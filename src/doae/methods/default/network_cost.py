@@ -17,7 +17,7 @@ CROP_ROWS = 64
 # the order in which a study had its classes follow each other.
 SPLICED = 0.5
 # The share of crops in which a signal is dead.
-DAMAGED = 0.15
+DAMAGED = 0.3
 # Pre-training hides this share of the rows, in stretches of this many.
 HIDDEN = 0.4
 HIDDEN_ROWS = 4
