@@ -82,7 +82,7 @@ class Options:
             return [Path(self.labels)]
         return [Path(path) for path in self.labels or ()]
 
-    @property
+    @cached_property
     def missing_words(self) -> tuple[str, ...]:
         """`missing_values`, as cells are compared with them."""
         return tuple(plain_cell(str(value)) for value in self.missing_values)

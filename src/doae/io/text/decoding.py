@@ -9,14 +9,15 @@ from doae.errors import DoaeError
 
 # Files of numbers hold too little language to tell more code pages apart.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-# Plain ASCII past this many bytes says nothing more, and is slow to judge.
-HEAD_BYTES = 2**16
+# A tail of plain ASCII says nothing more, and is slow to judge. It is cut off in such blocks.
+BLOCK_BYTES = 2**10
 
 
 def encoding_of(data: bytes) -> str:
     """UTF-8 unless the bytes show another. The only ö may be the last of them."""
-    is_rest_ascii = np.frombuffer(data, np.uint8)[HEAD_BYTES:].max(initial=0) < 128
-    judged = HEAD_BYTES if is_rest_ascii else len(data)
+    starts = np.arange(0, len(data), BLOCK_BYTES)
+    is_ascii = np.maximum.reduceat(np.frombuffer(data, np.uint8), starts) < 128
+    judged = int(starts[~is_ascii].max(initial=0)) + BLOCK_BYTES
     found = chardet.detect(
         data, include_encodings=ENCODINGS, no_match_encoding="utf-8", max_bytes=judged + 1
     )

@@ -61,7 +61,7 @@ def split_rows(
 
 def trimmed(row: Iterable[str]) -> list[str]:
     """The cells without outer spaces, and without the empty ones at the end."""
-    cells = [cell.strip() for cell in row]
+    cells = list(map(str.strip, row))
     while cells and not cells[-1]:
         cells.pop()
     return cells
