@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import geometric_mean
+from statistics import geometric_mean, median_low
 
 import numpy as np
 
@@ -59,7 +59,8 @@ def choose_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator
         if are_snippets and usual_runs.max() < SAME_LENGTH * usual_runs.min():
             steady = steadiest_length(run([scale], [piece.values for piece in sample]))
             usual_runs = np.maximum(usual_runs, min(2 * steady, SNIPPETS_RUN))
-        block = geometric_mean(usual_runs) / BLOCKS_A_RUN
+        # The lower median keeps a long background from setting the pace for one kind of event.
+        block = min(geometric_mean(usual_runs), median_low(usual_runs)) / BLOCKS_A_RUN
         longest = min(longest, usual_runs.min() / MIN_BLOCKS_A_RUN)
 
     power = round(np.log2(block))
