@@ -60,6 +60,12 @@ def test_a_file_of_format_2_labels_motion_as_it_did():
     np.testing.assert_allclose(result, np.load(FIXTURES / "live.npy"), atol=1e-3)
 
 
+def test_a_file_of_format_3_predicts_as_it_did():
+    values = np.load(FIXTURES / "expected.npz")["values"]
+    [result] = doae.load(FIXTURES / "network.doae").predict_proba(values)
+    np.testing.assert_allclose(result, np.load(FIXTURES / "network.npy"), atol=1e-3)
+
+
 def test_states_of_format_2_are_known_by_their_names():
     fields = {"channels": ("flow", "mode = a = b")}
     assert migrate(2, "Intake", fields) == "Intake"
