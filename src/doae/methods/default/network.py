@@ -22,13 +22,16 @@ from doae.progress import track
 from doae.stages.layers import Dense, Residual
 from doae.stages.stage import Stage, ceil_div
 
+# Twice as many did no better on validation subjects.
 UNITS = 48
+# With 64 rows a crop, a step takes a few milliseconds on one core.
 BATCH_CROPS = 16
 # The learning rate and α change after each epoch of this many steps.
 EPOCH_STEPS = 20
 LEARNING_RATE = 5e-3
 # Pre-training's α stays 1 for this many epochs, as in the paper.
 WARM_UP = 3
+# The paper's γ. A component that cannot be restored at all keeps about a fifth of its α.
 GAMMA = 0.1
 # Each crop is moved by a random offset: this much in every direction, beside the code's own
 # deviation of 1, and as much again as subjects differ from each other.
