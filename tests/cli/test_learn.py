@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -56,7 +57,8 @@ def test_inspect_evaluate_and_signals(run):
     description = json.loads(run("inspect data --json").out)
     assert description["labels"] == {"01A": 1600, "running": 1600, "walking": 1600}
     assert "Channels: x, y, z" in run("inspect data").out
-    assert "Held out by subject, in 2 folds: accuracy 9" in run("evaluate data --folds 2").out
+    printed = run("evaluate data --folds 2").out
+    assert re.search(r"Held out by subject, in 2 folds: accuracy (9\d|100)\.", printed)
     run("fit data -o m.doae --no-hold-out --no-report")
     assert "useful" in run("signals m.doae").out
     kept = run("signals m.doae --keep 2").out.strip()

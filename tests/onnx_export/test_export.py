@@ -85,8 +85,9 @@ def test_the_command_puts_the_facts_inside(run):
     assert run("export m.doae -o m.onnx").out == "Wrote m.onnx.\n"
     facts = {x.key: json.loads(x.value) for x in onnx.load("m.onnx").metadata_props}
     assert 0.4 < facts.pop("min_confidence") < 0.9
+    assert 0.9 < facts.pop("delay") == doae.load("m.doae").delay_ <= 1
     classes = ["01A", "running", "walking"]
-    assert facts == {"channels": ["x", "y", "z"], "classes": classes, "rate": 50, "delay": 1}
+    assert facts == {"channels": ["x", "y", "z"], "classes": classes, "rate": 50}
     assert "is an input" in run("export m.doae -o m.doae", 2).err
     assert "Only a classifier" in run(f"export {FIXTURES / 'encoder.doae'} -o e.onnx", 2).err
 

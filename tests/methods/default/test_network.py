@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import doae
-from doae import Recording
 from doae.methods.default.network import Network
 from doae.methods.default.rows import LabelledRows
 from doae.recordings.pieces import Piece
@@ -47,16 +46,11 @@ def test_the_network_is_pretrained_and_then_tuned(default_model, train):
     assert [phase.name for phase in without.history_] == ["labels"]
 
 
-def test_the_network_learns_a_rule_in_time_that_ridge_cannot():
-    def recording(seed):
-        """Each level is labelled by whether it equals the one before."""
-        rng = np.random.default_rng(seed)
-        levels = rng.choice([-1, 1], 900)
-        is_same = np.append(False, levels[2:] == levels[:-2])
-        values = levels[1:].repeat(12) + 0.1 * rng.standard_normal(12 * 899)
-        return Recording(values, labels=is_same.repeat(12).astype(int), subject=seed)
-
-    train, test = [recording(0), recording(1)], recording(2)
-    quick = doae.FrameClassifier(quick=True, random_state=0).fit(train).score(test)
-    full = doae.FrameClassifier(random_state=0).fit(train).score(test)
-    assert 1 - full < (1 - quick) / 2
+def test_the_network_alone_carries_the_labels_through_the_mixer(default_model, unseen):
+    model = default_model.model_
+    heads, mixer, _ = model.head
+    outputs = through([*model.encoder, heads], unseen.values)
+    outputs[:, :3] = 0  # Ridge's scores.
+    guesses = model.classes[mixer(outputs)[:, :3].argmax(axis=1)]
+    block = len(unseen) // len(guesses)
+    assert np.mean(guesses == unseen.labels[block // 2 :: block]) > 0.9

@@ -19,6 +19,8 @@ MAX_ROWS = 4000
 PRIOR_SLOPE = 1.0
 PRIOR_OFFSET = 0.7
 PRIOR_WEIGHT = 0.01
+# Held-out rows are all of known classes, and cannot show that a low support should count.
+LEAST_SLOPE = 0.6
 # The share of right answers on held-out groups that may be called unknown.
 FALSE_UNKNOWN = 0.02
 # Between two classes, as at the edge of a bout, the likelier has nearly a half. That is no reason
@@ -75,7 +77,9 @@ def calibrate(
         prior = np.sum((guess - [PRIOR_SLOPE, PRIOR_OFFSET]) ** 2)
         return log_loss / max(len(right), 1) + PRIOR_WEIGHT * prior
 
-    slope, offset = minimize(cost, [PRIOR_SLOPE, PRIOR_OFFSET], method="BFGS", tol=1e-3).x
+    start = [PRIOR_SLOPE, PRIOR_OFFSET]
+    bounds = [(LEAST_SLOPE, None), (None, None)]
+    slope, offset = minimize(cost, start, method="L-BFGS-B", bounds=bounds, tol=1e-5).x
     smooth = replace(smooth, slope=float(slope), offset=float(offset))
     confidence = smooth.calibrate(fair_belief, fair_support).max(axis=1)[right]
     threshold = np.quantile(confidence, FALSE_UNKNOWN) if right.any() else 0
