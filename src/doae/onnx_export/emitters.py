@@ -136,7 +136,7 @@ def _pyramid(stage: Pyramid, rows: Value) -> Value:
                 apart = scale // stage.block
                 signals = (signals.cut(0, -apart, axis=2) + signals.cut(apart, axis=2)) / 2
             scale *= 2
-        n_groups, n_units, n_taps = octave.filters.shape
+        n_groups, _, n_taps = octave.filters.shape
         step, dilation, lead = stage.placing(octave)
         per_block = stage.block // step
         first = before // step - lead
@@ -147,8 +147,7 @@ def _pyramid(stage: Pyramid, rows: Value) -> Value:
         clipped = responses.clip(octave.low.reshape(-1, 1), octave.high.reshape(-1, 1))
         energies = (means(responses.op("Abs"), per_block) + 1).op("Log")
         both = energies.joined(means(clipped, per_block), axis=1) - octave.centres.reshape(-1, 1)
-        uses = np.tile((octave.mixes != 0).repeat(n_units, axis=0), (2, 1))
-        features.append(both.where(dead.op("Conv", uses[..., None]) < 0.5, 0))
+        features.append(both.where(dead.op("Conv", octave.uses[..., None]) < 0.5, 0))
     return features[0].joined(*features[1:], axis=1).reshape(stage.width, -1).transposed()
 
 

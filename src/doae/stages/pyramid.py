@@ -26,6 +26,12 @@ class Octave:
     high: np.ndarray  # (groups, units)
     centres: np.ndarray  # (2, groups, units): each feature's mean in training
 
+    @property
+    def uses(self) -> np.ndarray:
+        """(features, signals): whether each feature rests on each signal, in the output's order."""
+        by_filter = (self.mixes != 0).repeat(self.filters.shape[1], axis=0)
+        return np.vstack([by_filter, by_filter])  # Energies, then counts.
+
 
 class Placing(NamedTuple):
     """Where an octave's taps lie."""

@@ -84,8 +84,7 @@ def fit_features(
     pyramid = replace(pyramid, ahead=min(ahead, pyramid.padding[1]))
     pyramid, pieces = _centred(pyramid, pieces)
 
-    uses = [np.tile((octave.mixes != 0).repeat(UNITS, axis=0), (2, 1)) for octave in octaves]
-    signals = np.vstack(uses)
+    signals = np.vstack([octave.uses for octave in octaves])
     families = np.arange(2 * len(octaves)).repeat(n_groups * UNITS)
     is_shape = np.array([octave.filters.shape[-1] > 1 for octave in octaves])
     is_energy = (families % 2 == 0) & is_shape[families // 2]

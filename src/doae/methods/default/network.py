@@ -29,7 +29,7 @@ BATCH_CROPS = 16
 # The learning rate and α change after each epoch of this many steps.
 EPOCH_STEPS = 20
 LEARNING_RATE = 5e-3
-# Pre-training's α stays 1 for this many epochs, as in the paper.
+# Pre-training's α stays 1 for this many epochs, until the residuals mean something.
 WARM_UP = 3
 # The paper's γ. A component that cannot be restored at all keeps about a fifth of its α.
 GAMMA = 0.1

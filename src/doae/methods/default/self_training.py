@@ -7,8 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from doae.methods.default import rows as weighing
-from doae.methods.default.rows import LabelledRows, class_weights, group_means
+from doae.methods.default.rows import (
+    BALANCE,
+    GUESS_BALANCE,
+    LabelledRows,
+    class_weights,
+    group_means,
+)
 from doae.methods.default.smoother import FLOOR, fit_transitions, make_smoother
 from doae.parallel import in_threads
 from doae.recordings.runs import find_runs
@@ -43,7 +48,7 @@ class Targets(NamedTuple):
 
 
 def given_targets(rows: LabelledRows) -> Targets:
-    return Targets(rows.labels, class_weights(rows.labels, weighing.BALANCE), rows.labels)
+    return Targets(rows.labels, class_weights(rows.labels, BALANCE), rows.labels)
 
 
 def needs_guesses(rows: LabelledRows) -> bool:
@@ -75,9 +80,7 @@ def self_train(rows: LabelledRows, refit: Refit) -> Targets:
         # are learned from too.
         is_kept = _ranks(sureness, rows.groups * rows.n_classes + guesses) < kept_share
         labels = np.where(known | is_kept, guesses, -1)
-        weights = trust * given.weights + (1 - trust) * class_weights(
-            labels, weighing.GUESS_BALANCE
-        )
+        weights = trust * given.weights + (1 - trust) * class_weights(labels, GUESS_BALANCE)
         targets = Targets(labels, weights, guesses)
     return targets
 

@@ -8,12 +8,13 @@ import numpy as np
 from doae.recordings.runs import find_runs
 from doae.stages.decision import Smooth
 
-# The fields of `Smooth`, which says what each does.
+# The most rows that the smoother sees on either side.
 LAG = 16
 # Each row's evidence is weighed so that a typical run holds this many rows' worth, within bounds.
 # Long bouts then do not flicker, and brief ones are not smoothed away.
 EVIDENCE_A_RUN = 8
 LEAST_EVIDENCE = 0.15
+# Keeps any one row from ruling a class out.
 FLOOR = 1e-3
 # Changes of class that were never seen, allowed for each run that was.
 UNSEEN_CHANGES = 0.1
