@@ -44,7 +44,7 @@ def demo(
         unpack_trials(folder / "recordings")
         classifier.save(folder / "model.doae")
         write_csv(frame_tables(model, Labeller.of(model), test), folder / "predicted.csv")
-        _write_report(folder / "model.html", model, test + train, result)
+        write_report(folder / "model.html", model, test + train, result)
         record_outputs(folder)
     printing.show_learned(
         as_json,
@@ -110,43 +110,9 @@ def fit(
     lines = printing.fit_text(fitted, output)
     if page:
         result = fitted.evaluation or fitted.failure or "None was asked for."
-        lines.append(_write_report(page, fitted.model, recordings, result))
+        lines.append(write_report(page, fitted.model, recordings, result))
     data = printing.fit_data(fitted, output) | {"report": page and str(page)}
     printing.show_learned(as_json, classifier, data, "\n".join(lines))
-
-
-@command("evaluate recordings/ --method paper")
-def evaluate(
-    source: Source,
-    workers: Workers,
-    training: Training,
-    background: Background = None,
-    max_delay: MaxDelay = None,
-    folds: Annotated[int, Option(min=2, max=1000, help="At most this many folds.")] = 5,
-    report: Annotated[
-        Path | None,
-        Option("--report", "--output", "-o", metavar="PAGE", help="Instead of evaluation.html."),
-    ] = None,
-    no_report: NoReport = False,
-    as_json: AsJson = False,
-) -> None:
-    """Cross-validate by subject, else by recording, else by blocks of time."""
-    from doae.cli import printing
-    from doae.recordings.odd_files import warn_of_odd_files
-    from doae.workflows.search import score_fairly
-
-    classifier = training.classifier(background, max_delay)
-    inputs = source.inputs(training.settings_path)
-    page = None if no_report else report_path(report, None, inputs, "evaluation.html")
-    recordings = source.read()
-    warn_of_odd_files(recordings)
-    result = score_fairly(classifier, recordings, training.search(), folds)
-    paragraphs = printing.evaluation_text(result)
-    if page:
-        model = classifier.fit(recordings).fitted()
-        paragraphs.append(_write_report(page, model, recordings, result))
-    data = printing.evaluation_data(result) | {"report": page and str(page)}
-    printing.show_learned(as_json, classifier, data, *paragraphs)
 
 
 @command("search recordings/ --method paper -o settings.json")
@@ -213,7 +179,7 @@ def reproduce(
     )
 
 
-def _write_report(page: Path, *contents: Any) -> str:
+def write_report(page: Path, *contents: Any) -> str:
     from doae.report.model_report import write_model_report
 
     write_model_report(page, *contents)

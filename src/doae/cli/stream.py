@@ -1,8 +1,7 @@
-"""The commands that take a model out of the folder: live, and into other programs."""
+"""The command that applies a model to lines as they arrive."""
 
 import sys
 from itertools import chain, islice
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -10,8 +9,6 @@ from typer import Option
 from doae.cli import source
 from doae.cli.app import command
 from doae.cli.options import MinConfidence, ModelPath, open_classifier
-from doae.files import check_output
-from doae.terminal import plain
 
 
 @command("stream model.doae < live.csv")
@@ -49,17 +46,3 @@ def stream(
     print(delay_text(model), file=sys.stderr)
     labeller = Labeller.of(model, min_confidence)
     write_csv(stream_tables(model, labeller, chain(first, frames), rate), None)
-
-
-@command("export model.doae -o model.onnx")
-def export(
-    model_path: ModelPath,
-    output: Annotated[Path, Option("--output", "-o", help="The ONNX file to write.")],
-) -> None:
-    """Write a classifier as ONNX: raw frames in, probabilities out."""
-    from doae.model.file import load_model
-    from doae.onnx_export.writing import export_model
-
-    check_output(output, [model_path])
-    export_model(load_model(model_path), output)
-    print(plain(f"Wrote {output}."))

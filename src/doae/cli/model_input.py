@@ -1,0 +1,29 @@
+"""Reading data as a model needs it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from doae.cli.source import Source, names
+
+if TYPE_CHECKING:
+    from doae.model.model import Model
+    from doae.recordings.recording import Recording
+
+
+def read_for(
+    model: "Model", source: Source, output: Path | None, model_path: Path
+) -> "Sequence[Recording]":
+    from doae.io.output import check_format
+    from doae.model.scale_check import check_choice, check_scale
+
+    check_format(output)
+    check_choice(model, names(source.channels), names(source.exclude))
+    source.keep(map(model.intake.column_of, model.intake.channels))
+    # A log on change is read as in training.
+    max_gap = model.intake.max_gap
+    if max_gap is not None:
+        source.rate = source.rate or model.intake.rate
+        if source.max_gap is None and max_gap < float("inf"):
+            source.max_gap = str(max_gap)
+    return check_scale(model, source.read(output, model_path))

@@ -1,0 +1,53 @@
+"""The command that says what to label next."""
+
+import logging
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from doae.cli.app import command
+from doae.cli.model_input import read_for
+from doae.cli.options import (
+    AsJson,
+    CsvPath,
+    ModelPath,
+    Seed,
+    open_frame_model,
+)
+from doae.cli.source import Source
+from doae.cli.workers import Workers
+
+if TYPE_CHECKING:
+    pass
+
+log = logging.getLogger("doae")
+
+
+@command("suggest model.doae recordings/ --count 20")
+def suggest(
+    model_path: ModelPath,
+    source: Source,
+    workers: Workers,
+    output: CsvPath = None,
+    count: Annotated[int, Option(min=1, help="How many stretches.")] = 20,
+    seconds: Annotated[
+        float | None, Option(help="The length of each; by default the model's time scale.")
+    ] = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Pick the stretches most worth labelling next, as rows for labels.csv."""
+    from doae.cli import printing
+    from doae.io.output import write_tables
+    from doae.workflows.suggest import pick_stretches, sample_stretches
+
+    model = open_frame_model(model_path)
+    recordings = read_for(model, source, output, model_path)
+    stretches = sample_stretches(model, recordings, seconds, seed)
+    table = pick_stretches(model, stretches, count)
+    if len(table) < count:
+        log.warning("Only %d unlabelled stretches of that length are left.", len(table))
+    if output or not as_json:
+        write_tables([table], output)
+    if as_json:
+        printing.show(True, {"stretches": table.to_dict("records")})
