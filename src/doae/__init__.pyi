@@ -3,6 +3,7 @@ from .estimators.frames import FrameClassifier as FrameClassifier
 from .estimators.frames import SignalEncoder as SignalEncoder
 from .estimators.loading import load as load
 from .estimators.recording_classifier import RecordingClassifier as RecordingClassifier
+from .estimators.states import StateFinder as StateFinder
 from .estimators.tables import RBM as RBM
 from .estimators.tables import AutoEncoder as AutoEncoder
 from .estimators.tables import StackedClassifier as StackedClassifier

@@ -24,12 +24,10 @@ Fitted = TypeVar("Fitted", Model, TableModel)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Estimator(BaseEstimator, parameters.LayerParameters, Generic[Fitted]):
+class Estimator(BaseEstimator, Generic[Fitted]):
     saved_as: ClassVar[str]
     """The class's tag in a model file. A subclass inherits it, and so loads as doae's own class."""
 
-    method: str = "default"
-    n_components: int | None = None
     random_state: int | None = None
 
     def __post_init__(self) -> None:
@@ -64,13 +62,7 @@ class Estimator(BaseEstimator, parameters.LayerParameters, Generic[Fitted]):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RecordingEstimator(
-    Estimator[Model],
-    parameters.AutoEncoderParameters,
-    parameters.BoltzmannParameters,
-    parameters.LabelParameters,
-    parameters.TimeParameters,
-):
+class RecordingEstimator(Estimator[Model]):
     @property
     def signals_(self) -> pd.DataFrame:
         return self.fitted().signals
@@ -83,6 +75,18 @@ class RecordingEstimator(
     def _recordings(self, X: Any, y: Any = None) -> list[Recording]:
         """For the fitted model, which takes a bare array's columns as its own channels."""
         return as_recordings(X, y, self.fitted().intake.channels)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MethodEstimator(
+    RecordingEstimator,
+    parameters.MethodParameters,
+    parameters.AutoEncoderParameters,
+    parameters.BoltzmannParameters,
+    parameters.LabelParameters,
+    parameters.TimeParameters,
+):
+    """An estimator of recordings that takes any method, with its settings."""
 
     def learner(self) -> Learner:
         """The method with its settings applied; an error if they do not suit it."""

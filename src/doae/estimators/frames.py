@@ -14,7 +14,7 @@ from sklearn.preprocessing import scale as standardise
 
 from doae.errors import DoaeError
 from doae.estimators import parameters
-from doae.estimators.base import RecordingEstimator
+from doae.estimators.base import MethodEstimator, RecordingEstimator
 from doae.faults.alarms import FALSE_ALARMS
 from doae.faults.fitting import fault_sample, fit_fault_model
 from doae.io.objects import as_recordings
@@ -107,9 +107,44 @@ class FrameEstimator(RecordingEstimator):
         return self
 
 
+class FramePredictor(FrameEstimator):
+    """What a model can do that gives each frame a class or a state."""
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.fitted().classes
+
+    @property
+    def min_confidence_(self) -> float:
+        return self.fitted().min_confidence
+
+    @property
+    def delay_(self) -> float:
+        return self.fitted().delay
+
+    def predict_proba(self, X: Any) -> list[np.ndarray]:
+        """An (n_frames, n_classes) array for each recording."""
+        model = self.fitted()
+        return model.probabilities(check_scale(model, self._recordings(X)))
+
+    def predict(self, X: Any) -> list[np.ndarray]:
+        """The likeliest class of every frame. `doae.label_frames` can also say unknown."""
+        model = self.fitted()
+        classes = model.classes
+        return [classes[x] for x in model.likeliest(check_scale(model, self._recordings(X)))]
+
+    def stream(self, channels: Sequence[Any] | None = None, rate: float | None = None) -> Stream:
+        """An object that is fed frames, and gives the labels of `predict` after `delay_` seconds.
+
+        `channels` names the columns of the arrays that will be fed, and `rate` is theirs. Both
+        are by default the model's.
+        """
+        return Stream(self.fitted(), channels, rate)
+
+
 @parameters.describe_settings()
 @dataclass(eq=False, repr=False, kw_only=True)
-class FrameClassifier(FrameEstimator):
+class FrameClassifier(FramePredictor, MethodEstimator):
     """Labels every frame, having learned from labelled and unlabelled frames alike.
 
     `X` is a list of recordings, arrays (n_frames, n_channels) or DataFrames, or one of them, or
@@ -158,18 +193,6 @@ class FrameClassifier(FrameEstimator):
     background: Any = None
     max_delay: float | None = None
 
-    @property
-    def classes_(self) -> np.ndarray:
-        return self.fitted().classes
-
-    @property
-    def min_confidence_(self) -> float:
-        return self.fitted().min_confidence
-
-    @property
-    def delay_(self) -> float:
-        return self.fitted().delay
-
     def fit(self, X: Any, y: Any = None) -> Self:
         learner = self.learner()
         max_delay = checked_delay(self.max_delay)
@@ -177,25 +200,6 @@ class FrameClassifier(FrameEstimator):
         prepared = prepare(recordings, require_classes(recordings), learner, self.random_state)
         learned = learner.fit_classifier(prepared.data, allowed_delay(max_delay, prepared))
         return self._keep(prepared, learned)
-
-    def predict_proba(self, X: Any) -> list[np.ndarray]:
-        """An (n_frames, n_classes) array for each recording."""
-        model = self.fitted()
-        return model.probabilities(check_scale(model, self._recordings(X)))
-
-    def predict(self, X: Any) -> list[np.ndarray]:
-        """The likeliest class of every frame. `doae.label_frames` can also say unknown."""
-        model = self.fitted()
-        classes = model.classes
-        return [classes[x] for x in model.likeliest(check_scale(model, self._recordings(X)))]
-
-    def stream(self, channels: Sequence[Any] | None = None, rate: float | None = None) -> Stream:
-        """An object that is fed frames, and gives the labels of `predict` after `delay_` seconds.
-
-        `channels` names the columns of the arrays that will be fed, and `rate` is theirs. Both
-        are by default the model's.
-        """
-        return Stream(self.fitted(), channels, rate)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Accuracy over the labelled frames."""
@@ -212,7 +216,8 @@ class FrameClassifier(FrameEstimator):
 
 
 @parameters.describe_settings()
-class SignalEncoder(FrameEstimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class SignalEncoder(FrameEstimator, MethodEstimator):
     """Learns a compact code for every frame, without labels.
 
     It takes the same `X` as `FrameClassifier`.

@@ -9,6 +9,7 @@ import numpy as np
 from doae.errors import DoaeError
 from doae.estimators.frames import FrameClassifier, SignalEncoder
 from doae.estimators.recording_classifier import RecordingClassifier
+from doae.estimators.states import StateFinder
 from doae.estimators.tables import RBM, AutoEncoder, StackedClassifier
 from doae.model.file import load_model
 from doae.model.model import TableModel
@@ -16,6 +17,7 @@ from doae.model.model import TableModel
 ESTIMATORS = (
     FrameClassifier,
     SignalEncoder,
+    StateFinder,
     RecordingClassifier,
     AutoEncoder,
     RBM,

@@ -54,7 +54,9 @@ def _entry(name: str, recipes: Mapping[str, Recipe]) -> str:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class LayerParameters:
+class MethodParameters:
+    method: str = "default"
+    n_components: int | None = None
     hidden: tuple[int, ...] | None = None
     pretraining: str | None = None
     weight_decay: float | None = None

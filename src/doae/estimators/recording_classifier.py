@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
 from doae.estimators import parameters
-from doae.estimators.base import RecordingEstimator
+from doae.estimators.base import MethodEstimator
 from doae.io.objects import as_recordings
 from doae.methods.default.recording_head import fit_recording_head
 from doae.methods.prepare import prepare, require_classes
@@ -18,7 +18,7 @@ from doae.recordings.recording import Recording
 
 
 @parameters.describe_settings()
-class RecordingClassifier(ClassifierMixin, RecordingEstimator):
+class RecordingClassifier(ClassifierMixin, MethodEstimator):
     """Gives each recording one label. Recordings without a label still train the encoder.
 
     `X` is as for `FrameClassifier`, or in aeon's layouts: a (case, channel, time) or

@@ -46,6 +46,7 @@ class TableEstimator(
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
     Estimator[TableModel],
+    parameters.MethodParameters,
     parameters.BoltzmannParameters,
 ):
     recipes: ClassVar[Mapping[str, StackRecipe]] = TABLE_RECIPES

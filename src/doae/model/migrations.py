@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 Fields = dict[str, Any]
 
@@ -46,8 +46,14 @@ def _from_format_2(tag: str, fields: Fields) -> str:
     return tag
 
 
+def _from_format_3(tag: str, fields: Fields) -> str:
+    """Every field that format 4 added has a default under which a model does as it did."""
+    return tag
+
+
 # By the format that each starts from.
 MIGRATIONS = {
     1: _from_format_1,
     2: _from_format_2,
+    3: _from_format_3,
 }

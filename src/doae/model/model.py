@@ -100,6 +100,8 @@ class Model:
     """The fault model, if one was fitted. Read it as `fault_model`."""
     labels_recordings: bool = False
     """Whether the head labels whole recordings, from their `summaries`, rather than frames."""
+    finds_states: bool = False
+    """Whether the classes are states that were found without labels."""
 
     @property
     def labels_frames(self) -> bool:

@@ -1,0 +1,1 @@
+"""States that recur, found without labels."""
