@@ -1,21 +1,29 @@
 """What was read, for `doae inspect`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from doae.parallel import on_workers
+from doae.recordings.body_options import BodyOptions
 from doae.recordings.label_copies import find_label_copies
 from doae.recordings.labels import label_counts
 from doae.recordings.odd_files import find_odd_files
 from doae.recordings.overlaps import find_repeats, repeat_remarks
 from doae.recordings.recording import Recording
 
+# Each gives whole sentences on what a fit would take for a body's points, or for inertial axes.
+BODY_REMARKS: tuple[Callable[[Sequence[Recording], BodyOptions], list[str]], ...] = ()
 
-def describe(recordings: Sequence[Recording], remarks: Sequence[str]) -> dict[str, Any]:
+
+def describe(
+    recordings: Sequence[Recording],
+    remarks: Sequence[str],
+    options: BodyOptions = BodyOptions(),  # noqa: B008
+) -> dict[str, Any]:
     """Plain data: the recordings and their totals, the channels, labels, notes and warnings."""
     oddities = find_odd_files(recordings)
     repeats = find_repeats(recordings)
@@ -29,6 +37,7 @@ def describe(recordings: Sequence[Recording], remarks: Sequence[str]) -> dict[st
         "totals": totals,
         "channels": dict(Counter(name for r in recordings for name in r.channels)),
         "ranges": _ranges(recordings),
+        "bodies": [line for remark in BODY_REMARKS for line in remark(recordings, options)],
         "labels": dict(sorted(sum(map(label_counts, recordings), Counter()).items())),
         "notes": dict(Counter(note for r in recordings for note in r.notes)),
         "annotations": [

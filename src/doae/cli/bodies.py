@@ -1,0 +1,52 @@
+"""The options that say how points and worn sensors are prepared."""
+
+from typing import Annotated
+
+from typer import Option
+
+from doae.cli.source import names
+
+PANEL = "Bodies"
+
+Points = Annotated[
+    list[str] | None,
+    Option(
+        metavar="A,B",
+        help="Which named points are a body's: these, all or none. Else their distances decide.",
+        rich_help_panel=PANEL,
+    ),
+]
+Up = Annotated[
+    str | None,
+    Option(
+        metavar="AXIS",
+        help="Which way is up for points in 3-D, as in z or -y. Else the data decides.",
+        rich_help_panel=PANEL,
+    ),
+]
+KeepPlace = Annotated[
+    bool,
+    Option(
+        "--keep-place",
+        help="Also learn from where a body is and which way it faces, as in a maze.",
+        rich_help_panel=PANEL,
+    ),
+]
+AnyOrientation = Annotated[
+    bool,
+    Option(
+        "--any-orientation",
+        help="Ignore how inertial sensors are turned, as on a collar or in a pocket.",
+        rich_help_panel=PANEL,
+    ),
+]
+
+
+def chosen_points(given: list[str] | None) -> str | tuple[str, ...] | None:
+    """What --points says, as the estimators take it."""
+    from doae.recordings.body_options import ALL, NONE
+
+    points = tuple(names(given))
+    if points in ((ALL,), (NONE,)):
+        return points[0]
+    return points or None

@@ -1,0 +1,50 @@
+"""Signals that are derived from the intake's before scaling, such as a posture from raw points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from doae.stages.layers import Concat, Lags
+from doae.stages.stage import Stage
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """New signals, and how they are made. One that only keeps `facts` has none."""
+
+    stages: tuple[Stage, ...] = ()
+    """From all the intake's signals to the new ones alone.
+
+    They give a row for each row, in the input's type, with NaN for what is missing. They do not
+    look ahead, so they add no delay.
+    """
+    names: tuple[str, ...] = ()
+    sources: tuple[tuple[int, ...], ...] = ()
+    """For each new signal, the positions of the intake's signals that its scores count for."""
+    replaced: frozenset[int] = frozenset()
+    """Positions of the intake's signals that the method is not to see."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What the model keeps for checks and drawings, under a key for this kind of derivation."""
+
+
+def combined(derivations: Sequence[Derivation], signals: Sequence[str]) -> Derivation:
+    """The intake's `signals` that nothing replaces, and then each derivation's in turn."""
+    replaced = frozenset(at for derivation in derivations for at in derivation.replaced)
+    kept = [at for at in range(len(signals)) if at not in replaced]
+    names = [signals[at] for at in kept]
+    sources: list[tuple[int, ...]] = [(at,) for at in kept]
+    branches = []
+    facts = {}
+    for derivation in derivations:
+        names += derivation.names
+        sources += derivation.sources
+        facts |= derivation.facts
+        if derivation.stages:
+            branches.append(derivation.stages)
+    if branches and kept:
+        selection = Lags(signals=np.array(kept), lags=np.zeros(len(kept), dtype=int))
+        branches.insert(0, (selection,) if replaced else ())
+    stages = (Concat(tuple(branches)),) if branches else ()
+    return Derivation(stages, tuple(names), tuple(sources), replaced, facts)
