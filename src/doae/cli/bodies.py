@@ -1,10 +1,13 @@
 """The options that say how points and worn sensors are prepared."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from doae.cli.source import names
+
+if TYPE_CHECKING:
+    from doae.recordings.body_options import BodyOptions
 
 PANEL = "Bodies"
 
@@ -42,11 +45,15 @@ AnyOrientation = Annotated[
 ]
 
 
-def chosen_points(given: list[str] | None) -> str | tuple[str, ...] | None:
-    """What --points says, as the estimators take it."""
-    from doae.recordings.body_options import ALL, NONE
+def body_options(
+    points: list[str] | None,
+    up: str | None,
+    keep_place: bool = False,
+    any_orientation: bool = False,
+) -> "BodyOptions":
+    """The options, checked. Their fields are the estimators' parameters."""
+    from doae.recordings.body_options import ALL, NONE, BodyOptions
 
-    points = tuple(names(given))
-    if points in ((ALL,), (NONE,)):
-        return points[0]
-    return points or None
+    named = tuple(names(points))
+    chosen = named[0] if named in ((ALL,), (NONE,)) else named
+    return BodyOptions(chosen or None, up, keep_place, any_orientation)
