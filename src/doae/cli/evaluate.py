@@ -36,6 +36,7 @@ def evaluate(
 ) -> None:
     """Cross-validate by subject, else by recording, else by blocks of time."""
     from doae.cli import printing
+    from doae.cli.scores import evaluation_text
     from doae.recordings.odd_files import warn_of_odd_files
     from doae.workflows.search import score_fairly
 
@@ -45,9 +46,9 @@ def evaluate(
     recordings = source.read()
     warn_of_odd_files(recordings)
     result = score_fairly(classifier, recordings, training.search(), folds)
-    paragraphs = printing.evaluation_text(result)
+    paragraphs = evaluation_text(result)
     if page:
         model = classifier.fit(recordings).fitted()
         paragraphs.append(write_report(page, model, recordings, result))
-    data = printing.evaluation_data(result) | {"report": page and str(page)}
+    data = result.to_dict() | {"report": page and str(page)}
     printing.show_learned(as_json, classifier, data, *paragraphs)

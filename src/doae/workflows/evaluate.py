@@ -28,7 +28,7 @@ from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
 from doae.recordings.splits import Fold, Span, related, split
 from doae.seeds import make_rng
-from doae.workflows.guesses import Guess, fill_guesses
+from doae.workflows.guesses import Guess, fill_guesses, guess_frames
 from doae.workflows.metrics import Evaluation, score_folds
 
 # `fit` scores the first of this many folds, and `search` leaves that one out.
@@ -56,6 +56,13 @@ def evaluate(estimator: FrameClassifier, X: Any, y: Any = None, *, folds: int = 
     """
     require(estimator, FrameClassifier)
     return cross_validate(estimator, as_recordings(X, y), folds)
+
+
+def score_model(model: Model, recordings: Sequence[Recording]) -> Evaluation:
+    """A fitted model's agreement with the labels of recordings."""
+    guesses = guess_frames(model, recordings)
+    result = score_folds("recording", model.classes, [(recordings, [x.numbers for x in guesses])])
+    return replace(result, guesses=dict(enumerate(guesses)))
 
 
 def partitions(

@@ -50,6 +50,28 @@ class Evaluation:
         return float(np.nanmean(self.f1))
 
     @property
+    def summary(self) -> str:
+        return f"accuracy {self.accuracy:.1%}, macro-F1 {self.macro_f1:.1%}"
+
+    @property
+    def failings(self) -> list[str]:
+        """What must be said before any score."""
+        return [f'The model never finds "{name}".' for name in self.f1.index[self.f1 == 0]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "split": self.split,
+            "accuracy": self.accuracy,
+            "macro_f1": self.macro_f1,
+            "fold_accuracies": self.fold_accuracies,
+            "classes": self.confusion.index.tolist(),
+            "confusion": self.confusion.to_numpy().tolist(),
+            "events": self.events.to_dict("index"),
+            "groups": self.groups.to_dict("index"),
+            "caveat": self.caveat,
+        }
+
+    @property
     def scarce_classes(self) -> pd.Index:
         """Those with too few held-out runs for their F1 to mean much."""
         return pd.Index([name for name, count in self.runs.items() if count < ENOUGH_RUNS_A_CLASS])
