@@ -41,7 +41,7 @@ def recording(request):
 
 
 def test_a_copy_keeps_every_argument(recording):
-    others = {"values", "labels", "times", "lines"}
+    others = {"values", "labels", "answers", "origins", "times", "lines"}
     assert DETAILS.keys() | others == inspect.signature(doae.Recording).parameters.keys()
     for copy in (recording.replace(), recording.loaded(), recording.replace(values=VALUES)):
         assert {name: getattr(copy, name) for name in DETAILS} == DETAILS

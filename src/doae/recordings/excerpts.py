@@ -9,6 +9,7 @@ import numpy as np
 
 from doae.parallel import batches, on_workers
 from doae.recordings.chunks import chunks
+from doae.recordings.labels import labels_and_answers
 from doae.recordings.pieces import taking_turns
 from doae.recordings.recording import Recording
 from doae.recordings.runs import end_to_end
@@ -58,12 +59,13 @@ def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Rec
 
 def _places(recordings: Sequence[Recording], budget: int, rng: np.random.Generator) -> list[Place]:
     """Stretches of at most `budget` frames in all, in order. Neighbours are one stretch."""
-    labels = {label for recording in recordings for label in recording.runs.values}
+    # What is none of the classes takes its turn too, so that its look-alikes can be told.
+    said = [labels_and_answers(recording) for recording in recordings]
+    labels = {label for runs in said for label in runs.values}
     size = max(budget // max(N_EXCERPTS, EXCERPTS_A_CLASS * len(labels)), 1)
     places = []
     present = []
-    for number, recording in enumerate(recordings):
-        runs = recording.runs
+    for number, (recording, runs) in enumerate(zip(recordings, said, strict=True)):
         for own, _ in chunks(len(recording), size):
             places.append(Place(number, own.start, own.stop))
             present.append(set(runs.cut(own.start, own.stop).values))
@@ -95,6 +97,8 @@ def _joined(parts: Sequence[Recording]) -> Recording:
         values=np.concatenate([part.values for part in parts]),
         times=np.concatenate([part.times for part in parts]),
         labels=end_to_end([part.runs for part in parts]),
+        answers=end_to_end([part.answers for part in parts]),
+        origins=end_to_end([part.origins for part in parts]),
         boundaries=boundaries,
         lines=None,
     )

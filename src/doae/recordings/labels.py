@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.recordings.marks import DRAWN, NONE, PERSON_MADE, SKIP, unless_blank
 from doae.recordings.recording import Recording
-from doae.recordings.runs import Runs
+from doae.recordings.runs import Runs, aligned
 
 UNLABELLED = -1
 UNKNOWN = "unknown"
@@ -100,15 +101,43 @@ def unlabelled_between(recording: Recording, start: int, stop: int) -> Recording
     return recording.replace(labels=runs._replace(values=values))
 
 
+def labels_and_answers(recording: Recording) -> Runs:
+    """Each frame's class, or else its answer, or else None."""
+    if not unless_blank(recording.answers):
+        return recording.runs
+    labels, answers = aligned(recording.runs, recording.answers)
+    return labels._replace(values=np.where(pd.isna(labels.values), answers.values, labels.values))
+
+
+def scorable(recording: Recording, origins: Collection[str] = PERSON_MADE) -> Recording:
+    """With only the labels of these origins: by default, all that no model made.
+
+    A label of no stated origin is "drawn". The others become "(skip)", which no background fills.
+    """
+    said, stated = aligned(labels_and_answers(recording), recording.origins)
+    is_wanted = np.array([(origin or DRAWN) in origins for origin in stated.values])
+    is_dropped = pd.notna(said.values) & ~is_wanted
+    if not is_dropped.any():
+        return recording
+    said.values[is_dropped] = SKIP
+    return recording.replace(labels=said)
+
+
 def with_background(recordings: Sequence[Recording], name: Any) -> list[Recording]:
-    """Give `name` to the unlabelled frames of every recording that has some labels."""
+    """Give `name` to "(none)", and to the unanswered frames of recordings that have labels."""
     if name is None:
         return list(recordings)
-
-    def filled(label: Any) -> Any:
-        return name if label is None else label
-
-    return [relabelled(r, filled) if label_counts(r) else r for r in recordings]
+    filled = []
+    for recording in recordings:
+        said = labels_and_answers(recording)
+        background = (NONE, None) if label_counts(recording) else (NONE,)
+        is_background = np.array([label in background for label in said.values])
+        if is_background.any():
+            values = said.values.copy()
+            values[is_background] = name
+            recording = recording.replace(labels=said._replace(values=values))
+        filled.append(recording)
+    return filled
 
 
 def looks_like_events(recordings: Sequence[Recording]) -> bool:

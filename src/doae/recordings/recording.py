@@ -13,6 +13,7 @@ from doae.recordings.chunks import chunks
 from doae.recordings.clock import EPOCH, UNIX, Clock, stamps
 from doae.recordings.details import Event, Motion, Source, State
 from doae.recordings.frames import ArrayFrames, Frames
+from doae.recordings.marks import NONE, ORIGINS, SKIP, take_answers, unless_blank
 from doae.recordings.runs import Runs, find_runs
 
 # A table wider than this nearly always has its frames along the columns.
@@ -60,10 +61,17 @@ class Recording:
         Frames a second. Without it, time is counted in frames.
     labels : optional
         One label a frame (None where unlabelled), or one for the whole recording.
+        "(skip)" and "(none)" are no classes, and become `answers`.
     subject : str, optional
         The person or machine recorded. Validation keeps a subject's recordings together.
     name : str, optional
         What messages and outputs call this recording.
+    answers : optional
+        Like `labels`, for frames that have no class: "(skip)" is not suggested again, and
+        "(none)" is none of the classes.
+    origins : optional
+        Like `labels`: where each came from. None, "drawn", "suggested" or "random" for a
+        person's, and "accepted" or "state" for a model's, which are learned from but never scored.
     source : Source, optional
         The file, and the part of it, that it was read from. It is the name unless one is given.
     times : array of shape (n_frames,), optional
@@ -109,6 +117,8 @@ class Recording:
         subject: Any = None,
         name: str | None = None,
         *,
+        answers: Any = None,
+        origins: Any = None,
         source: Source | None = None,
         times: Any = None,
         clock: Clock | None = None,
@@ -139,7 +149,11 @@ class Recording:
         self.units = {name: units[name] for name in self.channels if units.get(name)}
         states = states or {}
         self.states = {name: State(*states[name]) for name in self.channels if name in states}
-        self._labels: Runs | np.ndarray | None = self._checked_labels(labels)
+        self._labels: Runs | np.ndarray | None
+        self._labels, self._answers = take_answers(
+            self._checked_labels(labels), self._checked_marks(answers, "answers", (SKIP, NONE))
+        )
+        self._origins = self._checked_marks(origins, "origins", ORIGINS)
         self.subject = None if subject is None else str(subject)
         self.boundaries = tuple(sorted({int(at) for at in boundaries if 0 < at < len(self)}))
         self.clock = clock
@@ -189,7 +203,7 @@ class Recording:
 
     @labels.setter
     def labels(self, labels: Any) -> None:
-        self._labels = self._checked_labels(labels)
+        self._labels, self._answers = take_answers(self._checked_labels(labels), self._answers)
 
     @property
     def has_labels(self) -> bool:
@@ -199,9 +213,19 @@ class Recording:
     @property
     def runs(self) -> Runs:
         """The labels, in the little memory that their runs take."""
-        if isinstance(self._labels, Runs):
-            return self._labels
-        return self._checked_labels(self._labels) or self._one_run(None)
+        labels, _ = self._labels_and_answers()
+        return labels or self._one_run(None)
+
+    @property
+    def answers(self) -> Runs:
+        """Runs of "(skip)", "(none)" and None. Only frames with no label have an answer."""
+        _, answers = self._labels_and_answers()
+        return answers or self._one_run(None)
+
+    @property
+    def origins(self) -> Runs:
+        """Runs that say where the labels and answers came from; None where that is not stated."""
+        return self._origins or self._one_run(None)
 
     @property
     def lines(self) -> np.ndarray | None:
@@ -285,6 +309,9 @@ class Recording:
             "max_gap": self.max_gap,
             "notes": self.notes,
         }
+        # New frames with new labels have nothing to do with the old marks.
+        if not changes.keys() >= {"values", "labels"}:
+            arguments |= {"answers": self._labels_and_answers()[1], "origins": self._origins}
         changes_frames = changes.keys() & {"values", "times", "lines"}
         changes_spacing = "rate" in changes and self.in_memory
         if (changes_frames or changes_spacing) and not isinstance(changes.get("values"), Frames):
@@ -301,9 +328,12 @@ class Recording:
         start, stop, _ = slice(start, stop).indices(len(self))
         if start >= stop:
             raise self.error(f"no frame lies from {start} to {stop}. Give a range within it.")
+        labels, answers = self._labels_and_answers()
         return self.replace(
             values=self.frames.cut(start, stop),
-            labels=self.runs.cut(start, stop) if self.has_labels else None,
+            labels=labels.cut(start, stop) if labels else None,
+            answers=answers.cut(start, stop) if answers else None,
+            origins=self._origins.cut(start, stop) if self._origins else None,
             boundaries=[at - start for at in self.boundaries],
         )
 
@@ -324,6 +354,11 @@ class Recording:
     def _read(self) -> ArrayFrames:
         check_size(self.name, *self.frames.shape)
         return self.frames.read()
+
+    def _labels_and_answers(self) -> tuple[Runs | None, Runs | None]:
+        if isinstance(self._labels, np.ndarray):  # The caller has it, and may have changed it.
+            return take_answers(self._checked_labels(self._labels), self._answers)
+        return self._labels, self._answers
 
     def _checked_frames(self, values: Any, times: Any, lines: np.ndarray | None) -> Frames:
         if isinstance(values, Frames):
@@ -366,7 +401,15 @@ class Recording:
             raise self.error(f'{count} channels are named "{name}". Give each its own name.')
         return names
 
-    def _checked_labels(self, labels: Any) -> Runs | None:
+    def _checked_marks(self, marks: Any, name: str, choices: Sequence[str]) -> Runs | None:
+        runs = unless_blank(self._checked_labels(marks, name))
+        if runs and (unknown := set(runs.values) - {None, *choices}):
+            raise self.error(
+                f'the {name} include "{unknown.pop()}". Give None or one of: {", ".join(choices)}.'
+            )
+        return runs
+
+    def _checked_labels(self, labels: Any, name: str = "labels") -> Runs | None:
         if labels is None:
             return None
         if not isinstance(labels, Runs | pd.Categorical):
@@ -376,7 +419,7 @@ class Recording:
         shape = (int(labels.stops[-1]),) if isinstance(labels, Runs) else labels.shape
         if shape != (len(self),):
             raise self.error(
-                f"labels of shape {shape} for {len(self)} frames. "
+                f"{name} of shape {shape} for {len(self)} frames. "
                 "Give one label a frame, or a single label."
             )
         if isinstance(labels, Runs):
@@ -386,7 +429,7 @@ class Recording:
             codes, names = pd.factorize(labels)
             runs = find_runs(codes)
         # A missing label has the code -1, and so finds the None at the end.
-        names = np.array([*(None if name == "" else name for name in names), None], object)
+        names = np.array([*(None if x == "" else x for x in names), None], object)
         return runs._replace(values=names[runs.values]).merged()
 
     def _one_run(self, label: Any) -> Runs:

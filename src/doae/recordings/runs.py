@@ -23,6 +23,10 @@ class Runs(NamedTuple):
         """A value for each position."""
         return np.repeat(self.values, self.lengths)
 
+    def blank(self) -> "Runs":
+        """One run of None that is as long as these."""
+        return Runs.starting(np.array([0]), np.array([None]), self.stops[-1])
+
     def at(self, positions: np.ndarray) -> np.ndarray:
         return self.values[np.searchsorted(self.stops, positions, "right")]
 
@@ -51,6 +55,17 @@ def find_runs(values: np.ndarray, boundaries: Sequence[int] = ()) -> Runs:
     starts = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
     starts = np.union1d(starts, boundaries) if len(boundaries) else starts
     return Runs.starting(starts, values[starts], len(values))
+
+
+def aligned(*sequences: Runs) -> list[Runs]:
+    """Copies of sequences of one length, each parted wherever any of them changes.
+
+    >>> first, second = aligned(find_runs(np.array([7, 7, 2])), find_runs(np.array([1, 5, 5])))
+    >>> first.values, second.values
+    (array([7, 7, 2]), array([1, 5, 5]))
+    """
+    starts = np.unique(np.concatenate([runs.starts for runs in sequences]))
+    return [Runs.starting(starts, runs.at(starts), runs.stops[-1]) for runs in sequences]
 
 
 def end_to_end(parts: Sequence[Runs]) -> Runs:

@@ -72,18 +72,24 @@ def suggest(
 
 def pick_stretches(model: Model, stretches: Stretches, count: int) -> pd.DataFrame:
     """The rows for labels.csv. Each stretch is moved to lie within its segment."""
-    recordings, seconds, places, codes, labels = stretches
+    recordings, _, places, codes, labels = stretches
     rows = []
     for choice in _cover(places, codes, labels >= 0, count):
-        number, segment, middle, _ = places[choice]
-        recording = recordings[int(number)]
-        span = recording.segments[int(segment)]
-        rate = recording.rate or model.intake.rate or 1
-        length = np.clip(round(seconds * rate), 1, span.stop - span.start)
-        start = np.clip(round(span.start + middle - length / 2), span.start, span.stop - length)
-        times = interval_columns(recording, np.array([start]), np.array([start + length]))
+        number, start, stop = frames_of(model, stretches, choice)
+        recording = recordings[number]
+        times = interval_columns(recording, np.array([start]), np.array([stop]))
         rows.append([recording.name or int(number), times["start"][0], times["end"][0], ""])
     return pd.DataFrame(rows, columns=["file", "start", "end", "label"])
+
+
+def frames_of(model: Model, stretches: Stretches, at: int) -> tuple[int, int, int]:
+    number, segment, middle, _ = stretches.places[at]
+    recording = stretches.recordings[int(number)]
+    span = recording.segments[int(segment)]
+    rate = recording.rate or model.intake.rate or 1
+    length = np.clip(round(stretches.seconds * rate), 1, span.stop - span.start)
+    start = np.clip(round(span.start + middle - length / 2), span.start, span.stop - length)
+    return int(number), int(start), int(start + length)
 
 
 def sample_stretches(

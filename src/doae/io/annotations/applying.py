@@ -1,5 +1,6 @@
 """Putting entries onto a recording's frames, and saying which did not fit."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -8,8 +9,10 @@ import numpy as np
 
 from doae.io.annotations.entry import Entry, Key, TimeBase, place, within
 from doae.io.annotations.painting import Painted, paint
+from doae.io.annotations.precedence import ranked
 from doae.recordings.details import Assumption
-from doae.recordings.labels import subject_key
+from doae.recordings.labels import labels_and_answers, subject_key
+from doae.recordings.marks import SKIP
 from doae.recordings.recording import Recording
 
 HOW = {
@@ -33,39 +36,75 @@ class Applied(NamedTuple):
     remarks: list[str]
 
 
+class Placed(NamedTuple):
+    entries: list[Entry]
+    """Those that lie within the recording."""
+    frames: np.ndarray
+    """(entries, 2): where each starts and stops."""
+    notes: list[str]
+
+
 def apply_entries(
     recording: Recording, entries: Sequence[Entry], offset: float, is_zone_given: bool = False
 ) -> Applied:
     """Intervals override a whole recording's label, and both override a label column."""
-    whole = [entry for entry in entries if not entry.spans]
-    # A whole recording's label corrects all that came before it.
-    rank = max((entry.rank for entry in whole if entry.label), default=0)
-    label = _only([entry for entry in whole if entry.rank == rank], "label", recording)
-    background = recording.replace(labels=label).runs if label else recording.runs
+    entries = ranked(entries)
     first_rank = min((entry.rank for entry in entries), default=0)
-    timed = [x for x in entries if x.spans and (x.label or (x.erases and x.rank > first_rank))]
-    corrected = [entry for entry in timed if entry.rank < rank]
-    timed = [entry for entry in timed if entry.rank >= rank]
+    claims = [x for x in entries if x.label or (x.spans and x.erases and x.rank > first_rank)]
+    # A whole recording's label corrects all that came before it.
+    rank = max((entry.rank for entry in claims if _is_background(entry)), default=0)
+    used = {entry.key for entry in entries if not entry.spans}
+    used |= {entry.key for entry in claims if entry.rank < rank}
+    claims = [entry for entry in claims if entry.rank >= rank]
     if not recording.rate:
-        recording = _with_rate(recording, timed)
+        recording = _with_rate(recording, [entry for entry in claims if entry.spans])
 
-    spans_by_file = [np.empty((0, 2))]
+    placed, frames, notes = place_entries(recording, claims, offset, is_zone_given)
+    used |= {x.key for x, (start, stop) in zip(placed, frames, strict=True) if stop > start}
+    labelled, remarks = with_entries(recording, placed, frames)
+    subject = _only(entries, "subject", recording) or recording.subject
+    return Applied(labelled.replace(subject=subject).with_notes(notes), used, remarks)
+
+
+def place_entries(
+    recording: Recording, entries: Sequence[Entry], offset: float, is_zone_given: bool = False
+) -> Placed:
+    """The frames of each entry. `offset` moves those that state no origin."""
+    groups = defaultdict(list)
+    for entry in entries:
+        if entry.spans:
+            groups[entry.source, bool(entry.origin)].append(entry)
+    timed = []
+    spans_by_group = [np.empty((0, 2))]
     notes = []
-    for _, group in groupby(timed, key=lambda entry: entry.source):
-        own_spans, own_notes = _best_spans(list(group), recording, offset, is_zone_given)
-        spans_by_file.append(own_spans)
-        notes += own_notes
-    spans = np.concatenate(spans_by_file)
+    for (_, has_origin), group in groups.items():
+        own_offset = 0 if has_origin else offset
+        own_spans, own_notes = _best_spans(group, recording, own_offset, is_zone_given)
+        timed += group
+        spans_by_group.append(own_spans)
+        notes += [note for note in own_notes if note not in notes]
+    spans = np.concatenate(spans_by_group)
     inside = np.flatnonzero(within(spans, recording))
     placed = [timed[at] for at in inside]
     frames = _frames(recording, spans[inside], np.array([x.is_instant for x in placed], bool))
 
-    painted = paint(background, placed, frames)
-    used = {entry.key for entry in whole + corrected}
-    used |= {x.key for x, (start, stop) in zip(placed, frames, strict=True) if stop > start}
-    subject = _only(entries, "subject", recording) or recording.subject
-    labelled = recording.replace(labels=painted.labels, subject=subject).with_notes(notes)
-    return Applied(labelled, used, _overlap_remarks(painted, recording))
+    whole = [entry for entry in entries if not entry.spans]
+    all_frames = np.tile([0, len(recording)], (len(whole), 1))
+    return Placed(placed + whole, np.vstack([frames, all_frames]), notes)
+
+
+def with_entries(
+    recording: Recording, entries: Sequence[Entry], frames: np.ndarray
+) -> tuple[Recording, list[str]]:
+    """The recording with these entries over its labels, and remarks on those that overlap."""
+    whole = [entry for entry in entries if _is_background(entry)]
+    if label := _only(whole, "label", recording):
+        recording = recording.replace(labels=label, answers=None, origins=whole[0].origin)
+    others = [at for at, entry in enumerate(entries) if not _is_background(entry)]
+    background = labels_and_answers(recording)
+    painted = paint(background, recording.origins, [entries[at] for at in others], frames[others])
+    labelled = recording.replace(labels=painted.labels, answers=None, origins=painted.origins)
+    return labelled, _overlap_remarks(painted, recording)
 
 
 def unused_remarks(entries: Sequence[Entry], why: str) -> list[str]:
@@ -82,6 +121,11 @@ def unused_remarks(entries: Sequence[Entry], why: str) -> list[str]:
     return remarks
 
 
+def _is_background(entry: Entry) -> bool:
+    """Whether it labels a whole recording. A skip leaves the labels as they are."""
+    return not entry.spans and entry.label != SKIP
+
+
 def _with_rate(recording: Recording, entries: Sequence[Entry]) -> Recording:
     """One that counts frames takes the rate of its video, which labels in seconds need."""
     for entry in entries:
@@ -94,7 +138,7 @@ def _with_rate(recording: Recording, entries: Sequence[Entry]) -> Recording:
             raise entry.error(
                 f"its times are seconds, but {recording.name} has only frames. Give --rate."
             )
-    if any(TimeBase.FRAME not in entry.spans for entry in entries):
+    if any(TimeBase.FRAME not in entry.spans and not entry.origin for entry in entries):
         doubt = "assumed that the labels count frames; if they are seconds, give --rate"
         return recording.with_notes([Assumption(doubt)])
     return recording

@@ -10,6 +10,7 @@ from doae.errors import DoaeError
 from doae.io.text.dialect import line_error
 from doae.recordings.clock import DAY, EPOCH, Clock
 from doae.recordings.details import Source
+from doae.recordings.marks import as_answer
 from doae.recordings.recording import Recording
 
 # In days. An entry that ends just as a recording begins belongs to the next day.
@@ -53,10 +54,14 @@ class Entry(NamedTuple):
     """That of the video that was annotated, if its file says."""
     in_seconds: bool = False
     """Whether its times show that they are no numbers of frames."""
-    rank: int = 0
+    rank: float = 0
     """It corrects entries of a lower rank."""
     erases: bool = False
     """Whether it says that there is no label, and is not merely blank."""
+    origin: str = ""
+    """Where the label came from, if that is stated. It was then placed on the signals."""
+    in_own_layout: bool = False
+    """Whether its table has the columns of a labels.csv, and is no other program's."""
 
     @property
     def key(self) -> Key:
@@ -66,6 +71,11 @@ class Entry(NamedTuple):
     @property
     def is_instant(self) -> bool:
         return any(start == end for start, end in self.spans.values())
+
+    @property
+    def is_edit(self) -> bool:
+        """Whether it is of those that are laid over a recording's labels, one stretch at a time."""
+        return bool(self.origin or as_answer(self.label))
 
     def error(self, problem: str) -> DoaeError:
         return line_error(self.source, self.line, problem)

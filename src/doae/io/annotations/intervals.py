@@ -26,7 +26,7 @@ def from_edges(table: AnnotationTable) -> AnnotationTable:
     A STOP closes a START of its behaviour, subject and observation: that with its modifiers, or
     else the only one.
     """
-    source, rows, headings, _ = table
+    source, rows, headings, *_ = table
     keys = rows.filter(["file", "subject", "label", *table.hint_roles[:1]]).itertuples(index=False)
     modifiers = rows["modifier"] if "modifier" in rows else [""] * len(rows)
     edges = rows["edge"].str.upper()

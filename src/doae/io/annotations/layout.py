@@ -40,9 +40,12 @@ ROLES = {
     "modifier": ["modifiers?( 1)?"],
     "rate": ["fps( .*)?|frame rate"],
     "confidence": ["confidence"],
+    "origin": ["origin"],
 }
 HINTS = re.compile("observation id|media file( name| path)?|source|file path|video")
-IGNORED = re.compile(r"(start|begin|end|stop|duration|comments?|notes?|modifiers?|unnamed)( .*)?")
+IGNORED = re.compile(
+    r"(start|begin|end|stop|duration|comments?|notes?|why|modifiers?|unnamed)( .*)?"
+)
 # A start, an end and a duration. More columns of times are other spellings of these.
 MOST_TIME_COLUMNS = 3
 
@@ -100,7 +103,8 @@ def _under_header(source: Source, cells: pd.DataFrame, roles: dict[str, str]) ->
     ]
     only_names_subjects = "subject" in roles and "start" not in roles
     if "label" in roles or only_names_subjects or not others:
-        return AnnotationTable.of(source, cells, roles, hints)
+        is_own = not hints and all(plain_name(name) == role for role, name in roles.items())
+        return AnnotationTable.of(source, cells, roles, hints)._replace(in_own_layout=is_own)
     has_moments = "start" in roles and roles.keys().isdisjoint({"end", "duration"})
     if has_moments and is_binary(cells.filter(others)):
         return from_binary(AnnotationTable.of(source, cells, roles, hints), cells.filter(others))

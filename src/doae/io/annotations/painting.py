@@ -1,7 +1,8 @@
 """Which entry labels each frame, where several claim it.
 
 A file that is given later corrects those before it. Within one, an event inside a longer bout
-wins its frames. Any other frames that two labels claim are left unlabelled.
+wins its frames. Any other frames that two labels claim are left unlabelled. A skip only says
+that nobody answered, so it takes no frame from a label.
 """
 
 from collections import Counter
@@ -9,9 +10,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from doae.io.annotations.entry import Entry
-from doae.recordings.runs import Runs
+from doae.recordings.marks import ERASE, SKIP, as_answer
+from doae.recordings.runs import Runs, aligned
 
 # In place of the number of the entry that labels some frames.
 FREE = -1
@@ -21,14 +24,17 @@ INSIDE_SHARE = 0.9
 
 class Painted(NamedTuple):
     labels: Runs
+    """Answers such as "(skip)" are among them."""
+    origins: Runs
     overlaps: list[tuple[Entry, Entry]]
     """Pairs that run side by side. If they are of two files, the second wins."""
     hidden: dict[str, str]
     """Labels that lose most of their frames to events, each with one such event."""
 
 
-def paint(background: Runs, entries: Sequence[Entry], frames: np.ndarray) -> Painted:
-    """`frames` is (entries, 2): where each starts and stops."""
+def paint(background: Runs, origins: Runs, entries: Sequence[Entry], frames: np.ndarray) -> Painted:
+    """`origins` are the background's. `frames` is (entries, 2): where each starts and stops."""
+    background, origins = aligned(background, origins)
     length = int(background.stops[-1])
     # Between these frames, nothing changes.
     edges = np.union1d(background.starts, frames[frames < length])
@@ -42,7 +48,8 @@ def paint(background: Runs, entries: Sequence[Entry], frames: np.ndarray) -> Pai
     lengths = frames[:, 1] - frames[:, 0]
     places = np.searchsorted(edges, frames)
     # Bouts are painted before the events within them.
-    for number in sorted(range(len(entries)), key=lambda at: (entries[at].rank, -lengths[at])):
+    claims = [at for at, entry in enumerate(entries) if entry.label != SKIP]
+    for number in sorted(claims, key=lambda at: (entries[at].rank, -lengths[at])):
         entry = entries[number]
         own = slice(*places[number])
         before = owners[own].copy()
@@ -57,8 +64,9 @@ def paint(background: Runs, entries: Sequence[Entry], frames: np.ndarray) -> Pai
                 continue
             elif _is_inside(frames[number], frames[rival_number]):
                 is_contested[own][shared] = False
-                lost[rival.label] += sizes[own][shared].sum()
-                events[rival.label] = entry.label
+                if not as_answer(rival.label):
+                    lost[rival.label] += sizes[own][shared].sum()
+                    events[rival.label] = entry.label
             else:
                 earlier, later = sorted([number, rival_number])
                 overlaps.append((entries[earlier], entries[later]))
@@ -67,9 +75,18 @@ def paint(background: Runs, entries: Sequence[Entry], frames: np.ndarray) -> Pai
     labels = background.at(edges)
     is_owned = owners != FREE
     labels[is_owned] = [entries[owner].label or None for owner in owners[is_owned]]
-    labels[is_contested] = None
+    labels[is_contested | (labels == ERASE)] = None
+    stated = origins.at(edges)
+    stated[is_owned] = [entries[owner].origin or None for owner in owners[is_owned]]
+    is_unanswered = pd.isna(labels)
+    stated[is_unanswered] = None
+    for entry, (start, stop) in zip(entries, places, strict=True):
+        if entry.label == SKIP:
+            labels[start:stop][is_unanswered[start:stop]] = SKIP
     hidden = {label: event for label, event in events.items() if lost[label] > given[label] / 2}
-    return Painted(Runs.starting(edges, labels, length), overlaps, hidden)
+    return Painted(
+        Runs.starting(edges, labels, length), Runs.starting(edges, stated, length), overlaps, hidden
+    )
 
 
 def _is_inside(event: np.ndarray, bout: np.ndarray) -> bool:

@@ -23,7 +23,8 @@ from doae.io.text.decoding import read_text
 from doae.io.text.dialect import DELIMITERS, find_delimiter, line_error, split_rows
 from doae.recordings.details import Event, Source
 from doae.recordings.labels import NO_LABEL, UNKNOWN, UNSURE
-from doae.recordings.names import plain_name, tidy_name, unescape
+from doae.recordings.marks import ORIGINS, as_answer
+from doae.recordings.names import plain_cell, plain_name, tidy_name, unescape
 
 # What the name of a recording's annotations may add to its own, at either end.
 WORDS = "(labels?|annotations?|events?|hypnogram|scoring|stages)"
@@ -48,6 +49,7 @@ def read_entries(path: Path, options: Options) -> Annotations:
     for table in _tables(path, options):
         table = choosing.of_subject(table, options)
         table = choosing.named(choosing.of_tier(table, options), options)
+        table = _with_origins(table)
         if has_edges(table):
             table = from_edges(table)
         entries, notes = _table_entries(table, (*table.source.part, *hints), options)
@@ -113,7 +115,7 @@ def _table_entries(
     table: AnnotationTable, hints: tuple[str, ...], options: Options
 ) -> tuple[list[Entry], list[str]]:
     all_spans, notes = read_spans(table, options)
-    source, rows, _, _ = table
+    source, rows, *_ = table
     in_seconds = is_in_seconds(table, options)
     # With several videos, BORIS lists a rate for each.
     rates = as_floats(rows["rate"].str.split(";").str[0]).tolist() if "rate" in rows else None
@@ -130,6 +132,7 @@ def _table_entries(
         if (-np.inf, np.inf) in spans.values():  # With neither start nor end, it is the whole.
             spans = {}
         label = tidy_name(row.get("label", ""))
+        label = as_answer(label) or label
         erases = label.casefold() in NO_LABEL
         if label == unsure:
             label = ""
@@ -140,8 +143,28 @@ def _table_entries(
         own_hints = [row[role] for role in hint_roles if row[role]]
         rate = rates[at] if rates and 0 < rates[at] < np.inf else None
         entry = Entry(source, line, label, spans, file, (*own_hints, *hints), subject)
-        entries.append(entry._replace(rate=rate, in_seconds=in_seconds, erases=erases))
+        entry = entry._replace(rate=rate, in_seconds=in_seconds, erases=erases)
+        entries.append(
+            entry._replace(origin=row.get("origin", ""), in_own_layout=table.in_own_layout)
+        )
     return entries, notes
+
+
+def _with_origins(table: AnnotationTable) -> AnnotationTable:
+    """With each origin in its one spelling. A column that holds none is about something else."""
+    source, rows, *_ = table
+    if "origin" not in rows:
+        return table
+    origins = rows["origin"].map(plain_cell)
+    unknown = rows["origin"][~origins.isin(["", *ORIGINS])]
+    if unknown.empty:
+        return table._replace(rows=rows.assign(origin=origins))
+    choices = ", ".join(ORIGINS)
+    if origins.isin(ORIGINS).any():
+        problem = f'the origin is "{unknown.iloc[0]}". Leave it blank, or give one of: {choices}.'
+        raise line_error(source, unknown.index[0], problem)
+    table = table.with_remark(f"the column origin is passed over, since it has none of: {choices}")
+    return table._replace(rows=rows.drop(columns="origin"))
 
 
 def _unsure_label(table: AnnotationTable) -> str | None:

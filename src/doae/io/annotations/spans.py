@@ -102,7 +102,7 @@ def _moments(
     table: AnnotationTable, roles: list[str], options: Options
 ) -> tuple[Seconds, list[str]]:
     """(rows, roles) times on each base, infinite where a cell is blank; and notes."""
-    source, rows, headings, _ = table
+    source, rows, headings, *_ = table
     heading = headings[roles[0]]
     # The columns are read as one, so that they agree on the order of day and month.
     cells = pd.concat([rows[role] for role in roles]).rename(heading)
@@ -185,7 +185,7 @@ def _even_step(table: AnnotationTable, starts: np.ndarray) -> float:
 
 def _epochs(table: AnnotationTable, epoch: float | None) -> Seconds:
     """Without times, rows are whole recordings if each names its own, or else epochs in order."""
-    source, rows, _, _ = table
+    source, rows, *_ = table
     keys = [role for role in ("file", "subject") if role in rows]
     if rows.empty or (keys and "epoch" not in rows and epoch is None):
         return {}

@@ -21,6 +21,8 @@ class AnnotationTable(NamedTuple):
     headings: dict[str, str]
     """What the file calls each of those columns."""
     remarks: tuple[str, ...] = ()
+    in_own_layout: bool = False
+    """Whether its headings are those of a labels.csv."""
 
     @classmethod
     def of(

@@ -1,0 +1,89 @@
+"""What a labels.csv can say, and what it corrects."""
+
+import pytest
+
+import doae
+from doae.errors import DoaeError
+from doae.recordings.labels import labels_and_answers
+
+HEADER = "file,start,end,label"
+S = "(skip)"
+N = "(none)"
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads six frames at 1 Hz, of which a column labels the last three, with these tables."""
+
+    def read(*lines, others=(), **options):
+        folder = tmp_path / "data"
+        folder.mkdir(exist_ok=True)
+        rows = [f"{at},{at * at % 5}.5,{'old' if at > 2 else ''}" for at in range(6)]
+        (folder / "a.csv").write_text("\n".join(["time,x,label", *rows]))
+        (folder / "labels.csv").write_text("\n".join(lines) + "\n")
+        paths = [tmp_path / f"a{number}.txt" for number in range(len(others))]
+        for path, text in zip(paths, others, strict=True):
+            path.write_text(text)
+        [recording] = doae.read(folder, labels=paths or None, **options)
+        return recording
+
+    return read
+
+
+def said(recording):
+    return labels_and_answers(recording).expanded().tolist()
+
+
+@pytest.mark.parametrize(
+    "rows, expected",
+    [
+        ([], [None, None, None, "old", "old", "old"]),
+        (["a,1,4, (Skip) "], [None, S, S, "old", "old", "old"]),
+        (["a,,,(skip)"], [S, S, S, "old", "old", "old"]),
+        (["a,0,2,(skip)", "a,1,3,skip"], [S, "skip", "skip", "old", "old", "old"]),
+        (["a,2,4,( NONE )"], [None, None, N, N, "old", "old"]),
+        (["a,,,(none)", "a,1,2,walk"], [N, "walk", N, N, N, N]),
+        (["a,0,5,(none)", "a,1,5,walk"], [N, "walk", "walk", "walk", "walk", "old"]),
+        (["a,4,5,(unlabelled)"], [None, None, None, "old", None, "old"]),
+        (["a,,,(unlabeled)"], [None] * 6),
+    ],
+)
+def test_answers(read, caplog, rows, expected):
+    assert said(read(HEADER, *rows)) == expected
+    assert not caplog.messages
+
+
+def test_an_answer_that_matches_nothing_is_named(read, caplog):
+    read(HEADER, "b,0,2,(skip)")
+    assert 'starting with "(skip)" in b' in caplog.text
+
+
+def test_origins_are_kept_and_why_is_not_read(read):
+    recording = read(f"{HEADER},origin,why", "a,0,1,sit, Accepted,", 'a,1,2,sit,,"far, new"')
+    assert recording.origins.expanded().tolist() == ["accepted", None, None, None, None, None]
+    assert read(f"{HEADER},origin", "a,,,sit,state").origins.values.tolist() == ["state"]
+
+
+def test_a_misspelt_origin_is_not_taken_for_a_persons(read, caplog):
+    with pytest.raises(DoaeError, match=r'line 3: the origin is "acepted". Leave it blank'):
+        read(f"{HEADER},origin", "a,0,1,sit,drawn", "a,1,2,sit,acepted")
+    assert said(read(f"{HEADER},origin", "a,0,1,sit,Norway"))[0] == "sit"
+    assert "the column origin is passed over" in caplog.text
+
+
+def test_it_corrects_another_programs_file(read):
+    audacity = "0.000000\t3.000000\tsing\n"
+    recording = read(HEADER, "a,0,1,(unlabelled)", "a,1,2,sit", others=[audacity])
+    assert said(recording)[:3] == [None, "sit", "sing"]
+    assert said(read(HEADER, "a,,,sit", others=[audacity]))[2:4] == ["sing", "sit"]
+
+
+def test_a_table_in_its_own_layout_corrects_it_but_for_rows_with_an_origin(read):
+    fixes = [f"{HEADER}\na,0,2,fixed\n"]
+    assert said(read(HEADER, "a,1,3,sit", others=fixes))[:3] == ["fixed", "fixed", "sit"]
+    assert said(read(f"{HEADER},origin", "a,1,3,sit,drawn", others=fixes))[1] == "sit"
+
+
+def test_the_offset_moves_no_row_that_was_placed_on_the_signals(read):
+    recording = read(f"{HEADER},origin", "a,0,1,sit,drawn", "a,1,2,walk,", label_offset=1)
+    assert said(recording)[:3] == ["sit", None, "walk"]
