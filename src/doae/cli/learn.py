@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from doae.cli.app import command
+from doae.cli.bodies import Points, Up, body_options
 from doae.cli.options import (
     AsJson,
     Background,
@@ -65,6 +66,8 @@ def inspect(
         Path | None,
         Option("--output", "-o", help="Draw the labels over the signals, on this page."),
     ] = None,
+    points: Points = None,
+    up: Up = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what is read: recordings, channels, rate, gaps, labels and columns set aside."""
@@ -72,7 +75,7 @@ def inspect(
     from doae.workflows.describe import describe
 
     recordings, remarks = source.read_all(output)
-    description = describe(recordings, remarks)
+    description = describe(recordings, remarks, body_options(points, up))
     if output:
         from doae.report.model_report import trace_blocks
         from doae.report.page import Section, write_page

@@ -1,12 +1,13 @@
 """Arguments and options that several commands share."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from doae.cli.bodies import AnyOrientation, KeepPlace, Points, Up, body_options
 from doae.errors import DoaeError
 from doae.files import check_output, check_page
 from doae.methods.table import METHODS, make_recipe
@@ -54,6 +55,10 @@ class Training:
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="Change a setting, as in hidden=50,50."),
     ] = None
+    points: Points = None
+    up: Up = None
+    keep_place: KeepPlace = False
+    any_orientation: AnyOrientation = False
     seed: Seed = 0
 
     def search(self) -> "Search | None":
@@ -74,11 +79,13 @@ class Training:
             raise DoaeError(f'{self.settings_path} is for the method "{method}". Drop --method.')
         settings.update(map(_setting, self.changes or []))
         make_recipe(method, settings)
+        bodies = body_options(self.points, self.up, self.keep_place, self.any_orientation)
         return FrameClassifier(
             method=method,
             background=background,
             max_delay=_seconds(max_delay),
             random_state=self.seed,
+            **asdict(bodies),
             **settings,
         )
 

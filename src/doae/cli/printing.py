@@ -162,6 +162,7 @@ def description_text(description: dict[str, Any], page: Path | None) -> list[str
         _totals_text(totals),
         "Channels: " + ", ".join(in_files(description["channels"])),
         _first_rows(ranges),
+        "\n".join(description["bodies"]),
         "Labelled frames: " + (", ".join(labels) or "none"),
         "\n".join(f"Note: {note}" for note in in_files(notes)),
         "\n".join(annotations),

@@ -1,5 +1,6 @@
 """What the estimators share: a method, and the model that fitting leaves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
@@ -17,6 +18,7 @@ from doae.methods.base import Learner
 from doae.methods.table import make_recipe, only_settings
 from doae.model.file import save_model
 from doae.model.model import Model, Phase, TableModel
+from doae.recordings.body_options import BodyOptions
 from doae.recordings.recording import Recording
 from doae.seeds import make_rng
 
@@ -63,6 +65,11 @@ class Estimator(BaseEstimator, Generic[Fitted]):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class RecordingEstimator(Estimator[Model]):
+    points: str | Sequence[str] | None = None
+    up: str | None = None
+    keep_place: bool = False
+    any_orientation: bool = False
+
     @property
     def signals_(self) -> pd.DataFrame:
         return self.fitted().signals
@@ -71,6 +78,9 @@ class RecordingEstimator(Estimator[Model]):
     def ranking_(self) -> list[str]:
         model = self.fitted()
         return [model.intake.signals[position] for position in model.ranking]
+
+    def _body_options(self) -> BodyOptions:
+        return BodyOptions(self.points, self.up, self.keep_place, self.any_orientation)
 
     def _recordings(self, X: Any, y: Any = None) -> list[Recording]:
         """For the fitted model, which takes a bare array's columns as its own channels."""

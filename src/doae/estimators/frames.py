@@ -29,6 +29,7 @@ from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import class_numbers, find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.seeds import make_rng
+from doae.stages.stage import through
 
 # Enough frames for a steady R², and few enough to regress at once.
 SCORED_FRAMES = 20_000
@@ -197,7 +198,8 @@ class FrameClassifier(FramePredictor, MethodEstimator):
         learner = self.learner()
         max_delay = checked_delay(self.max_delay)
         recordings = with_background(as_recordings(X, y), self.background)
-        prepared = prepare(recordings, require_classes(recordings), learner, self.random_state)
+        classes = require_classes(recordings)
+        prepared = prepare(recordings, classes, learner, self.random_state, self._body_options())
         learned = learner.fit_classifier(prepared.data, allowed_delay(max_delay, prepared))
         return self._keep(prepared, learned)
 
@@ -251,7 +253,9 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         learner = self.learner()
-        prepared = prepare(as_recordings(X), np.array([]), learner, self.random_state)
+        prepared = prepare(
+            as_recordings(X), np.array([]), learner, self.random_state, self._body_options()
+        )
         return self._keep(prepared, learner.fit_encoder(prepared.data, with_context=True))
 
     def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
@@ -267,9 +271,9 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
         count = Number(1, 10**6).checked("n_frames", n_frames)
         sequels = []
         for recording in self._recordings(X):
-            past = model.scale(model.intake.segments(recording)[-1].values)
+            past = through(model.scaling, model.intake.segments(recording)[-1].values)
             values = model.scale.undo(model.generator.after(past, count, rng))
-            sequels.append(Recording(values, model.intake.signals, model.intake.rate))
+            sequels.append(Recording(values, model.prepared.signals, model.intake.rate))
         return sequels
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -280,7 +284,7 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
         targets = []
         for recording, code in zip(recordings, model.encode(recordings), strict=True):
             for segment in model.intake.segments(recording):
-                values = model.scale(segment.values)
+                values = through(model.scaling, segment.values)
                 step_sizes = abs(np.diff(values, axis=0, prepend=values[:1]))
                 codes.append(code[segment.frames])
                 targets.append(np.hstack([values, step_sizes]))

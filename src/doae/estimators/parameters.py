@@ -18,6 +18,25 @@ Class = TypeVar("Class", bound=type[Any])
 
 ATTRIBUTES_HEADING = "\n\nAttributes\n"
 DOCSTRING_WIDTH = 88  # Fits a terminal's `help`.
+# The values and help of the parameters that every estimator of recordings has.
+BODY_PARAMETERS = {
+    "points": (
+        '"all", "none" or list of str, optional',
+        "Which named points are prepared as a body's. By default, their distances decide.",
+    ),
+    "up": (
+        '{"x", "y", "z", "-x", "-y", "-z"}, optional',
+        "Which way is up for points in 3-D. By default, the data decides.",
+    ),
+    "keep_place": (
+        "bool, default=False",
+        "Also learn from where a body is and which way it faces, as in a maze.",
+    ),
+    "any_orientation": (
+        "bool, default=False",
+        "Ignore how inertial sensors are turned, as on a collar or in a pocket.",
+    ),
+}
 
 
 def describe_settings(recipes: Mapping[str, Recipe] = METHODS) -> Callable[[Class], Class]:
@@ -37,6 +56,9 @@ def describe_settings(recipes: Mapping[str, Recipe] = METHODS) -> Callable[[Clas
 
 def _entry(name: str, recipes: Mapping[str, Recipe]) -> str:
     """A parameter's lines in NumPy's docstring format, or nothing if it is not a setting."""
+    if name in BODY_PARAMETERS:
+        values, text = BODY_PARAMETERS[name]
+        return f"\n{name} : {values}\n    {text}"
     methods_of: dict[Setting, list[str]] = defaultdict(list)
     for method, recipe in recipes.items():
         if declared := recipe.settings.get(name):

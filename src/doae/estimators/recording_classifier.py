@@ -63,7 +63,7 @@ class RecordingClassifier(ClassifierMixin, MethodEstimator):
         recordings = _cases(X, y)
         classes = require_classes(recordings)
         labelled, numbers = _labelled(recordings, classes)
-        prepared = prepare(recordings, classes, learner, self.random_state)
+        prepared = prepare(recordings, classes, learner, self.random_state, self._body_options())
         learned = learner.fit_encoder(prepared.data, with_context=False)
         model = prepared.model(learned, self.saved_as, self.settings())
         head = fit_recording_head(model.summaries(labelled), numbers, len(classes))

@@ -26,7 +26,9 @@ class StateFinder(FramePredictor):
         count = self.n_states
         if count is not None:
             count = Number(2, MAX_STATES).checked("n_states", count)
-        prepared = prepare(as_recordings(X), np.array([]), LEARNER, self.random_state)
+        prepared = prepare(
+            as_recordings(X), np.array([]), LEARNER, self.random_state, self._body_options()
+        )
         learned = find_states(prepared.data, count)
         self._keep(prepared, learned)
         states = tuple(range(len(learned.head[-1].transitions)))

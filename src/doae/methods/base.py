@@ -5,10 +5,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from doae.methods.derivation import Derivation
 from doae.methods.signals.scores import SignalScores
 from doae.model.model import Phase
 from doae.model.samplers import CrbmSampler
 from doae.recordings.pieces import Piece
+from doae.stages.layers import Scale
 from doae.stages.stage import Stage
 
 
@@ -19,13 +21,17 @@ class TrainingData:
     pieces: list[Piece]
     """Standardised, with no missing values."""
     unscaled: list[Piece]
-    """The same frames as they were recorded, with NaN where a value is missing."""
+    """The same frames before scaling, with NaN where a value is missing."""
     n_classes: int
     block: int
     """The data's time scale, in frames: a power of two."""
     scores: SignalScores
     rng: np.random.Generator
     """The source of all the method's random draws."""
+    scale: Scale
+    """From `unscaled` to `pieces`."""
+    derivation: Derivation
+    """The signals' names, and what is known of the bodies and sensors behind them."""
 
 
 @dataclass(frozen=True)

@@ -125,7 +125,7 @@ def prepare(
         sample = sample_pieces(derived, n_frames, piece_frames, rng)
         scaled = advance([scale], sample)
         scores = score_signals(scaled, block, rng)
-    data = TrainingData(scaled, sample, len(classes), block, scores, rng)
+    data = TrainingData(scaled, sample, len(classes), block, scores, rng, scale, derivation)
     return Prepared(recordings, pieces, classes, intake, derivation, scale, data)
 
 

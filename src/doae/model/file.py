@@ -24,6 +24,7 @@ from doae.model import samplers
 from doae.model.boltzmann import Machine
 from doae.model.migrations import FORMAT_VERSION, migrate
 from doae.model.model import Model, Phase, TableModel
+from doae.model.preparation import Preparation
 from doae.recordings.intake import Intake
 from doae.stages import decision, features, layers, pyramid
 
@@ -36,6 +37,7 @@ RECORDS: dict[str, type] = STAGES | {
     "Model": Model,
     "TableModel": TableModel,
     "Intake": Intake,
+    "Preparation": Preparation,
     "Phase": Phase,
     "CrossChannel": FaultModel,
     "Regimes": Regimes,

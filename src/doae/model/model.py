@@ -11,6 +11,7 @@ import pandas as pd
 from doae.errors import DoaeError
 from doae.faults.alarms import FALSE_ALARMS, Alarms, find_alarms
 from doae.faults.fault_model import FaultModel
+from doae.model.preparation import Preparation
 from doae.model.samplers import CrbmSampler, Generator
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
@@ -83,7 +84,7 @@ class Model:
     settings: dict[str, Any]
     intake: Intake
     encoder: tuple[Stage, ...]
-    """From the intake's rows to codes. It starts with a `Scale`."""
+    """From the intake's rows to codes. It starts with any derivation, and then a `Scale`."""
     n_components: int
     """How many of the encoder's outputs make the code."""
     signal_columns: dict[str, Any]
@@ -102,6 +103,8 @@ class Model:
     """Whether the head labels whole recordings, from their `summaries`, rather than frames."""
     finds_states: bool = False
     """Whether the classes are states that were found without labels."""
+    preparation: Preparation | None = None
+    """What the stages before `Scale` derive. The signals' table is of the intake's signals."""
 
     @property
     def labels_frames(self) -> bool:
@@ -110,9 +113,20 @@ class Model:
     @property
     def scale(self) -> Scale:
         """The stage that standardises the signals."""
-        scale = self.encoder[0]
-        assert isinstance(scale, Scale)
-        return scale
+        return next(stage for stage in self.encoder if isinstance(stage, Scale))
+
+    @property
+    def scaling(self) -> tuple[Stage, ...]:
+        """From the intake's rows to the standardised signals that the method saw."""
+        kinds = [type(stage) for stage in self.encoder]
+        return self.encoder[: kinds.index(Scale) + 1]
+
+    @property
+    def prepared(self) -> Preparation:
+        """The signals that the method saw, which are the intake's unless some are derived."""
+        signals = self.intake.signals
+        kept = tuple(range(len(signals)))
+        return self.preparation or Preparation(signals, kept, self.signal_columns, self.ranking, {})
 
     @property
     def stages(self) -> tuple[Stage, ...]:

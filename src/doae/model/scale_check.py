@@ -1,7 +1,7 @@
 """Noticing that recordings are in other units, rates or states than those of training."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -27,6 +27,10 @@ STEADY_DEVIATIONS = 3
 # At a rate this many times lower, most of the frequencies that training had are gone.
 SLOW_RATIO = 2.5
 
+# The checks of derived signals. Each reads its own of `model.prepared.facts`, if they are there,
+# and is given recordings in the units of training.
+BODY_CHECKS: tuple[Callable[[Model, Sequence[Recording]], list[Oddity]], ...] = ()
+
 log = logging.getLogger("doae")
 
 
@@ -34,17 +38,20 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     """Warn of all recordings that are unlike those of training; give the recordings back."""
     check_states(model, recordings)
     signals = _signals_with_units(model)
-    names = [model.intake.signals[at] for at in signals]
+    names = [model.prepared.signals[at] for at in signals]
+    needed = names + _replaced_channels(model)
     in_units = [model.intake.converted(recording) for recording in recordings]
     for recording in in_units:  # A channel that is absent is an error, and not an empty one.
-        name_columns(recording.name, recording.channels + recording.silent, names)
-    sizes = Sizes.of(in_units, names)
+        name_columns(recording.name, recording.channels + recording.silent, needed)
+    sizes = Sizes.of(in_units, needed)
     empty = "there is no value of {}, so the results are less sure."
-    oddities = by_files(np.isnan(sizes.levels), names, empty) + _too_slow(model, recordings)
+    oddities = by_files(np.isnan(sizes.levels), needed, empty)
+    oddities += _too_slow(model, recordings)
     if signals:
-        oddities += _far_in_scale(
-            names, sizes, model.scale.mean[signals], model.scale.gain[signals]
-        )
+        own = Sizes(*(table[:, : len(names)] for table in sizes))
+        oddities += _far_in_scale(names, own, model.scale.mean[signals], model.scale.gain[signals])
+    for check in BODY_CHECKS:
+        oddities += check(model, in_units)
     for oddity in oddities:
         log.warning("%s", oddity.remark(recordings))
     return recordings
@@ -148,10 +155,17 @@ def check_states(model: Model, recordings: Sequence[Recording]) -> None:
 
 
 def _signals_with_units(model: Model) -> list[int]:
-    """Positions of the signals that are channels as read, and that varied in training."""
+    """Positions of the prepared signals that are channels as read, and that varied in training."""
     intake = model.intake
     plain = set(intake.channels) - set(intake.states) - set(intake.angle_centres)
-    return [at for at, name in enumerate(intake.signals) if name in plain and model.scale.gain[at]]
+    kept = [intake.signals[at] for at in model.prepared.kept]
+    return [at for at, name in enumerate(kept) if name in plain and model.scale.gain[at]]
+
+
+def _replaced_channels(model: Model) -> list[str]:
+    """Those that the method sees only through derived signals, so that their size is no matter."""
+    kept = set(model.prepared.kept)
+    return [name for at, name in enumerate(model.intake.signals) if at not in kept]
 
 
 def _is_too_small(ratios: np.ndarray, deviations: np.ndarray, is_steady: np.ndarray) -> np.ndarray:
