@@ -19,6 +19,7 @@ from .report.plots import plot_features as plot_features
 from .report.plots import plot_labels as plot_labels
 from .report.plots import plot_timeline as plot_timeline
 from .workflows.evaluate import evaluate as evaluate
+from .workflows.favour import favour as favour
 from .workflows.outputs import find_episodes as find_episodes
 from .workflows.outputs import label_epochs as label_epochs
 from .workflows.outputs import label_frames as label_frames

@@ -50,9 +50,9 @@ def demo(
     printing.show_learned(
         as_json,
         classifier,
-        printing.evaluation_data(result) | {"signals": printing.table_data(model.signals)},
+        result.to_dict() | {"signals": printing.table_data(model.signals)},
         f"Learned {', '.join(model.class_labels)} from {len(train)} trials.\n"
-        f"On {len(test)} held-out trials: {printing.scores_text(result)}",
+        f"On {len(test)} held-out trials: {result.summary}",
         printing.top_signals_text(model),
         CREDIT,
     )

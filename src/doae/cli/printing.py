@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from doae.estimators.frames import FrameClassifier
     from doae.model.model import Model
     from doae.workflows.fit import Fit
-    from doae.workflows.metrics import Evaluation
     from doae.workflows.search import Search
 
 # A screenful. The JSON has them all.
@@ -52,27 +51,13 @@ def table_data(table: pd.DataFrame) -> list[dict[str, Any]]:
     return json.loads(table.reset_index().to_json(orient="records") or "")
 
 
-def evaluation_data(result: "Evaluation") -> dict[str, Any]:
-    return {
-        "split": result.split,
-        "accuracy": result.accuracy,
-        "macro_f1": result.macro_f1,
-        "fold_accuracies": result.fold_accuracies,
-        "classes": result.confusion.index.tolist(),
-        "confusion": result.confusion.to_numpy().tolist(),
-        "events": result.events.to_dict("index"),
-        "groups": result.groups.to_dict("index"),
-        "caveat": result.caveat,
-    }
-
-
 def fit_data(fit: "Fit", path: Path) -> dict[str, Any]:
     model = fit.model
     data = {"model": str(path), "kind": model.kind, "classes": model.class_labels}
     if model.class_labels:
         data["delay"] = model.delay
     if fit.evaluation:
-        data |= evaluation_data(fit.evaluation)
+        data |= fit.evaluation.to_dict()
     return data
 
 
@@ -84,7 +69,7 @@ def fit_text(fit: "Fit", path: Path) -> list[str]:
     if failure:
         lines.append(f"There is no held-out score. {failure}")
     if result:
-        lines.append(f"One fold held out by {result.split}: {scores_text(result)}")
+        lines = [*result.failings, *lines, f"One fold held out by {result.split}: {result.summary}"]
         if result.caveat:
             lines.append(result.caveat)
     return lines
@@ -101,23 +86,6 @@ def delay_text(model: "Model") -> str:
 def top_signals_text(model: "Model") -> str:
     table = model.signals.iloc[list(model.ranking[:LISTED_SIGNALS])]
     return f"The {len(table)} most needed of its {len(model.ranking)} signals:\n{table_text(table)}"
-
-
-def scores_text(result: "Evaluation") -> str:
-    return f"accuracy {result.accuracy:.1%}, macro-F1 {result.macro_f1:.1%}"
-
-
-def evaluation_text(result: "Evaluation") -> list[str]:
-    folds = result.fold_accuracies
-    count = f"{len(folds)} folds" if len(folds) > 1 else "one fold"
-    return [
-        f"Held out by {result.split}, in {count}: {scores_text(result)}\n"
-        f"Accuracy by fold: {', '.join(f'{accuracy:.1%}' for accuracy in folds)}",
-        result.caveat,
-        "F1 and events by class\n"
-        + table_text(result.f1.to_frame("F1").join(result.events.astype(object))),
-        "Frames, given (rows) against predicted (columns)\n" + table_text(result.confusion),
-    ]
 
 
 def search_text(found: "Search", path: Path) -> list[str]:

@@ -26,6 +26,7 @@ from doae.model.model import Model
 from doae.model.scale_check import check_scale, check_states
 from doae.model.stream import Stream
 from doae.recordings.excerpts import excerpts
+from doae.recordings.fingerprint import take_fingerprint
 from doae.recordings.labels import class_numbers, find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.seeds import make_rng
@@ -104,7 +105,9 @@ class FrameEstimator(RecordingEstimator):
     def _keep(self, prepared: Prepared, learned: Learned) -> Self:
         rng = make_rng(self.random_state)
         self._fault_sample = fault_sample(prepared.pieces, rng), rng
-        self.model_ = prepared.model(learned, self.saved_as, self.settings())
+        model = prepared.model(learned, self.saved_as, self.settings())
+        fingerprint = take_fingerprint(prepared.intake, prepared.recordings)
+        self.model_ = replace(model, fingerprint=fingerprint)
         return self
 
 

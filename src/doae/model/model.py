@@ -96,6 +96,8 @@ class Model:
     class_labels: tuple[Any, ...] = ()
     min_confidence: float = 0.0
     """Below this, the command line calls a frame unknown."""
+    fingerprint: np.ndarray | None = None
+    """A few hashes of the training frames, by which scoring on them is noticed."""
     generator: CrbmSampler | None = None
     cross_channel: FaultModel | None = None
     """The fault model, if one was fitted. Read it as `fault_model`."""

@@ -44,7 +44,7 @@ def find_repeats(recordings: Sequence[Recording]) -> list[Repeat]:
     if len(recordings) < 2:
         return []
     spacing = 1 + sum(map(len, recordings)) // MAX_FINGERPRINTS
-    tables = list(on_workers(partial(_fingerprints, spacing), recordings, "Looking for copies"))
+    tables = list(on_workers(partial(window_hashes, spacing), recordings, "Looking for copies"))
     # Of "a.csv" and "a - Copy.csv", the shorter name is the original's.
     merits = [(label_counts(r).total(), len(r), -len(r.name or "")) for r in recordings]
     order = sorted(range(len(recordings)), key=merits.__getitem__, reverse=True)
@@ -107,7 +107,7 @@ def simultaneous(recordings: Sequence[Recording]) -> list[tuple[int, int]]:
     return pairs
 
 
-def _fingerprints(spacing: int, recording: Recording) -> pd.DataFrame:
+def window_hashes(spacing: int, recording: Recording) -> pd.DataFrame:
     """The hash, first frame and last of some windows. One that recurs tells nothing."""
     columns = np.argsort([channel_key(name) for name in recording.channels])
     tables = []

@@ -18,8 +18,8 @@ from doae.io.formats.amc import USUAL_RATE
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
 from doae.seeds import make_rng
-from doae.workflows.guesses import guess_frames
-from doae.workflows.metrics import Evaluation, score_folds
+from doae.workflows.evaluate import score_model
+from doae.workflows.metrics import Evaluation
 
 # As in the paper.
 TEST_SHARE = 0.3
@@ -85,6 +85,5 @@ def split_trials(
 def run_demo(estimator: FrameClassifier, trials: Sequence[Recording]) -> Demo:
     train, test = split_trials(trials, estimator.random_state)
     classifier = estimator.clone().fit(train)
-    guesses = guess_frames(classifier.fitted(), test)
-    result = score_folds("recording", classifier.classes_, [(test, [x.numbers for x in guesses])])
-    return Demo(classifier, train, test, replace(result, guesses=dict(enumerate(guesses))))
+    result = score_model(classifier.fitted(), test)
+    return Demo(classifier, train, test, replace(result, split="recording"))

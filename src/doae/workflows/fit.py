@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from doae.errors import DoaeError
 from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.model.file import save_model
 from doae.model.model import Model
 from doae.recordings.labels import find_classes, looks_like_events
 from doae.recordings.odd_files import warn_of_odd_files
 from doae.recordings.recording import Recording
 from doae.workflows.metrics import Evaluation
 from doae.workflows.search import Search, score_fairly
+from doae.workflows.verdicts import with_proven_verdicts
 
 log = logging.getLogger("doae")
 
@@ -49,9 +51,13 @@ def fit_and_save(
     if not hold_out or not model.class_labels:
         return Fit(model)
     try:
-        return Fit(model, score_fairly(classifier, recordings, origin, first_only=True))
+        result = score_fairly(classifier, recordings, origin, first_only=True)
     except DoaeError as error:
         return Fit(model, failure=str(error))
+    if result.failings:
+        model = with_proven_verdicts(model, result)
+        save_model(model, path)
+    return Fit(model, result)
 
 
 def _estimator_for(
