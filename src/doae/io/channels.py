@@ -62,6 +62,8 @@ def _renamed(recording: Recording, options: Options) -> Recording:
         angles=tuple(map(options.renamed, recording.motion.angles)),
         ground=tuple(map(options.renamed, recording.motion.ground)),
         rotations=tuple(x for x in rotations if all(map(ROTATION.search, x))),
+        tracks=tuple(tuple(map(options.renamed, x)) for x in recording.motion.tracks),
+        up=recording.motion.up,
     )
     units = {options.renamed(name): unit for name, unit in stated_units(recording).items()}
     return recording.replace(channels=channels, states=states, motion=motion, units=units)

@@ -48,6 +48,10 @@ class Motion(NamedTuple):
     """The two coordinates of the body's position on the floor."""
     rotations: tuple[tuple[str, ...], ...] = ()
     """Each joint's three angles, in the order in which it turns by them."""
+    tracks: tuple[tuple[str, ...], ...] = ()
+    """The channels that the format says are positions: for each animal, if it tells them apart."""
+    up: str | None = None
+    """The axis that the format implies is up, as in "z" or "-y"."""
 
 
 class Event(NamedTuple):

@@ -1,6 +1,7 @@
 """C3D: marker positions, and analog channels at a multiple of their rate."""
 
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from doae.errors import DoaeError, NotARecording
 from doae.io.formats.extras import parsing, require
 from doae.io.options import Options
 from doae.io.tables.sensors import align
-from doae.recordings.details import Source
+from doae.recordings.body_options import UP_AXES
+from doae.recordings.details import Motion, Source
 from doae.recordings.names import distinct
 from doae.recordings.recording import Recording, check_size
 
@@ -20,6 +22,8 @@ LABELS_A_PARAMETER = 255
 BLOCK_BYTES = 512
 # The header counts frames in one 16-bit word. Longer trials use parameters.
 WORD = 2**16
+# Where a file does not say which way is up, this is the commonest.
+USUAL_UP = "z"
 # Points that are no positions, such as a model's joint angles: their list, and their unit.
 OTHER_POINTS = {
     "ANGLES": "ANGLE_UNITS",
@@ -64,8 +68,9 @@ def read_c3d(path: Path, options: Options) -> list[Recording]:
                 _sensor(analog, names[3 * n_points :], reader.analog_rate, start, source)
             )
         events = _events(reader)
+        motion = _motion(reader, names[: 3 * n_points])
     recording = align(sensors, source, options.rate)
-    recording = recording.replace(units=dict(zip(names, units, strict=True)))
+    recording = recording.replace(units=dict(zip(names, units, strict=True)), motion=motion)
     if events:
         note = f"{len(events)} events are not used as labels: {', '.join(events)}"
         recording = recording.with_notes([note])
@@ -165,6 +170,17 @@ def _point_units(reader: Any, count: int) -> list[str]:
         [stated] = _texts(reader, f"POINT:{unit}", 1)
         others |= dict.fromkeys(_texts(reader, f"POINT:{points}", count), stated)
     return [others.get(label, length) for label in _labels(reader, "POINT", count)]
+
+
+def _motion(reader: Any, channels: list[str]) -> Motion:
+    """The markers' channels, and the axis that the file has point up on a screen."""
+    count = len(channels) // 3
+    others = {name for points in OTHER_POINTS for name in _texts(reader, f"POINT:{points}", count)}
+    is_marker = np.repeat([label not in others for label in _labels(reader, "POINT", count)], 3)
+    [stated] = _texts(reader, "POINT:Y_SCREEN", 1)
+    up = stated.lower().removeprefix("+")
+    markers = tuple(compress(channels, is_marker))
+    return Motion(tracks=(markers,), up=up if up in UP_AXES else USUAL_UP)
 
 
 def _events(reader: Any) -> list[str]:

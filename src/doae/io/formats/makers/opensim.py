@@ -6,9 +6,12 @@ import numpy as np
 
 from doae.io.formats.makers.export import Export
 from doae.io.text.numbers import is_number
+from doae.recordings.details import Motion
 from doae.recordings.recording import Recording
 
 CLOCKS = ["Frame#", "Time"]
+# OpenSim's convention. A TRC file does not say.
+UP = "y"
 # Among a model's coordinates, these are translations. The others are angles.
 TRANSLATION = re.compile(r".*_t[xyz]")
 
@@ -27,8 +30,10 @@ def read_trc(file: Export) -> list[Recording]:
     # Times are rounded, often to milliseconds. The rate gives them exactly, if it fits them.
     exact = file.number(at, 1) + (file.numbers(table, "Frame#") - file.number(at, 0)) / rate
     if np.abs(exact - seconds).max() < 1 / rate:
-        return file.timed(table, exact, rate, clocks=CLOCKS)
-    return file.timed(table, seconds, None, clocks=CLOCKS)
+        recordings = file.timed(table, exact, rate, clocks=CLOCKS)
+    else:
+        recordings = file.timed(table, seconds, None, clocks=CLOCKS)
+    return [x.replace(motion=Motion(tracks=(tuple(names),), up=UP)) for x in recordings]
 
 
 def read_storage(file: Export) -> list[Recording]:
