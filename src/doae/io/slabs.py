@@ -112,6 +112,7 @@ def _stitched(source: Source, parts: Sequence[Recording]) -> Recording:
         source=source,
         rate=first.rate if is_one_rate else rate_of(period),
         labels=end_to_end([part.runs for part in parts]) if first.has_labels else None,
+        answers=end_to_end([part.answers for part in parts]),
         clock=first.clock._replace(offsets=tuple(offsets)) if first.clock else None,
         boundaries=boundaries,
     )

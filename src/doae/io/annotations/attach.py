@@ -15,6 +15,7 @@ from doae.io.annotations.reading import event_entries, read_entries
 from doae.io.options import Options
 from doae.io.text.time_units import duration
 from doae.recordings.labels import NO_LABEL, check_classes, relabelled, subject_key
+from doae.recordings.marks import as_answer
 from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording
 
@@ -49,6 +50,8 @@ class Relabel:
         self._seen: set[str] = set()
 
     def __call__(self, label: str) -> str:
+        if as_answer(label):
+            return label
         new = self.changes.get(label.casefold(), label)
         self._seen |= {label.casefold(), new.casefold()}
         is_picked = not self.picked or not self.picked.isdisjoint(
@@ -78,6 +81,18 @@ def attach_labels(
     matched, expected, remarks, heeded = _match(result, root, files, options, relabel)
     _require_heed(options, heeded, recordings, remarks)
     offset = duration(options.label_offset, "The label offset")
+
+    # A table takes the place of a recording's own annotations, but edits only correct them.
+    in_tables = {at for at, entries in matched.items() if not all(x.is_edit for x in entries)}
+    unlabelled = [at for at, x in enumerate(result) if at not in in_tables and not x.has_labels]
+    # Instants are mostly comments, so they are labels only where there is nothing better.
+    has_intervals = any(event.start != event.end for x in result for event in x.events)
+    use_instants = len(unlabelled) == len(result) and not has_intervals
+    for at in unlabelled:
+        if result[at].events:
+            result[at], own_remarks = _with_own_events(result[at], relabel, use_instants)
+            remarks += own_remarks
+
     used: set[Key] = set()
     for at, entries in matched.items():
         applied = apply_entries(result[at], entries, offset, bool(options.timezone))
@@ -86,18 +101,11 @@ def attach_labels(
         remarks += applied.remarks
     unused = [entry for entry in expected if entry.label and entry.key not in used]
     remarks += unused_remarks(unused, "matched no recording's name or time")
-
-    unlabelled = [at for at, x in enumerate(result) if at not in matched and not x.has_labels]
-    # Instants are mostly comments, so they are labels only where there is nothing better.
-    has_intervals = any(event.start != event.end for x in result for event in x.events)
-    use_instants = len(unlabelled) == len(result) and not has_intervals
-    for at in unlabelled:
-        if result[at].events:
-            result[at], own_remarks = _with_own_events(result[at], relabel, use_instants)
-            remarks += own_remarks
     relabel.require_picked()
     for path in options.label_paths:
-        _require_use(path, used, result[0])
+        # A labels.csv may be yet to be filled in.
+        if path.name.lower() != "labels.csv" or any(x.source.file == str(path) for x in unused):
+            _require_use(path, used, result[0])
     return _one_spelling(result), remarks + relabel.remarks()
 
 
