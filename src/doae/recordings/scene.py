@@ -1,8 +1,9 @@
 """The bodies among some recordings' channels: their points, their links, and which way is up."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -160,6 +161,6 @@ def _body_name(points: Sequence[Point]) -> str:
     >>> _body_name([Point("mouse_1 nose", ()), Point("mouse_1 neck", ())])
     'mouse_1'
     """
-    shared = commonprefix([point.name for point in points])
-    end = max(shared.rfind(mark) for mark in " _.:")
-    return shared[:end] if end > 0 else "body"
+    words = zip(*(re.split(r"(?=[ _.:])", point.name) for point in points), strict=False)
+    shared = takewhile(lambda column: len(set(column)) == 1, words)
+    return "".join(column[0] for column in shared) or "body"
