@@ -20,12 +20,19 @@ def show_progress() -> Iterator[None]:
     if not (console.is_terminal or console.is_jupyter):
         yield
         return
-    with Progress(console=console, transient=True, redirect_stdout=False) as bars:
-        token = _display.set(bars)
-        try:
-            yield
-        finally:
-            _display.reset(token)
+    bars = Progress(console=console, transient=True, redirect_stdout=False)
+    with bars, reporting_to(bars):
+        yield
+
+
+@contextmanager
+def reporting_to(bars: Progress) -> Iterator[None]:
+    """Keep the progress of this thread's steps in `bars`, which need not be drawn."""
+    token = _display.set(bars)
+    try:
+        yield
+    finally:
+        _display.reset(token)
 
 
 def clear_progress() -> None:
