@@ -6,7 +6,6 @@ from difflib import get_close_matches
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.recordings.details import Motion
 from doae.recordings.names import channel_key
 from doae.recordings.recording import Recording
 
@@ -32,7 +31,7 @@ def select_channels(recording: Recording, names: Sequence[str]) -> Recording:
     if not set(ground) <= set(kept):
         ground = ()
     rotations = tuple(filter(set(kept).issuperset, recording.motion.rotations))
-    motion = Motion(angles, ground, rotations)
+    motion = recording.motion._replace(angles=angles, ground=ground, rotations=rotations)
     return recording.replace(values=recording.frames.take(columns), channels=kept, motion=motion)
 
 
