@@ -2,71 +2,170 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from doae.errors import DoaeError
 from doae.estimators.base import require
-from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.estimators.frames import FrameClassifier, FramePredictor, SignalEncoder
+from doae.estimators.states import StateFinder
 from doae.faults.alarms import FALSE_ALARMS
+from doae.io.annotations.writing import FORMATS, choose_format
 from doae.io.objects import as_recordings
 from doae.io.text.time_units import duration
 from doae.io.text.writer import Columns
 from doae.model.model import Model
 from doae.model.scale_check import check_scale, check_states
 from doae.recordings.recording import Recording
+from doae.workflows.annotations import write_predictions
 from doae.workflows.episodes import COLUMNS, ranked_episodes
-from doae.workflows.summary import summary_tables
-from doae.workflows.tables import Labeller, epoch_tables, segment_tables
+from doae.workflows.label_stream import LabelStream
+from doae.workflows.summary import (
+    WHOLE,
+    check_grouping,
+    period_seconds,
+    predicted_groups,
+    time_budget,
+    transitions,
+)
+from doae.workflows.tables import (
+    Labeller,
+    find_intervals,
+    frame_columns,
+    interval_tables,
+    min_bout_seconds,
+)
+from doae.workflows.timelines import Group
 
 
 def label_frames(
-    estimator: FrameClassifier, X: Any, *, min_confidence: float | None = None
+    estimator: FramePredictor,
+    X: Any,
+    *,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
 ) -> pd.DataFrame:
     """A row for each frame: file, time, label and confidence.
 
     A frame is "unknown" if its confidence is below `min_confidence`, which is by default the
-    estimator's `min_confidence_`.
+    estimator's `min_confidence_`. Bouts shorter than `min_bout`, in seconds or as in "2s", are
+    joined to their neighbours.
     """
-    model, labeller, recordings = _inputs(estimator, X, min_confidence)
-    return _joined(
-        {"file": recording.name, "time": recording.stamps(recording.times)}
-        | labeller.row_columns(probabilities)
-        for recording, probabilities in zip(
-            recordings, model.probabilities(recordings), strict=True
-        )
-    )
+    return _joined(frame_columns(*_inputs(estimator, X, min_confidence, min_bout)))
 
 
 def label_segments(
-    estimator: FrameClassifier, X: Any, *, min_confidence: float | None = None
+    estimator: FramePredictor,
+    X: Any,
+    *,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
 ) -> pd.DataFrame:
     """A row for each run of one label: file, start, end, label and mean confidence."""
-    return _joined(segment_tables(*_inputs(estimator, X, min_confidence)))
+    model, labeller, recordings = _inputs(estimator, X, min_confidence, min_bout)
+    return _joined(interval_tables(labeller, find_intervals(model, labeller, recordings)))
 
 
 def label_epochs(
-    estimator: FrameClassifier, X: Any, every: float | str, *, min_confidence: float | None = None
+    estimator: FramePredictor,
+    X: Any,
+    every: float | str,
+    *,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
 ) -> pd.DataFrame:
     """A row for each epoch, with the class of highest mean probability.
 
     `every` is an epoch's length, in seconds or as in "30s". The columns are those of
     `label_segments`.
     """
-    seconds = duration(every, "every")
-    return _joined(epoch_tables(*_inputs(estimator, X, min_confidence), seconds))
+    epoch = duration(every, "every")
+    model, labeller, recordings = _inputs(estimator, X, min_confidence, min_bout)
+    return _joined(interval_tables(labeller, find_intervals(model, labeller, recordings, epoch)))
+
+
+def label_stream(
+    estimator: FramePredictor,
+    channels: Sequence[Any] | None = None,
+    rate: float | None = None,
+    *,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
+) -> LabelStream:
+    """Like `estimator.stream`, but with "unknown" and a floor on bouts, as in `label_frames`.
+
+    Its `feed` and `finish` give a dict of arrays: time, label and confidence.
+    """
+    labeller = _labeller(estimator, min_confidence, min_bout)
+    return LabelStream(estimator.fitted(), labeller, channels, rate)
 
 
 def summarise(
-    estimator: FrameClassifier, X: Any, period: float | str, *, min_confidence: float | None = None
+    estimator: FramePredictor,
+    X: Any,
+    period: float | str = WHOLE,
+    *,
+    by: str = "subject",
+    every: float | str | None = None,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
 ) -> pd.DataFrame:
-    """Time and bouts by subject, period and class: subject, start, end, label, seconds, bouts.
+    """The time budget: a row for each subject, period and class.
 
-    `period` is in seconds, or as in "1h".
+    The columns are subject, start, end, label, seconds, bouts, share, mean_bout, median_bout,
+    longest_bout and latency. `period` is in seconds, or as in "1h", or "all". With
+    `by="recording"` each recording has its own rows, and a column file. With `every`, bouts are
+    made of epochs of that length.
     """
-    seconds = duration(period, "period")
-    return _joined(summary_tables(*_inputs(estimator, X, min_confidence), seconds))
+    seconds = period_seconds(period, "period")
+    groups = _groups(_inputs(estimator, X, min_confidence, min_bout), seconds, by, every)
+    return time_budget(groups, estimator.fitted().class_labels, seconds)
+
+
+def count_transitions(
+    estimator: FramePredictor,
+    X: Any,
+    period: float | str = WHOLE,
+    *,
+    by: str = "subject",
+    every: float | str | None = None,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
+) -> pd.DataFrame:
+    """How often each class follows each other: subject, start, end, from, to, count and share.
+
+    The arguments are those of `summarise`.
+    """
+    seconds = period_seconds(period, "period")
+    groups = _groups(_inputs(estimator, X, min_confidence, min_bout), seconds, by, every)
+    return transitions(groups, estimator.fitted().class_labels, seconds)
+
+
+def write_annotations(
+    estimator: FramePredictor,
+    X: Any,
+    path: str | PathLike[str],
+    *,
+    format: str | None = None,
+    every: float | str | None = None,
+    min_confidence: float | None = None,
+    min_bout: float | str | None = None,
+) -> list[Path]:
+    """Write the predicted bouts for another program, and list the files that were written.
+
+    `format` is "boris", "elan", "audacity" or "edf"; the suffixes .boris, .eaf and .edf need
+    none. `path` is a file, or a folder that gets a file for each recording. One BORIS project
+    holds them all.
+    """
+    path = Path(path)
+    chosen = choose_format(path, format)
+    if chosen is None:
+        raise DoaeError(f"{path} does not tell the format. Give one of: {', '.join(FORMATS)}.")
+    model, labeller, recordings = _inputs(estimator, X, min_confidence, min_bout)
+    return write_predictions(model, labeller, recordings, _epoch(every), chosen, path)
 
 
 def find_episodes(
@@ -84,14 +183,35 @@ def find_episodes(
 
 
 def _inputs(
-    estimator: FrameClassifier, X: Any, min_confidence: float | None
+    estimator: FramePredictor, X: Any, min_confidence: float | None, min_bout: float | str | None
 ) -> tuple[Model, Labeller, Sequence[Recording]]:
-    require(estimator, FrameClassifier)
+    labeller = _labeller(estimator, min_confidence, min_bout)
+    model = estimator.fitted()
+    return model, labeller, check_scale(model, _named(X, model))
+
+
+def _labeller(
+    estimator: FramePredictor, min_confidence: float | None, min_bout: float | str | None
+) -> Labeller:
+    require(estimator, FrameClassifier, StateFinder)
     is_probability = isinstance(min_confidence, Real) and 0 <= min_confidence <= 1
     if min_confidence is not None and not is_probability:
         raise DoaeError(f"min_confidence is {min_confidence!r}. Give a number from 0 to 1.")
-    model = estimator.fitted()
-    return model, Labeller.of(model, min_confidence), check_scale(model, _named(X, model))
+    return Labeller.of(estimator.fitted(), min_confidence, min_bout_seconds(min_bout, "min_bout"))
+
+
+def _epoch(every: float | str | None) -> float | None:
+    return None if every is None else duration(every, "every")
+
+
+def _groups(
+    inputs: tuple[Model, Labeller, Sequence[Recording]],
+    period: float,
+    by: str,
+    every: float | str | None,
+) -> list[Group]:
+    check_grouping(by, "by")
+    return predicted_groups(*inputs, period, by, _epoch(every))
 
 
 def _named(X: Any, model: Model) -> list[Recording]:

@@ -1,123 +1,130 @@
-"""How long each subject spent on each class, period by period."""
+"""Time budgets and transitions, for each subject or recording and each period."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from doae.errors import DoaeError
+from doae.io.text.time_units import duration
 from doae.model.model import Model
-from doae.recordings.clock import Clock
-from doae.recordings.overlaps import Repeat, find_repeats, new_frames, repeat_remarks
+from doae.recordings.clock import stamps
+from doae.recordings.labels import unknown_label
 from doae.recordings.recording import Recording
-from doae.recordings.runs import find_runs
-from doae.workflows.tables import Labeller, find_bouts, timed
+from doae.workflows.tables import NO_VALUES, UNSURE, Labeller, find_intervals, timed
+from doae.workflows.timelines import Group, group_timelines, pieces_of, subject_repeats
 
 MISSING = "(missing)"
-COLUMNS = ["subject", "start", "end", "label", "seconds", "bouts"]
-HOUR = 3600
-# In seconds. Anything less is rounding error in times since 1970.
-SHORTEST_GAP = 1e-5
-ROUNDING = 1e-5
-
-log = logging.getLogger("doae")
+WHOLE = "all"
+GROUPINGS = ("subject", "recording")
+# What tells one period of one group from the others.
+PERIOD = ["group", "start", "end"]
+BOUT_COLUMNS = ["mean_bout", "median_bout", "longest_bout", "latency"]
 
 
-def summary_tables(
-    model: Model, labeller: Labeller, recordings: Sequence[Recording], period: float
-) -> Iterator[pd.DataFrame]:
-    """With dates, periods follow the clock. Without, they count from each recording's start."""
+def period_seconds(given: float | str, name: str) -> float:
+    """What the user gave as the option `name`. All the time is one infinite period."""
+    if given == WHOLE:
+        return np.inf
+    try:
+        return duration(given, name)
+    except DoaeError as error:
+        raise DoaeError(f'{error} For one period that covers everything, give "{WHOLE}".') from None
+
+
+def check_grouping(by: str, name: str) -> None:
+    if by not in GROUPINGS:
+        raise DoaeError(f'{name} is "{by}". Give {" or ".join(GROUPINGS)}.')
+
+
+def predicted_groups(
+    model: Model,
+    labeller: Labeller,
+    recordings: Sequence[Recording],
+    period: float,
+    by: str,
+    epoch: float | None,
+) -> list[Group]:
+    """The model's bouts, made of epochs of so many seconds or else of frames."""
     recordings = timed(model, recordings, period)
-    repeats = _repeats(recordings)
-    bouts = defaultdict(list)
-    clocks = defaultdict(list)
-    # A bout's number is negative if it has no values or is unsure, and so counts from the end.
-    names = np.array([*model.class_labels, MISSING, labeller.unknown], dtype=object)
-    found = find_bouts(model, labeller, recordings, mark_empty=True)
-    for number, (recording, own, times) in enumerate(found):
-        clock = recording.calendar
-        zero = clock.zero if clock else -recording.extent[0]
-        dated = clock.dated if clock else None
-        key = recording.subject or recording.name, dated
-        for frames in new_frames(number, slice(0, len(recording)), repeats):
-            first, last = recording.times_at(np.array([frames.start, frames.stop - 1]))
-            start, end = zero + times.clip(first, last + recording.period)
-            bouts[key].append(
-                pd.DataFrame({"start": start, "end": end, "label": names[own.numbers]})
-            )
-            clocks[key].append(clock)
-    for (subject, dated), tables in bouts.items():
-        # By the calendar, a subject's recordings lie on one line of time.
-        lines = [tables] if dated else [[table] for table in tables]
-        table = pd.concat(map(_timeline, lines))
-        clock = None if dated is None else _one_clock(clocks[subject, dated])
-        yield _by_period(table, period, clock).assign(subject=subject)[COLUMNS]
+    repeats = subject_repeats(recordings) if by == "subject" else []
+    found = find_intervals(model, labeller, recordings, epoch, mark_empty=True)
+    return group_timelines(found, by, repeats, labeller.min_bout)
 
 
-def _repeats(recordings: Sequence[Recording]) -> list[Repeat]:
-    """Those that are of the same subject and, where the recordings say, of the same time."""
-    repeats = []
-    for repeat in find_repeats(recordings):
-        copy, original = recordings[repeat.number], recordings[repeat.original]
-        # Arrays that have neither a subject nor a file each stand for themselves.
-        if copy.subject != original.subject or not (copy.subject or copy.source.file):
-            continue
-        if copy.calendar and original.calendar:
-            own_time = copy.calendar.zero + copy.times_at(np.array([repeat.start]))
-            frame = np.array([repeat.start + repeat.offset])
-            if abs(original.calendar.zero + original.times_at(frame) - own_time) > copy.period:
-                continue
-        repeats.append(repeat)
-    if repeats:
-        log.warning("%s Their time counts once.", " ".join(repeat_remarks(recordings, repeats)))
-    return repeats
+def time_budget(groups: Sequence[Group], classes: Sequence[Any], period: float) -> pd.DataFrame:
+    """A row for each group, period and class. A bout counts, whole, where it starts."""
+    pieces = _pieces(groups, period)
+    table = pieces.groupby([*PERIOD, "number"], as_index=False).agg(
+        seconds=("seconds", "sum"),
+        bouts=("length", "count"),
+        mean_bout=("length", "mean"),
+        median_bout=("length", "median"),
+        longest_bout=("length", "max"),
+        latency=("latency", "min"),
+    )
+    every_class = pd.DataFrame({"number": range(len(classes))})
+    table = _with_all(table, pieces, every_class)
+    table = table.fillna({"seconds": 0, "bouts": 0}).astype({"bouts": int})
+
+    is_missing = table["number"] == NO_VALUES
+    table["recorded"] = table["seconds"].mask(is_missing)
+    table["share"] = table["recorded"] / table.groupby(PERIOD)["recorded"].transform("sum")
+    table.loc[is_missing, "latency"] = np.nan
+    table = _named(table, groups, classes, {"label": "number"})
+    table = table.round(dict.fromkeys(["seconds", *BOUT_COLUMNS], 3) | {"share": 6})
+    columns = ["start", "end", "label", "seconds", "bouts", "share", *BOUT_COLUMNS]
+    return table[[*groups[0].names, *columns]]
 
 
-def _one_clock(clocks: Sequence[Clock]) -> Clock:
-    offsets = sorted((x.zero + time, offset) for x in clocks for time, offset in x.offsets)
-    set_back = sorted({x.zero + time for x in clocks for time in x.set_back})
-    return Clock(0, clocks[0].dated, tuple(offsets), tuple(set_back))
+def transitions(groups: Sequence[Group], classes: Sequence[Any], period: float) -> pd.DataFrame:
+    """A row for each group, period and pair of classes: how often one bout followed the other."""
+    pieces = _pieces(groups, period)
+    changes = pieces[(pieces["previous"] != NO_VALUES) & (pieces["number"] != NO_VALUES)]
+    table = changes.groupby([*PERIOD, "previous", "number"]).size().reset_index(name="count")
+    previous, number = np.nonzero(~np.eye(len(classes), dtype=bool))
+    table = _with_all(table, pieces, pd.DataFrame({"previous": previous, "number": number}))
+    table = table.fillna({"count": 0}).astype({"count": int})
+
+    totals = table.groupby([*PERIOD, "previous"])["count"].transform("sum")
+    table["share"] = (table["count"] / totals).round(6)
+    table = _named(table, groups, classes, {"from": "previous", "to": "number"})
+    return table[[*groups[0].names, "start", "end", "from", "to", "count", "share"]]
 
 
-def _timeline(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Bouts that cover the tables' time once: the earliest table's, or else MISSING."""
-    edges = np.unique(pd.concat(tables)[["start", "end"]])
-    edges = edges[np.diff(edges, prepend=-np.inf) > SHORTEST_GAP]
-    middles = (edges[:-1] + edges[1:]) / 2
-    labels = np.full(len(middles), MISSING, dtype=object)
-    for table in sorted(tables, key=lambda table: -table["start"].min()):
-        known = table[table["label"] != MISSING]
-        places = np.searchsorted(middles, known[["start", "end"]])
-        for (first, stop), label in zip(places, known["label"], strict=True):
-            labels[first:stop] = label
-    starts, stops, labels = find_runs(labels)
-    return pd.DataFrame({"start": edges[starts], "end": edges[stops], "label": labels})
+def _pieces(groups: Sequence[Group], period: float) -> pd.DataFrame:
+    parts = [pieces_of(group, period) for group in groups]
+    table = pd.DataFrame({name: np.concatenate([x[name] for x in parts]) for name in parts[0]})
+    table["group"] = np.repeat(np.arange(len(parts)), [len(part["start"]) for part in parts])
+    return table
 
 
-def _by_period(bouts: pd.DataFrame, period: float, clock: Clock | None) -> pd.DataFrame:
-    """A bout counts in the period where it starts. Wholly missing periods share one row."""
-    times = bouts[["start", "end"]].to_numpy()
-    # Where the clock is put forward or back, hours keep their length, and days follow it.
-    wall_clock = clock
-    if clock and period <= HOUR:
-        wall_clock = clock._replace(offsets=clock.offsets[:1], set_back=())
-    shown = times + wall_clock.offset(times) if wall_clock else times
-    periods = (shown + np.array([ROUNDING, -ROUNDING])) // period
-    rows = []
-    for (start, end), (first, last), label in zip(times, periods, bouts.label, strict=True):
-        if label == MISSING:
-            edges = period * np.unique([first, first + 1, last, last + 1])
-        else:
-            edges = period * np.arange(first, max(first, last) + 2)
-        if wall_clock:
-            edges = wall_clock.time_of(edges)
-        for number, seconds in enumerate(np.diff(edges.clip(start, end))):
-            starts_here = number == 0
-            rows.append((edges[number], edges[number + 1], label, seconds, starts_here))
-    table = pd.DataFrame(rows, columns=["start", "end", "label", "seconds", "bouts"])
-    table = table.groupby(["start", "end", "label"], as_index=False).sum()
-    if clock:
-        stamps = clock.text(table[["start", "end"]].to_numpy().ravel())
-        table[["start", "end"]] = stamps.reshape(-1, 2)
-    return table.round({"seconds": 3})
+def _with_all(table: pd.DataFrame, pieces: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """With a row for each of `labels` in each period that has recorded time."""
+    periods = pieces.loc[pieces["number"] != NO_VALUES, PERIOD].drop_duplicates()
+    return table.merge(periods.merge(labels, how="cross"), how="outer")
+
+
+def _named(
+    table: pd.DataFrame, groups: Sequence[Group], classes: Sequence[Any], labels: dict[str, str]
+) -> pd.DataFrame:
+    """In order, with names and clock times. `labels` gives the numbers for each label column."""
+    names = np.array([*classes, unknown_label(classes), MISSING], dtype=object)
+    places = {UNSURE: len(classes), NO_VALUES: len(classes) + 1}
+    table = table.replace(dict.fromkeys(labels.values(), places))
+    table = table.sort_values([*PERIOD, *labels.values()], ignore_index=True)
+    for column, numbers in labels.items():
+        table[column] = names[table[numbers].to_numpy(int)]
+
+    of_row = table["group"].to_numpy(int)
+    for column in groups[0].names:
+        table[column] = np.array([group.names[column] for group in groups], dtype=object)[of_row]
+    times = table[["start", "end"]].to_numpy()
+    by_group = np.split(times, np.searchsorted(of_row, np.arange(1, len(groups))))
+    stamped = [
+        stamps(group.clock, own.ravel()) if len(own) else own.ravel()
+        for group, own in zip(groups, by_group, strict=True)
+    ]
+    table["start"], table["end"] = np.concatenate(stamped).reshape(-1, 2).T
+    return table

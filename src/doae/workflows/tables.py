@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from doae.errors import DoaeError
+from doae.io.text.time_units import duration
 from doae.io.text.writer import Columns, Csv, as_csv
 from doae.model.model import Model
+from doae.recordings.bout_floor import LiveFloor, floored
 from doae.recordings.intake import Intake
 from doae.recordings.labels import unknown_label
 from doae.recordings.recording import Recording
-from doae.recordings.runs import find_runs
+from doae.recordings.runs import Runs, find_runs
 from doae.stages.windows import WindowResult
 
 # In place of a class's number. As indices, they count from the end of a list of names.
@@ -22,16 +25,17 @@ NO_VALUES = -2
 JITTER = 0.05
 
 
-class Bouts(NamedTuple):
-    """Runs of one label."""
+class Intervals(NamedTuple):
+    """A recording's bouts or epochs, in order."""
 
+    recording: Recording
     starts: np.ndarray
-    """In frames."""
+    """Their first frames."""
     times: np.ndarray
-    """(bouts, 2): those of the first and last frames."""
+    """(2, intervals): the seconds at which they start and end."""
     numbers: np.ndarray
+    """Positions among the classes, UNSURE or NO_VALUES."""
     confidence: np.ndarray
-    """Summed over the frames."""
 
 
 class Labeller(NamedTuple):
@@ -39,11 +43,15 @@ class Labeller(NamedTuple):
 
     class_labels: tuple[Any, ...]
     min_confidence: float
+    min_bout: float = 0.0
+    """In seconds."""
 
     @classmethod
-    def of(cls, model: Model, min_confidence: float | None = None) -> "Labeller":
+    def of(
+        cls, model: Model, min_confidence: float | None = None, min_bout: float = 0.0
+    ) -> "Labeller":
         least = model.min_confidence if min_confidence is None else min_confidence
-        return cls(model.class_labels, least)
+        return cls(model.class_labels, least, min_bout)
 
     @property
     def unknown(self) -> str:
@@ -62,12 +70,77 @@ class Labeller(NamedTuple):
         return self.columns(self.numbers(rows), rows.max(axis=1))
 
 
+class HeldFrames:
+    """Labels frames as they come, holding each back until the floor on bouts has settled it."""
+
+    def __init__(self, labeller: Labeller, floor: float) -> None:
+        self._labeller = labeller
+        self._floor = LiveFloor(floor)
+        self._times = np.empty(0)
+        self._rows = np.empty((0, len(labeller.class_labels)), np.float32)
+
+    def add(
+        self,
+        times: np.ndarray,
+        rows: np.ndarray,
+        period: float,
+        boundaries: Sequence[int],
+        is_over: bool,
+    ) -> dict[str, np.ndarray]:
+        """The time, label and confidence of the frames now due, which is all if `is_over`."""
+        self._times = np.concatenate([self._times, times])
+        self._rows = np.concatenate([self._rows, rows])
+        numbers = self._floor.add(times, self._labeller.numbers(rows), period, boundaries, is_over)
+        times, self._times = np.split(self._times, [len(numbers)])
+        rows, self._rows = np.split(self._rows, [len(numbers)])
+        return {"time": times} | self._labeller.columns(numbers, _of_label(_terms(rows), numbers))
+
+
+class _Sums(NamedTuple):
+    """Runs of one label."""
+
+    starts: np.ndarray
+    """In frames."""
+    times: np.ndarray
+    """(runs, 2): those of the first and last frames."""
+    numbers: np.ndarray
+    terms: np.ndarray
+    """Those of `_terms`, summed over the frames."""
+
+
+def min_bout_seconds(given: float | str | None, name: str) -> float:
+    """What the user gave as the option `name`."""
+    seconds = 0.0 if given is None else duration(given, name)
+    if seconds < 0:
+        raise DoaeError(f'{name} is "{given}". Give a length of 0 or more, such as 2s.')
+    return seconds
+
+
 def frame_tables(
     model: Model, labeller: Labeller, recordings: Sequence[Recording]
-) -> Iterator[Csv]:
+) -> Iterator[Csv | Columns]:
+    if labeller.min_bout:
+        return frame_columns(model, labeller, recordings)
+    # Each window then stands alone, and its worker can write its lines.
     return chain.from_iterable(
         model.predict_in_windows(recordings, partial(_frame_lines, labeller))
     )
+
+
+def frame_columns(
+    model: Model, labeller: Labeller, recordings: Sequence[Recording]
+) -> Iterator[Columns]:
+    """The file, time, label and confidence of each frame, about a window at a time."""
+    floors = [own_floor(model, recording, labeller.min_bout) for recording in recordings]
+    found = model.predict_in_windows(recordings, _frames)
+    for recording, floor, windows in zip(recordings, floors, found, strict=True):
+        held = HeldFrames(labeller, floor)
+        for start, times, rows in windows:
+            stop = start + len(times)
+            boundaries = [at - start for at in recording.boundaries if start <= at < stop]
+            due = held.add(times, rows, recording.period, boundaries, stop == len(recording))
+            if len(due["time"]):
+                yield {"file": recording.name} | due | {"time": recording.stamps(due["time"])}
 
 
 def code_tables(model: Model, recordings: Sequence[Recording]) -> Iterator[Csv]:
@@ -76,50 +149,66 @@ def code_tables(model: Model, recordings: Sequence[Recording]) -> Iterator[Csv]:
     )
 
 
-def segment_tables(
-    model: Model, labeller: Labeller, recordings: Sequence[Recording]
-) -> Iterator[Columns]:
-    """A row for each run of one label."""
-    for recording, bouts, times in find_bouts(model, labeller, recordings):
-        confidence = bouts.confidence / np.diff(bouts.starts, append=len(recording))
-        yield _stamped(recording, times) | labeller.columns(bouts.numbers, confidence)
+def interval_tables(labeller: Labeller, found: Iterable[Intervals]) -> Iterator[Columns]:
+    """A row for each bout or epoch: file, start, end, label and confidence."""
+    for recording, _, times, numbers, confidence in found:
+        yield _stamped(recording, times) | labeller.columns(numbers, confidence)
 
 
-def epoch_tables(
-    model: Model, labeller: Labeller, recordings: Sequence[Recording], seconds: float
-) -> Iterator[Columns]:
-    """A row for each epoch that has frames, with the class of highest mean probability."""
-    recordings = timed(model, recordings, seconds)
-    firsts = np.array([recording.extent[0] for recording in recordings])
-    found = model.predict_in_windows(recordings, partial(_epoch_sums, labeller, firsts, seconds))
-    for recording, first, parts in zip(recordings, firsts, found, strict=True):
-        epochs, sums = map(np.concatenate, zip(*parts, strict=True))
-        starts, _, epochs = find_runs(epochs)
-        sums = np.add.reduceat(sums, starts)
-        n_frames = sums[:, -1]
-        means = sums[:, :-2] / n_frames[:, None]
-        sure = sums[:, -2] / n_frames
-        # An epoch that holds a change of class is mixed, not unknown.
-        numbers = np.where(sure >= 0.5, means.argmax(axis=1), UNSURE)
-        times = _stamped(recording, first + seconds * np.stack([epochs, epochs + 1]))
-        yield times | labeller.columns(numbers, means.max(axis=1))
+def find_intervals(
+    model: Model,
+    labeller: Labeller,
+    recordings: Sequence[Recording],
+    epoch: float | None = None,
+    mark_empty: bool = False,
+) -> Iterator[Intervals]:
+    """Each recording's epochs of so many seconds, or else its bouts.
+
+    With `mark_empty`, time in which none of the model's channels has a value is NO_VALUES.
+    """
+    intake = model.intake if mark_empty else None
+    if epoch is not None:
+        recordings = timed(model, recordings, epoch)
+        firsts = np.array([recording.extent[0] for recording in recordings])
+        sum_up = partial(_epoch_sums, labeller, intake, firsts, epoch)
+        found = model.predict_in_windows(recordings, sum_up)
+        for recording, parts in zip(recordings, found, strict=True):
+            yield _epochs(recording, parts, epoch, labeller.min_bout)
+    else:
+        floors = [own_floor(model, recording, labeller.min_bout) for recording in recordings]
+        found = model.predict_in_windows(recordings, partial(_run_sums, labeller, intake))
+        for recording, parts, floor in zip(recordings, found, floors, strict=True):
+            yield _bouts(recording, parts, floor)
 
 
-def find_bouts(
-    model: Model, labeller: Labeller, recordings: Sequence[Recording], mark_empty: bool = False
-) -> Iterator[tuple[Recording, Bouts, np.ndarray]]:
-    """Each recording, its bouts, and the (2, bouts) seconds at which they start and end."""
-    found = model.predict_in_windows(
-        recordings, partial(_bouts, labeller, model.intake if mark_empty else None)
-    )
-    for recording, parts in zip(recordings, found, strict=True):
-        bouts = _joined(parts, recording.boundaries)
-        stops = np.append(bouts.starts[1:], len(recording))
-        first, last = bouts.times.T
-        yield recording, bouts, np.stack([first, _ends(recording, stops, last, np.roll(first, -1))])
+def epoch_numbers(recording: Recording, first: float, seconds: float) -> np.ndarray:
+    """Each frame's epoch, counted from the time `first`."""
+    return (recording.times - first + JITTER * recording.period) // seconds
 
 
-def timed(model: Model, recordings: Sequence[Recording], period: float) -> list[Recording]:
+def run_times(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """(2, ranges): the seconds at which ranges of frames start and end."""
+    frames = np.stack([starts, stops - 1, np.minimum(stops, len(recording) - 1)])
+    first, last, following = recording.times_at(frames)
+    return np.stack([first, _ends(recording, stops, last, following)])
+
+
+def floored_runs(recording: Recording, runs: Runs, floor: float) -> Runs:
+    """Runs of class numbers that cover a recording, with no bout below `floor`."""
+    runs = runs.merged(recording.boundaries)
+    times = run_times(recording, runs.starts, runs.stops)
+    numbers = floored(runs.values, times, floor, _after_gaps(recording, runs.starts))
+    return runs._replace(values=numbers).merged(recording.boundaries)
+
+
+def own_floor(model: Model, recording: Recording, min_bout: float) -> float:
+    """`min_bout` as the recording counts time: in the model's frames, if it has no rate."""
+    if recording.rate or not min_bout:
+        return min_bout
+    return min_bout * _model_rate(model, recording)
+
+
+def timed(model: Model, recordings: Sequence[Recording], period: float = np.inf) -> list[Recording]:
     """Recordings that can be cut into periods of so many seconds.
 
     One with no rate is taken to have the model's, as it is when it is labelled.
@@ -127,10 +216,8 @@ def timed(model: Model, recordings: Sequence[Recording], period: float) -> list[
     result = []
     for recording in recordings:
         if not recording.rate:
-            if not model.intake.rate:
-                raise recording.error("it has no times, to count seconds by. Give --rate.")
-            times = recording.times / model.intake.rate
-            recording = recording.replace(rate=model.intake.rate, times=times)
+            rate = _model_rate(model, recording)
+            recording = recording.replace(rate=rate, times=recording.times / rate)
         # A measured rate is never exact, and a period of one frame must pass.
         if not period >= 0.99 * recording.period:
             raise recording.error(
@@ -143,9 +230,18 @@ def timed(model: Model, recordings: Sequence[Recording], period: float) -> list[
 
 def interval_columns(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> dict[str, Any]:
     """The file, start and end of ranges of frames."""
-    frames = np.stack([starts, stops - 1, np.minimum(stops, len(recording) - 1)])
-    first, last, following = recording.times_at(frames)
-    return _stamped(recording, np.stack([first, _ends(recording, stops, last, following)]))
+    return _stamped(recording, run_times(recording, starts, stops))
+
+
+def _model_rate(model: Model, recording: Recording) -> float:
+    if not model.intake.rate:
+        raise recording.error("it has no times, to count seconds by. Give --rate.")
+    return model.intake.rate
+
+
+def _after_gaps(recording: Recording, starts: np.ndarray) -> list[int]:
+    """Which of the runs that start at these frames follow a boundary."""
+    return np.searchsorted(starts, recording.boundaries).tolist()
 
 
 def _ends(
@@ -175,33 +271,85 @@ def _code_lines(width: int, output: WindowResult) -> Csv:
     return _lines(output, {f"z{at}": code for at, code in enumerate(codes)})
 
 
-def _bouts(labeller: Labeller, intake: Intake | None, output: WindowResult) -> Bouts:
-    """With an `intake`, frames that have none of its channels' values are NO_VALUES."""
+def _frames(output: WindowResult) -> tuple[int, np.ndarray, np.ndarray]:
+    return output.start, output.recording.times, output.by_frame()
+
+
+def _terms(rows: np.ndarray) -> np.ndarray:
+    """Each class's probability and then the highest, which is where UNSURE points."""
+    return np.column_stack([rows, rows.max(axis=1)])
+
+
+def _of_label(terms: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Confidence is the probability of the label that is given, even if a floor chose it."""
+    return terms[np.arange(len(numbers)), numbers]
+
+
+def _has_values(intake: Intake | None, recording: Recording) -> np.ndarray:
+    """For each frame, whether any of the intake's channels has one. With no intake, all count."""
+    if intake is None:
+        return np.ones(len(recording), dtype=bool)
+    return ~np.isnan(intake.values(recording)).all(axis=1)
+
+
+def _run_sums(labeller: Labeller, intake: Intake | None, output: WindowResult) -> _Sums:
     recording = output.recording
     numbers = labeller.numbers(output.rows)[output.of_frame]
-    if intake:
-        numbers[np.isnan(intake.values(recording)).all(axis=1)] = NO_VALUES
+    numbers[~_has_values(intake, recording)] = NO_VALUES
     starts, stops, numbers = find_runs(numbers, recording.boundaries)
-    confidence = np.add.reduceat(output.rows.max(axis=1)[output.of_frame], starts, dtype=float)
+    terms = np.add.reduceat(_terms(output.rows)[output.of_frame], starts, dtype=float)
     times = recording.times_at(np.column_stack([starts, stops - 1]))
-    return Bouts(starts + output.start, times, numbers, confidence)
+    return _Sums(starts + output.start, times, numbers, terms)
 
 
-def _joined(parts: Iterable[Bouts], boundaries: Sequence[int]) -> Bouts:
+def _bouts(recording: Recording, parts: Iterable[_Sums], floor: float) -> Intervals:
     """A bout may go on from one window into the next."""
-    starts, times, numbers, confidence = map(np.concatenate, zip(*parts, strict=True))
-    firsts, stops, _ = find_runs(numbers, np.searchsorted(starts, boundaries).tolist())
-    times = np.column_stack([times[firsts, 0], times[stops - 1, 1]])
-    return Bouts(starts[firsts], times, numbers[firsts], np.add.reduceat(confidence, firsts))
+    starts, frame_times, numbers, terms = map(np.concatenate, zip(*parts, strict=True))
+    stops = np.append(starts[1:], len(recording))
+    first, last = frame_times.T
+    times = np.stack([first, _ends(recording, stops, last, np.roll(first, -1))])
+    boundaries = _after_gaps(recording, starts)
+    numbers = floored(numbers, times, floor, boundaries)
+
+    bouts = find_runs(numbers, boundaries)
+    lasts = bouts.stops - 1
+    n_frames = stops[lasts] - starts[bouts.starts]
+    confidence = np.add.reduceat(_of_label(terms, numbers), bouts.starts) / n_frames
+    times = np.stack([times[0, bouts.starts], times[1, lasts]])
+    return Intervals(recording, starts[bouts.starts], times, bouts.values, confidence)
 
 
 def _epoch_sums(
-    labeller: Labeller, firsts: np.ndarray, seconds: float, output: WindowResult
-) -> tuple[np.ndarray, np.ndarray]:
-    """Epochs, and over each the sums of the probabilities, the sure frames and all frames."""
+    labeller: Labeller,
+    intake: Intake | None,
+    firsts: np.ndarray,
+    seconds: float,
+    output: WindowResult,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Epochs, their summed probabilities, and their counts of frames: all, sure, with values."""
     recording = output.recording
-    rows = output.rows
-    elapsed = recording.times - firsts[output.number] + JITTER * recording.period
-    starts, _, epochs = find_runs(elapsed // seconds)
-    terms = np.column_stack([rows, labeller.numbers(rows) >= 0, np.ones(len(rows))])
-    return epochs, np.add.reduceat(terms[output.of_frame], starts)
+    starts, _, epochs = find_runs(epoch_numbers(recording, firsts[output.number], seconds))
+    is_sure = (labeller.numbers(output.rows) >= 0)[output.of_frame]
+    flags = np.column_stack([np.ones_like(is_sure), is_sure, _has_values(intake, recording)])
+    sums = np.add.reduceat(output.by_frame(), starts, dtype=float)
+    return epochs, sums, np.add.reduceat(flags, starts, dtype=int)
+
+
+def _epochs(
+    recording: Recording, parts: Iterable[tuple[np.ndarray, ...]], seconds: float, floor: float
+) -> Intervals:
+    """Each epoch that has frames takes the class of highest mean probability."""
+    epochs, sums, counts = map(np.concatenate, zip(*parts, strict=True))
+    starts, _, epochs = find_runs(epochs)
+    n_frames, n_sure, n_with_values = np.add.reduceat(counts, starts).T
+    means = np.add.reduceat(sums, starts) / n_frames[:, None]
+    # An epoch that holds a change of class is mixed, not unknown.
+    numbers = np.where(n_sure >= n_frames / 2, means.argmax(axis=1), UNSURE)
+    numbers[n_with_values == 0] = NO_VALUES
+
+    first, last = recording.extent
+    times = np.minimum(first + seconds * np.stack([epochs, epochs + 1]), last + recording.period)
+    after_gaps = np.flatnonzero(np.diff(epochs) > 1) + 1
+    numbers = floored(numbers, times, floor, after_gaps.tolist())
+    confidence = _of_label(_terms(means), numbers)
+    return Intervals(recording, np.cumsum(n_frames) - n_frames, times, numbers, confidence)

@@ -1,4 +1,4 @@
-"""ELAN's documents (.eaf), and its export as delimited text.
+"""Reading ELAN's documents (.eaf), and its export as delimited text.
 
 The export has either a header and a column for each tier, or no header and rows of: the tier,
 the participant, the begin time, end time and duration, the annotation, and the document's name.
@@ -22,6 +22,8 @@ from doae.recordings.details import Source
 from doae.recordings.names import distinct
 
 EAF = ".eaf"
+# ELAN has no time before 0. This property of a document gives the ms that were added to avoid one.
+SHIFT = "doae shift"
 # The spellings of a time, in the order of their columns.
 SPELLINGS = {
     "hh:mm:ss.ms": r"\d+:\d\d:\d\d[.,]\d+",
@@ -184,7 +186,8 @@ def _eaf_spans(root: ElementTree.Element) -> dict[str, tuple[float, float]]:
     """Each annotation's start and end in ms, by its id."""
     slots = {x.attrib["TIME_SLOT_ID"]: x.get("TIME_VALUE") for x in root.iter("TIME_SLOT")}
     # A slot that is not aligned lies between its neighbours.
-    times = pd.Series(slots, dtype=float).interpolate(limit_direction="both").to_dict()
+    times = pd.Series(slots, dtype=float).interpolate(limit_direction="both")
+    times = (times - float(root.findtext(f"HEADER/PROPERTY[@NAME='{SHIFT}']", "0"))).to_dict()
     spans = {}
     for x in root.iter("ALIGNABLE_ANNOTATION"):
         start, end = times[x.attrib["TIME_SLOT_REF1"]], times[x.attrib["TIME_SLOT_REF2"]]
