@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from operator import call
@@ -31,6 +31,10 @@ from doae.recordings.zones import in_zone
 
 LABELS = "labels.csv"
 SKELETON = ".asf"
+
+Attach = Callable[
+    [Sequence[Recording], Path, Sequence[LabelFile], Options], tuple[list[Recording], list[str]]
+]
 
 log = logging.getLogger("doae")
 
@@ -75,7 +79,8 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
     return recordings
 
 
-def read_all(path: Path, options: Options) -> Reading:
+def read_all(path: Path, options: Options, attach: Attach = attach_labels) -> Reading:
+    """The labelling page gives its own `attach`, which keeps what it needs to attach again."""
     root = path if path.is_dir() else path.parent
     listed, remarks = list_files(path)
     # Annotations in the recordings' own folder are the files there that turn out to be so.
@@ -106,7 +111,7 @@ def read_all(path: Path, options: Options) -> Reading:
     if options.join or options.join_pattern:
         recordings = _joined(recordings, root, options)
 
-    recordings, label_remarks = attach_labels(recordings, root, label_files, options)
+    recordings, label_remarks = attach(recordings, root, label_files, options)
     remarks += label_remarks
     _check_columns(path, recordings, options)
 
