@@ -123,7 +123,7 @@ def model_of(estimator: Any) -> Model:
 
 def learned_alpha(model: Model) -> Phase | None:
     """The last phase that learned an α for the first layer under the model's η."""
-    eta = model.signal_columns["memory"]
+    eta = model.prepared.columns["memory"]
     first = [x for x in model.history if x.name in ("layer 1", "unsupervised") and x.alpha.size]
     return next((x for x in reversed(first) if np.array_equal(x.eta, eta)), None)
 
@@ -134,21 +134,21 @@ def draw_model_alpha(model: Model, recordings: Sequence[Recording], ax: Axes) ->
         lags = np.arange(len(grid))
     else:
         grid, lags = _measured_alpha(model, recordings)
-    order = list(model.ranking[:MAX_NAMES])
-    image = draw_alpha(grid[:, order], lags, [model.intake.signals[at] for at in order], ax)
+    order = list(model.prepared.ranking[:MAX_NAMES])
+    image = draw_alpha(grid[:, order], lags, [model.prepared.signals[at] for at in order], ax)
     ax.figure.colorbar(image, ax=ax, label="α", pad=0.01)
     return ax
 
 
 def _measured_alpha(model: Model, recordings: Sequence[Recording]) -> tuple[np.ndarray, np.ndarray]:
     """(lags, signals), with NaN past each signal's η and for a signal of no focus; and the lags."""
-    eta = np.asarray(model.signal_columns["memory"])
+    eta = np.asarray(model.prepared.columns["memory"])
     pieces = model.intake.pieces(recordings, np.array([]))
     size = max(PIECE_MEMORIES * int(eta.max()), PIECE_FRAMES)
     pieces = sample_pieces(pieces, ALPHA_FRAMES, size, np.random.default_rng(0))
     lags = np.unique(np.geomspace(1, eta.max(), ALPHA_LAGS).round().astype(int))
-    alpha = alpha_by_lag(run([model.scale], [piece.values for piece in pieces]), lags)
-    is_used = (lags[:, None] <= eta) & (model.signal_columns["focus"] > 0)
+    alpha = alpha_by_lag(run(model.scaling, [piece.values for piece in pieces]), lags)
+    is_used = (lags[:, None] <= eta) & (model.prepared.columns["focus"] > 0)
     return np.where(is_used, alpha, np.nan), lags
 
 
