@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.colors import to_rgb
 
 # Okabe and Ito's.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
@@ -49,6 +48,8 @@ def marker(number: int) -> str:
 
 def band(numbers: np.ndarray) -> np.ndarray:
     """(BAND_ROWS, len(numbers), 3) pixels for a row of class numbers; pale grey where negative."""
+    from matplotlib.colors import to_rgb  # The labelling page needs only the colours, and at once.
+
     hues = np.array([to_rgb(x) for x in COLOURS])[numbers % HUES]
     pixels = np.tile(hues, (BAND_ROWS, 1, 1))
     patterns = numbers // HUES % len(STRIPES)

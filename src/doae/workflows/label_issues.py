@@ -31,6 +31,19 @@ def find_label_issues(
     recordings: Sequence[Recording], guesses: Sequence[Guess], classes: np.ndarray, count: int
 ) -> tuple[pd.DataFrame, int]:
     """The `count` labelled runs that look most like one other class, and how many do in all."""
+    issues = doubtful_runs(recordings, guesses, classes)
+    rows = []
+    for confidence, number, start, stop, given, predicted in issues[:count]:
+        times = interval_columns(recordings[number], np.array([start]), np.array([stop]))
+        where = times["file"] or number, times["start"][0], times["end"][0]
+        rows.append([*where, classes[given], classes[predicted], confidence])
+    return pd.DataFrame(rows, columns=COLUMNS), len(issues)
+
+
+def doubtful_runs(
+    recordings: Sequence[Recording], guesses: Sequence[Guess], classes: np.ndarray
+) -> list[Issue]:
+    """The most doubtful first."""
     issues = []
     for number, (recording, guess) in enumerate(zip(recordings, guesses, strict=True)):
         runs = class_runs(recording, classes).merged(recording.boundaries)
@@ -40,9 +53,4 @@ def find_label_issues(
             predicted = int(votes.argmax())
             if predicted != given and votes.max() >= MIN_CONFIDENCE:
                 issues.append(Issue(float(votes.max()), number, start, stop, given, predicted))
-    rows = []
-    for confidence, number, start, stop, given, predicted in sorted(issues, reverse=True)[:count]:
-        times = interval_columns(recordings[number], np.array([start]), np.array([stop]))
-        where = times["file"] or number, times["start"][0], times["end"][0]
-        rows.append([*where, classes[given], classes[predicted], confidence])
-    return pd.DataFrame(rows, columns=COLUMNS), len(issues)
+    return sorted(issues, reverse=True)
