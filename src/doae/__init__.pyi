@@ -20,10 +20,13 @@ from .report.plots import plot_labels as plot_labels
 from .report.plots import plot_timeline as plot_timeline
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.favour import favour as favour
+from .workflows.outputs import count_transitions as count_transitions
 from .workflows.outputs import find_episodes as find_episodes
 from .workflows.outputs import label_epochs as label_epochs
 from .workflows.outputs import label_frames as label_frames
 from .workflows.outputs import label_segments as label_segments
+from .workflows.outputs import label_stream as label_stream
 from .workflows.outputs import summarise as summarise
+from .workflows.outputs import write_annotations as write_annotations
 from .workflows.search import search as search
 from .workflows.suggest import suggest as suggest

@@ -47,6 +47,8 @@ class Stream:
         self._channels = model.intake.channels if channels is None else tuple(map(str, channels))
         self._columns = self._columns_of(self._channels)
         self._n_frames = 0
+        self.counts_frames = False
+        """Whether the times that it gives are numbers of frames, for want of seconds."""
         self._start()
 
     @property
@@ -72,6 +74,7 @@ class Stream:
         times = self._checked_times(_own_times(frames) if times is None else times, len(values))
         if not len(values):
             return self._labelled([])
+        self.counts_frames = times is None and not self._rate
         if times is None:
             times = np.arange(self._n_frames, self._n_frames + len(values)) / (self._rate or 1)
             due = self._push(values, times, np.inf)
@@ -103,6 +106,8 @@ class Stream:
         self._timing = timing
         self._segment = LiveSegment(self._model, timing)
         self._latest_time = -np.inf
+        self.gap_ends: list[float] = []
+        """The times of the recording's frames that followed a gap."""
         self._n_made = 0
         """Labels since this restart. Those that were given before it are not given again."""
 
@@ -137,6 +142,7 @@ class Stream:
         due = []
         for start, stop in pairwise(edges):
             if start in gaps:
+                self.gap_ends.append(times[start])
                 due.append(self._segment.due(is_over=True))
                 self._segment = LiveSegment(self._model, self._timing)
             self._segment.add(values[start:stop], times[start:stop])
