@@ -1,0 +1,176 @@
+// Poses or markers at the cursor, as a figure. The camera follows it over a grid that stays put.
+
+/** @import {Poses, Skeleton, Span, Values} from "../types.d.ts" */
+import { get, keepLoaded } from "../api.js";
+import { byId, drag } from "../dom.js";
+import { frameLength } from "../format.js";
+import { clamp, includes } from "../spans.js";
+import { store, update } from "../store.js";
+import { keepDrawn, MUTED } from "../timeline/canvas.js";
+
+// The cursor lies in one block of frames. It is loaded with one more on each side, which together
+// are fewer than the 600 frames that the server gives without thinning.
+const BLOCK_FRAMES = 190;
+// The camera aims at the mean of this many frames on each side, so that it does not shake.
+const STEADYING_FRAMES = 12;
+// Okabe and Ito's, for each animal or person.
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7"];
+const RADIANS_PER_PIXEL = 0.01;
+
+/** @type {(Poses & Span & {recording: number, radius: number}) | null} */
+let loaded = null;
+/** Where a 3-D figure is seen from, in radians. */
+let camera = { turn: 0.9, tilt: 0.2 };
+
+function blockAtCursor() {
+  const { recording, cursor } = store;
+  if (!recording?.pose) return null;
+  return Math.floor((cursor - recording.start) / (BLOCK_FRAMES * frameLength(recording)));
+}
+
+async function load() {
+  const { recording } = store;
+  const block = blockAtCursor();
+  if (!recording || block === null) return;
+  const blockLength = BLOCK_FRAMES * frameLength(recording);
+  const span = {
+    start: recording.start + (block - 1) * blockLength,
+    end: recording.start + (block + 2) * blockLength,
+  };
+  /** @type {Poses} */
+  const poses = await get("pose", { recording: recording.number, ...span });
+  const whole = { recording: recording.number, start: recording.start, end: recording.end };
+  // Measured once, on frames from all over the recording, so that the figure keeps its size.
+  const isMeasured = loaded?.recording === recording.number;
+  const radius = loaded && isMeasured ? loaded.radius : typicalRadius(await get("pose", whole));
+  loaded = { ...poses, ...span, recording: recording.number, radius };
+  update({});
+}
+
+/** @param {Values} point @returns {point is number[]} */
+function isSeen(point) {
+  return point.every((value) => value !== null);
+}
+
+/** @param {number[][]} points */
+function centreOf(points) {
+  return points[0].map(
+    (_, axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length,
+  );
+}
+
+/** How far the figure reaches from its centre, in all but the few frames where tracking strays. @param {Poses} poses */
+function typicalRadius(poses) {
+  const radii = poses.points
+    .map((frame) => frame.filter(isSeen))
+    .filter((points) => points.length > 0)
+    .map((points) => {
+      const centre = centreOf(points);
+      return Math.max(
+        ...points.map((point) => Math.hypot(...point.map((x, axis) => x - centre[axis]))),
+      );
+    })
+    .sort((a, b) => a - b);
+  return radii[Math.floor(0.85 * radii.length)] || 1;
+}
+
+/** A point as the camera sees it: to the right, and down. @param {number[]} point @param {Skeleton} skeleton */
+function project(point, skeleton) {
+  const [x, y, z] = point;
+  if (skeleton.dimensions === 2) return [x, skeleton.y_down ? y : -y];
+  const [depth, height] = skeleton.up === 1 ? [-z, skeleton.y_down ? -y : y] : [y, z];
+  const { turn, tilt } = camera;
+  const away = x * Math.sin(turn) + depth * Math.cos(turn);
+  return [
+    x * Math.cos(turn) - depth * Math.sin(turn),
+    -height * Math.cos(tilt) - away * Math.sin(tilt),
+  ];
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number[]} origin @param {number} width @param {number} height */
+function drawGrid(context, [left, top], width, height) {
+  const spacing = height / 5;
+  context.fillStyle = "#c9ced4";
+  for (let x = (left % spacing) - spacing; x < width; x += spacing) {
+    for (let y = (top % spacing) - spacing; y < height; y += spacing) context.fillRect(x, y, 2, 2);
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {(number[] | null)[]} points @param {Skeleton} skeleton */
+function drawSkeleton(context, points, skeleton) {
+  /** @param {number} index */
+  const colourOf = (index) => COLOURS[(skeleton.groups?.[index] ?? 0) % COLOURS.length];
+  context.lineWidth = 2;
+  for (const [from, to] of skeleton.links) {
+    const [a, b] = [points[from], points[to]];
+    if (!a || !b) continue;
+    context.strokeStyle = `${colourOf(from)}99`;
+    context.beginPath();
+    context.moveTo(a[0], a[1]);
+    context.lineTo(b[0], b[1]);
+    context.stroke();
+  }
+  points.forEach((point, index) => {
+    if (!point) return;
+    context.fillStyle = colourOf(index);
+    context.beginPath();
+    context.arc(point[0], point[1], 3, 0, 2 * Math.PI);
+    context.fill();
+  });
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number} width @param {number} height */
+function draw(context, width, height) {
+  const { recording, cursor } = store;
+  const skeleton = recording?.pose;
+  if (!skeleton || loaded?.recording !== recording.number) return;
+  // While a drag outruns the loading, the nearest frame that is loaded stands in.
+  const index = Math.max(
+    0,
+    loaded.times.findLastIndex((time) => time <= cursor + frameLength(recording) / 2),
+  );
+  const frame = loaded.points[index] ?? [];
+  const isInGap = recording.gaps.some(([start, end]) => includes({ start, end }, cursor));
+  context.fillStyle = MUTED;
+  if (isInGap || !frame.some(isSeen)) {
+    context.fillText("No point is seen in this frame.", 10, 14);
+    return;
+  }
+  if (skeleton.dimensions === 3) context.fillText("Drag to turn", 10, 14);
+
+  const nearby = loaded.points.slice(
+    Math.max(0, index - STEADYING_FRAMES),
+    index + STEADYING_FRAMES,
+  );
+  const centre = project(centreOf(nearby.flat().filter(isSeen)), skeleton);
+  const scale = (0.44 * Math.min(width, height)) / loaded.radius;
+  const origin = [width / 2 - scale * centre[0], height / 2 - scale * centre[1]];
+  /** @param {number[]} point */
+  const onScreen = (point) =>
+    project(point, skeleton).map((value, axis) => origin[axis] + scale * value);
+  drawGrid(context, origin, width, height);
+  drawSkeleton(
+    context,
+    frame.map((point) => (isSeen(point) ? onScreen(point) : null)),
+    skeleton,
+  );
+}
+
+/** @param {PointerEvent} press */
+function turn(press) {
+  const before = camera;
+  drag(press, (event) => {
+    const tilt = before.tilt + (event.clientY - press.clientY) * RADIANS_PER_PIXEL;
+    camera = {
+      turn: before.turn + (event.clientX - press.clientX) * RADIANS_PER_PIXEL,
+      tilt: clamp(tilt, -Math.PI / 2, Math.PI / 2),
+    };
+    update({});
+  });
+}
+
+export function startFigure() {
+  keepLoaded(() => [store.recording?.number, blockAtCursor()], load);
+  keepDrawn("figure", () => [store.recording?.number, store.cursor, loaded, camera], draw);
+  byId("figure").addEventListener("pointerdown", turn);
+}

@@ -1,0 +1,86 @@
+// Trouble that must not be missed, and what the reader assumed.
+
+/** @import {Edit} from "../types.d.ts" */
+import { button, byId, copyable, element } from "../dom.js";
+import { count } from "../format.js";
+import { flush } from "../saving.js";
+import { store, watch } from "../store.js";
+
+/** @param {string} heading @param {string} text */
+function message(heading, text) {
+  return element("p", {}, element("strong", {}, heading), " ", text);
+}
+
+/** @param {Edit} edit */
+function describe({ recording, start, end, label, action }) {
+  const name = store.recordings[recording]?.name;
+  return `${name}, ${start.toFixed(3)} to ${end.toFixed(3)}: ${action === "erase" ? "erased" : label}`;
+}
+
+function trouble() {
+  const { connected, saveError, unsaved, status } = store;
+  const restart = "If it was stopped, run doae label again and open the new address.";
+  if (saveError && unsaved.length > 0) {
+    const cause = connected ? saveError : `doae is not answering. ${restart}`;
+    const heading = `${count(unsaved.length, "edit is", "edits are")} not saved.`;
+    const list = copyable(unsaved.map(describe).join("\n"));
+    return [
+      message(heading, `${cause} Keep this page open: it goes on trying.`),
+      element("details", {}, element("summary", {}, "Which"), list),
+      button("Try now", flush),
+    ];
+  }
+  if (!connected)
+    return [message("doae is not answering.", `All your edits are saved. ${restart}`)];
+  if (status?.labels_error) {
+    return [message("Nothing can be saved until the labels file is mended.", status.labels_error)];
+  }
+  if (status?.model.status === "failed") {
+    return [
+      message("There are no new predictions, but labels are still saved.", status.model.message),
+    ];
+  }
+  return [];
+}
+
+function showBanner() {
+  const parts = trouble();
+  byId("banner").replaceChildren(...parts);
+  byId("banner").hidden = parts.length === 0;
+}
+
+function showOpening() {
+  const { recording, status } = store;
+  byId("workspace").hidden = !recording;
+  byId("opening").hidden = Boolean(recording);
+  if (status?.phase !== "failed") return;
+  byId("opening").replaceChildren(
+    element("h2", {}, "The recordings could not be read"),
+    element("pre", {}, status.error ?? ""),
+    element("p", {}, "Mend that, and run doae label again."),
+  );
+}
+
+function showWarnings() {
+  const warnings = store.status?.warnings ?? [];
+  byId("warnings").hidden = warnings.length === 0;
+  byId("warnings").replaceChildren(
+    element("summary", {}, `${count(warnings.length, "note")} from reading`),
+    ...warnings.map((warning) => element("p", {}, warning)),
+  );
+}
+
+export function startBanner() {
+  watch(
+    () => [
+      store.connected,
+      store.saveError,
+      store.unsaved,
+      store.status?.labels_error,
+      store.status?.model,
+    ],
+    showBanner,
+  );
+  watch(() => [Boolean(store.recording), store.status?.phase], showOpening);
+  watch(() => [store.status?.warnings], showWarnings);
+}
