@@ -14,7 +14,7 @@ from doae.workflows.tables import Labeller
 
 @pytest.fixture(scope="module")
 def fitted(train):
-    return doae.FrameClassifier(random_state=0).fit(train)
+    return doae.FrameClassifier(quick=True, random_state=0).fit(train)
 
 
 @pytest.fixture
