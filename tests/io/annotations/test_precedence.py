@@ -87,3 +87,27 @@ def test_a_table_in_its_own_layout_corrects_it_but_for_rows_with_an_origin(read)
 def test_the_offset_moves_no_row_that_was_placed_on_the_signals(read):
     recording = read(f"{HEADER},origin", "a,0,1,sit,drawn", "a,1,2,walk,", label_offset=1)
     assert said(recording)[:3] == ["sit", None, "walk"]
+
+
+@pytest.mark.parametrize("header", [HEADER, f"{HEADER},origin", "file,label,start,end,subject"])
+def test_suggested_rows_can_be_pasted_under_a_shorter_header(read, header):
+    recording = read(
+        header, f"{HEADER},origin,why", "a,0,1,sit,suggested,new", "a,1,2,,random,fair"
+    )
+    assert said(recording)[:2] == ["sit", None]
+    assert recording.subject is None
+
+
+def test_labels_may_hold_other_delimiters(read):
+    rows = [f"a,{at},{at + 1},a;b;c;d;e;f" for at in range(6)]
+    assert said(read(HEADER, *rows, *rows)) == ["a;b;c;d;e;f"] * 6
+
+
+def test_an_edit_corrects_the_labels_csv_of_a_subfolder(read, tmp_path):
+    read(HEADER, "a,1,2,sit")
+    (tmp_path / "labels.csv").write_text(f"{HEADER},origin\ndata/a.csv,0,3,walk,drawn\n")
+    assert said(doae.read(tmp_path)[0])[:3] == ["walk"] * 3
+
+
+def test_answers_outlast_the_choice_of_behaviours(read):
+    assert said(read(HEADER, "a,0,1,(none)", behaviours=["old"]))[0] == N

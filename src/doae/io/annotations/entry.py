@@ -104,6 +104,9 @@ def place(entries: Sequence[Entry], recording: Recording, base: TimeBase) -> np.
     if base is TimeBase.UTC:
         return spans - clock.zero if clock.dated and clock.offsets else np.full(spans.shape, np.nan)
     if base is TimeBase.LOCAL and clock.dated:
+        # An EDF's onsets are elapsed time, which goes on evenly when the clocks change.
+        if (zero := entries[0].clock_zero) is not None:
+            return clock.time_of(np.array([zero])) + (spans - zero)
         return clock.time_of(spans)
     days = _days(spans, recording, clock, are_times_of_day=base is TimeBase.MIDNIGHT)
     return clock.time_of(spans + DAY * days[:, None])

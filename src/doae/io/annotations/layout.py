@@ -11,6 +11,7 @@ from doae.io.options import Options
 from doae.io.text.dialect import Row, line_error
 from doae.io.text.header import TITLE_ROWS
 from doae.recordings.details import Source
+from doae.recordings.marks import RANDOM, SUGGESTED
 from doae.recordings.names import distinct, plain_name
 
 # For each role, the names that it may have, the surest first.
@@ -46,6 +47,7 @@ HINTS = re.compile("observation id|media file( name| path)?|source|file path|vid
 IGNORED = re.compile(
     r"(start|begin|end|stop|duration|comments?|notes?|why|modifiers?|unnamed)( .*)?"
 )
+SUGGESTED_COLUMNS = ["file", "start", "end", "label", "origin", "why"]
 # A start, an end and a duration. More columns of times are other spellings of these.
 MOST_TIME_COLUMNS = 3
 
@@ -56,7 +58,8 @@ def annotation_table(source: Source, rows: list[Row], options: Options) -> Annot
         names = distinct(cells)
         roles = _roles(names, options)
         if _is_header(cells, roles, rows[at + 1 :]):
-            return _under_header(source, as_frame(source, rows[at + 1 :], names), roles)
+            below = _with_pasted_rows(rows[at + 1 :], names)
+            return _under_header(source, as_frame(source, below, names), roles)
     return _without_header(source, rows)
 
 
@@ -71,6 +74,22 @@ def _is_header(cells: list[str], roles: dict[str, str], below: list[Row]) -> boo
     return len(roles) > 1 or (
         bool(roles.keys() & {"label", "start"}) and all(len(x.cells) <= len(cells) for x in below)
     )
+
+
+def _with_pasted_rows(rows: list[Row], names: list[str]) -> list[Row]:
+    """Rows from `doae suggest` are fitted to a header that lacks their last columns."""
+    if not {"file", "start", "end", "label"} <= set(names):
+        return rows
+    fitted = []
+    for line, cells in rows:
+        if cells == SUGGESTED_COLUMNS:
+            continue
+        given = dict(zip(SUGGESTED_COLUMNS, cells, strict=False))
+        # Under a header as wide as they are, a row may as well be in the header's own order.
+        if len(cells) > len(names) and given.get("origin") in (SUGGESTED, RANDOM):
+            cells = [given.get(name, "") for name in names]
+        fitted.append(Row(line, cells))
+    return fitted
 
 
 def _has_moment(cells: list[str]) -> bool:

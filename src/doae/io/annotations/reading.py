@@ -10,6 +10,7 @@ import numpy as np
 from doae.io.annotations import choosing
 from doae.io.annotations.audacity import audacity_table
 from doae.io.annotations.boris import NO_SUBJECT, boris_table
+from doae.io.annotations.boris_project import BORIS, project_table
 from doae.io.annotations.elan import EAF, eaf_table, elan_table
 from doae.io.annotations.entry import Entry, TimeBase
 from doae.io.annotations.intervals import from_edges, has_edges
@@ -27,10 +28,12 @@ from doae.recordings.marks import ORIGINS, as_answer
 from doae.recordings.names import plain_cell, plain_name, tidy_name, unescape
 
 # What the name of a recording's annotations may add to its own, at either end.
-WORDS = "(labels?|annotations?|events?|hypnogram|scoring|stages)"
+WORDS = "(labels?|annotations?|events?|hypnogram|scoring|stages|predicted)"
 ADDITION = re.compile(rf"[-_. ]*{WORDS}$|^{WORDS}[-_. ]+", re.I)
 # A last line of two numbers and a label, with only spaces between.
 SPACED = re.compile(r"(?m)^[\d.]+ +[\d.]+ +\S[^,;\t]*\Z")
+# The header of a labels.csv, which shows its commas whatever the labels hold.
+OWN_HEADER = re.compile(r"file,(.*,)?label\b")
 
 
 class Annotations(NamedTuple):
@@ -75,6 +78,8 @@ def _tables(path: Path, options: Options) -> list[AnnotationTable]:
     source = Source(str(path))
     if path.suffix.lower() == EAF:
         return [eaf_table(path)]
+    if path.suffix.lower() == BORIS:
+        return [project_table(path)]
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         sheets = sheet_texts(path)
         texts = {source.within(x) if len(sheets) > 1 else source: sheets[x] for x in sheets}
@@ -95,6 +100,8 @@ def _tables(path: Path, options: Options) -> list[AnnotationTable]:
 
 def _delimiter(text: str) -> str:
     """A label may hold spaces, so they part columns only between numbers."""
+    if OWN_HEADER.match(text):
+        return ","
     if SPACED.search(text.rstrip()):
         return " "
     return find_delimiter(text, [delimiter for delimiter in DELIMITERS if delimiter != " "])
