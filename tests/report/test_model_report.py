@@ -20,7 +20,7 @@ def page(run, tmp_path, train):
         for r in train
     ]
     write_folder(tmp_path / "data", named)
-    assert "The report is m.html" in run("fit data -o m.doae").out
+    assert "The report is m.html" in run("fit data -o m.doae --set quick=true").out
     return tmp_path / "m.html"
 
 
@@ -44,7 +44,7 @@ def test_evaluate_finds_a_wrong_label(run, tmp_path):
     days = [activity(seed, ["01A", "walking", "running"] * 2) for seed in range(4)]
     days[2].labels[:200] = "running"
     write_folder(tmp_path / "data", days)
-    run("evaluate data")
+    run("evaluate data --set quick=true")
     page = (tmp_path / "evaluation.html").read_text("utf-8")
     assert "<th>r2.csv</th><td>0.00</td><td>4.00</td><td>running</td><td>01A</td>" in page
     assert "(1 in all)" in page
@@ -55,7 +55,7 @@ def test_without_labels_and_for_inspect(run, tmp_path, train):
     run("inspect data -o check.html")
     assert (tmp_path / "check.html").read_text("utf-8").count('class="strip"') == 4
     write_folder(tmp_path / "data", train, labelled=False)
-    run("fit data -o m.doae")
+    run("fit data -o m.doae --set quick=true")
     page = (tmp_path / "m.html").read_text("utf-8")
     assert all(text in page for text in ("there is no score yet", "Label these next", "3 useful"))
 

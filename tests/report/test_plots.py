@@ -8,7 +8,7 @@ import doae
 
 def test_plots_draw_on_the_axes_that_they_are_given(train):
     model = doae.FrameClassifier(**SMALL_PAPER, random_state=0).fit(train)
-    result = doae.evaluate(doae.FrameClassifier(random_state=0), train, folds=2)
+    result = doae.evaluate(doae.FrameClassifier(quick=True, random_state=0), train, folds=2)
     axes = iter(Figure().subplots(6))
     shares = doae.plot_confusion(result, ax=next(axes)).images[0].get_array()
     np.testing.assert_allclose(shares.sum(axis=1), 100)

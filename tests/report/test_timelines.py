@@ -13,7 +13,7 @@ def test_each_band_shows_its_own_frames_and_a_gap_is_white():
     times = np.r_[0:40, 60:100].astype(float)
     labels = np.repeat(["a", None, "b"], [15, 25, 40])
     recording = doae.Recording(np.zeros(80), rate=1, labels=labels, times=times, boundaries=[40])
-    guess = Guess(np.repeat([1, 0], 40), np.repeat([1.0, 0.5], 40))
+    guess = Guess(np.repeat([1, 0], 40), np.repeat([1.0, 0.5], 40), np.zeros(80, bool))
     bands = dict(timeline(recording, CLASSES, guess, "", columns=5).rows)
     a, b, pale, white = to_rgb(colour(0)), to_rgb(colour(1)), [PALE] * 3, [WHITE] * 3
     np.testing.assert_allclose(bands["given"][0], [a, pale, white, b, b])

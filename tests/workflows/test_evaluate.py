@@ -4,7 +4,9 @@ from sklearn.metrics import f1_score
 from synthetic import activity, with_channels
 
 import doae
-from doae.workflows.evaluate import partitions
+from doae.recordings.labels import with_background
+from doae.workflows.evaluate import cross_validate
+from doae.workflows.partitions import partitions
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def evaluate(folds_seen):
             return super().fit(X, y)
 
     return lambda recordings, folds=2: doae.evaluate(
-        Watched(random_state=0), recordings, folds=folds
+        Watched(quick=True, random_state=0), recordings, folds=folds
     )
 
 
@@ -74,7 +76,7 @@ def test_a_copy_of_the_labels_is_in_no_model(train, evaluate, folds_seen):
     leaky = [with_channels(r, code=np.unique(r.labels, return_inverse=True)[1]) for r in train[:2]]
     evaluate(leaky)
     assert {r.channels for fold in folds_seen for r in fold} == {("x", "y", "z")}
-    assert doae.FrameClassifier().fit(leaky).signals_.index.tolist() == ["x", "y", "z"]
+    assert doae.FrameClassifier(quick=True).fit(leaky).signals_.index.tolist() == ["x", "y", "z"]
 
 
 def test_a_class_that_one_subject_has_stays_aligned(evaluate, train):
@@ -91,6 +93,39 @@ def test_a_class_that_one_subject_has_stays_aligned(evaluate, train):
 
 
 def test_the_estimator_itself_is_not_fitted(train):
-    estimator = doae.FrameClassifier(random_state=0)
+    estimator = doae.FrameClassifier(quick=True, random_state=0)
     doae.evaluate(estimator, train[:2], folds=2)
     assert not hasattr(estimator, "model_")
+
+
+def test_labels_that_a_model_made_are_learned_from_and_never_scored(evaluate, train, folds_seen):
+    origins = np.repeat(["drawn", "accepted"], 600)
+    result = evaluate([r.replace(origins=origins) for r in train])
+    assert result.confusion.to_numpy().sum() == 4 * 600
+    assert all(label is not None for fold in folds_seen for r in fold for label in r.labels)
+    with pytest.raises(doae.DoaeError, match="Every label was made by a model"):
+        evaluate([r.replace(origins="state") for r in train])
+
+
+def test_a_learning_curve_does_not_turn_the_labels_that_it_drops_into_background(train):
+    shares = []
+
+    class Counting(doae.FrameClassifier):
+        def fit(self, X, y=None):
+            labels = np.concatenate([r.labels for r in with_background(X, self.background)])
+            shares.append(np.mean(labels == "rest"))
+            return super().fit(X, y)
+
+    sparse = [r.replace(labels=np.where(r.labels == "01A", None, r.labels)) for r in train[:2]]
+    estimator = Counting(quick=True, background="rest", random_state=0)
+    cross_validate(estimator, sparse, 2, first_only=True, learning_curve=True)
+    np.testing.assert_allclose(shares, np.array([1, 1 / 8, 1 / 4, 1 / 2]) / 3)
+
+
+def test_a_model_of_numbers_is_scored_on_labels_read_as_text(train, unseen):
+    def numbered(recording, kind):
+        return recording.replace(labels=(recording.labels == "walking").astype(int).astype(kind))
+
+    model = doae.FrameClassifier(quick=True).fit([numbered(r, int) for r in train[:2]])
+    result = doae.evaluate(model, numbered(unseen, str), refit=False)
+    assert result.accuracy == pytest.approx(model.score(numbered(unseen, int)))

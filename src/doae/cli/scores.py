@@ -1,17 +1,43 @@
 """An evaluation as text for the terminal."""
 
+import pandas as pd
+
 from doae.cli.printing import table_text
+from doae.workflows import score_tables, statements
+from doae.workflows.comparison import NO_SPLIT
 from doae.workflows.metrics import Evaluation
 
 
-def evaluation_text(result: "Evaluation") -> list[str]:
+def evaluation_text(result: Evaluation) -> list[str]:
+    """Paragraphs, with any failings first."""
+    tables = [
+        *score_tables.by_class(result),
+        score_tables.confusion(result),
+        *score_tables.trade(result),
+        *score_tables.learning_curve(result),
+    ]
+    return [
+        "\n".join(result.failings),
+        _opening(result),
+        result.caveat,
+        _captioned(*score_tables.headlines(result)),
+        statements.unknown(result),
+        *(_captioned(*table) for table in tables),
+        result.advice,
+        statements.favour_hint(result),
+    ]
+
+
+def _opening(result: Evaluation) -> str:
+    if result.split == NO_SPLIT:
+        return f"The model, on these labels: {result.summary}"
     folds = result.fold_accuracies
     count = f"{len(folds)} folds" if len(folds) > 1 else "one fold"
-    return [
+    return (
         f"Held out by {result.split}, in {count}: {result.summary}\n"
-        f"Accuracy by fold: {', '.join(f'{accuracy:.1%}' for accuracy in folds)}",
-        result.caveat,
-        "F1 and events by class\n"
-        + table_text(result.f1.to_frame("F1").join(result.events.astype(object))),
-        "Frames, given (rows) against predicted (columns)\n" + table_text(result.confusion),
-    ]
+        f"Accuracy by fold: {', '.join(f'{accuracy:.1%}' for accuracy in folds)}"
+    )
+
+
+def _captioned(caption: str, table: pd.DataFrame) -> str:
+    return f"{caption}\n{table_text(table, '{:.1f}')}"

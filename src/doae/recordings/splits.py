@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from doae.recordings.labels import UNLABELLED
 from doae.recordings.pieces import Piece
-from doae.recordings.runs import find_runs
+from doae.recordings.runs import Runs, find_runs
 
 # The share of a held-out block's length that is left out of training on each side of it.
 MARGIN = 0.1
@@ -125,10 +125,21 @@ def _time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
 def _time_blocks(labels: np.ndarray, n_folds: int) -> tuple[list[tuple[int, int]], int]:
     """The starts and stops of blocks with equal shares of the labelled frames, and their margin."""
     runs = find_runs(labels)
+    is_labelled = runs.values >= 0
+    n_classes = len(np.unique(runs.values[is_labelled]))
+    n_blocks = n_folds * min(BLOCKS_PER_FOLD, n_classes)
+    margin = int(MARGIN * runs.lengths[is_labelled].sum() / n_blocks)
+    return list(pairwise([0, *equal_shares(runs, n_blocks), len(labels)])), margin
+
+
+def equal_shares(runs: Runs, n_blocks: int) -> np.ndarray:
+    """The frames at which to cut, for blocks with equal shares of the labelled frames.
+
+    >>> equal_shares(find_runs(np.array([0, -1, -1, 0, 1, 1])), 2)
+    array([4])
+    """
     lengths = np.where(runs.values >= 0, runs.lengths, 0)
     total = lengths.sum()
-    n_classes = len(np.unique(runs.values[lengths > 0]))
-    n_blocks = n_folds * min(BLOCKS_PER_FOLD, n_classes)
     sizes = np.full(n_blocks, total // n_blocks)
     sizes[: total % n_blocks] += 1
     # Where the later blocks start: first counted in labelled frames, and then in all frames.
@@ -136,5 +147,4 @@ def _time_blocks(labels: np.ndarray, n_folds: int) -> tuple[list[tuple[int, int]
     firsts = firsts[firsts < total]
     labelled_so_far = np.cumsum(lengths)
     run = np.searchsorted(labelled_so_far, firsts, "right")
-    starts = runs.stops[run] - (labelled_so_far[run] - firsts)
-    return list(pairwise([0, *starts, len(labels)])), int(MARGIN * total / n_blocks)
+    return runs.stops[run] - (labelled_so_far[run] - firsts)

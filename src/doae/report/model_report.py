@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from doae.report.page import (
     WIDTH,
     Block,
     Key,
+    Lead,
     Picture,
     Section,
     Table,
@@ -28,13 +30,17 @@ from doae.report.page import (
     write_page,
 )
 from doae.report.quality import quality_blocks
+from doae.report.record import provenance_section, record_section
 from doae.report.ticks import HOUR, MINUTE
 from doae.report.timelines import COLUMNS, timeline, title_of, traces
 from doae.stages.stage import ceil_div, delay_frames, total_reach
-from doae.workflows.guesses import Guess, fill_guesses
+from doae.workflows import statements
+from doae.workflows.comparison import NO_SPLIT
+from doae.workflows.guesses import Guess, fill_guesses, spelled_as
 from doae.workflows.label_issues import find_label_issues
 from doae.workflows.metrics import Evaluation
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
+from doae.workflows.verdicts import UNPROVEN, with_proven_verdicts
 
 # These keep the page within a few megabytes.
 MAX_TIMELINES = 1000
@@ -70,20 +76,29 @@ def write_model_report(
     path: Path, model: Model, recordings: Sequence[Recording], result: Evaluation | str
 ) -> None:
     """`result` is the held-out score, or why there is none."""
-    recordings = with_background(recordings, model.settings.get("background"))
+    record = _record(model, recordings, result)
+    evaluation = result if isinstance(result, Evaluation) else None
+    background = model.settings.get("background")
+    failings = []
+    if evaluation:
+        background = evaluation.comparison.background
+        failings = evaluation.failings
+        model = with_proven_verdicts(model, evaluation)
+    recordings = with_background(recordings, background)
     stretches = sample_stretches(model, recordings, None, 0)
     advice: list[Block] = _suggestions(model, stretches)
     if model.class_labels:
-        held_out = result.guesses if isinstance(result, Evaluation) else {}
-        guesses = _guesses(model, recordings, held_out)
+        spelled = spelled_as(model, recordings)
+        classes = evaluation.comparison.classes if evaluation else model.classes
+        guesses = _guesses(model, spelled, classes, evaluation.guesses if evaluation else {})
         quality = quality_blocks(result)
-        timelines = _timelines(model.classes, recordings, guesses, held_out)
-        advice += _label_issues(model.classes, recordings, guesses)
+        timelines = _timelines(classes, spelled, guesses, evaluation)
+        advice += _label_issues(classes, spelled, guesses)
     else:
         quality = ["Nothing is labelled, so there is no score yet. Start with the stretches below."]
         timelines = trace_blocks(recordings)
     sections = [
-        Section("", [_overview(model, recordings)]),
+        Section("", [*map(Lead, failings), _overview(model, recordings)]),
         Section("How good is it on data that it has not seen?", quality),
         Section("What happened when?", timelines),
         Section("Which signals matter?", _signals(model, list(stretches.recordings.values()))),
@@ -92,6 +107,7 @@ def write_model_report(
             "Features, training and settings",
             [_features(model, recordings, stretches), _training_curves(model), _settings(model)],
         ),
+        record,
     ]
     write_page(path, f"doae report: {path.stem}", sections)
 
@@ -104,6 +120,19 @@ def trace_blocks(recordings: Sequence[Recording]) -> list[Block]:
         traces(recordings[at], classes, title_of(recordings[at], at)) for at in order[:MAX_TRACED]
     ]
     return [Key(classes), *strips, *_left_out(len(recordings) - MAX_TRACED)]
+
+
+def _record(model: Model, recordings: Sequence[Recording], result: Evaluation | str) -> Section:
+    if isinstance(result, Evaluation):
+        provenance = result.provenance
+        if len(provenance.recordings) != len(recordings):  # Only some of them were scored.
+            provenance = replace(provenance, recordings=recordings)
+        return provenance_section(provenance, statements.scoring_method(result))
+    if model.class_labels:
+        methods = "A classifier of frames was fitted, and was not scored on held-out labels."
+    else:
+        methods = "Features of each frame were learned without labels."
+    return record_section(model, recordings, methods)
 
 
 def _left_out(count: int) -> list[Block]:
@@ -132,7 +161,10 @@ def _overview(model: Model, recordings: Sequence[Recording]) -> str:
 
 
 def _guesses(
-    model: Model, recordings: Sequence[Recording], held_out: Mapping[int, Guess]
+    model: Model,
+    recordings: Sequence[Recording],
+    classes: np.ndarray,
+    held_out: Mapping[int, Guess],
 ) -> list[Guess]:
     """Held-out guesses where there are any, and the model's own elsewhere."""
     guesses = []
@@ -145,7 +177,7 @@ def _guesses(
                 guess = deepcopy(guess)
         guesses.append(guess)
     rest = [recordings[at] for at in unfinished]
-    fill_guesses(model, rest, [guesses[at] for at in unfinished], model.classes)
+    fill_guesses(model, rest, [guesses[at] for at in unfinished], classes)
     return guesses
 
 
@@ -157,25 +189,35 @@ def _timelines(
     classes: np.ndarray,
     recordings: Sequence[Recording],
     guesses: Sequence[Guess],
-    held_out: Mapping[int, Guess],
+    result: Evaluation | None,
 ) -> list[Block]:
-    order = sorted(range(len(recordings)), key=lambda at: at not in held_out)[:MAX_TIMELINES]
+    scored = result.guesses if result else {}
+    order = sorted(range(len(recordings)), key=lambda at: at not in scored)[:MAX_TIMELINES]
     columns = min(COLUMNS, MAX_COLUMNS // len(order))
     strips = []
     for at in order:
-        if at not in held_out:
-            remark = "seen in training"
-        elif _is_complete(held_out[at]):
-            remark = "held out"
-        else:
-            remark = "partly held out"
-        title = title_of(recordings[at], at, remark)
+        title = title_of(recordings[at], at, _role(recordings[at], at, result))
         strips.append(timeline(recordings[at], classes, guesses[at], title, columns))
-    text = (
-        "Held-out recordings come first, with the predictions of a model that had not seen them. "
-        "Pale grey is unlabelled, and white is a gap. The grey bars are confidence, from 0 to 1."
-    )
+    text = "Pale grey is unlabelled, and white is a gap. The grey bars are confidence, from 0 to 1."
+    if result and result.split != NO_SPLIT:
+        text = (
+            "Held-out recordings come first, with the predictions of a model that had not seen "
+            f"them. {text}"
+        )
     return [text, Key(classes), *strips, *_left_out(len(recordings) - len(order))]
+
+
+def _role(recording: Recording, number: int, result: Evaluation | None) -> str:
+    """What a recording was to the model whose predictions are drawn."""
+    if result is None:
+        return "not scored"
+    if result.split == NO_SPLIT:
+        if recording.name in result.trained_on:
+            return "seen in training"
+        return "scored" if number in result.guesses else "not scored"
+    if number not in result.guesses:
+        return "seen in training"
+    return "held out" if _is_complete(result.guesses[number]) else "partly held out"
 
 
 def _signals(model: Model, recordings: Sequence[Recording]) -> list[Block]:
@@ -190,8 +232,11 @@ def _signals(model: Model, recordings: Sequence[Recording]) -> list[Block]:
     caption = f"α by signal and lag, {meaning}. A column ends at the signal's memory."
     if len(table) > plots.MAX_NAMES:
         caption += f" These are the first {plots.MAX_NAMES}."
+    verdicts = f"Verdicts: {counts}."
+    if UNPROVEN in set(table.verdict):
+        verdicts += " The model fails on held-out labels, so it cannot vouch for any signal."
     return [
-        f"Verdicts: {counts}.",
+        verdicts,
         Picture(caption, figure),
         Table(f"The most needed first. {VERDICTS}", table),
     ]

@@ -50,10 +50,11 @@ TEXT: dict[str, Any] = {"parse_math": False, "fontsize": 8}
 
 
 def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """For each given class, the percentage of its held-out frames that went to each class."""
-    ax = _axes(ax)
+    """For each given class, the percentage of its held-out time that went to each class."""
+    ax = axes_or_new(ax)
     counts = result.confusion.to_numpy()
-    shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = 100 * counts / np.where(totals > 0, totals, 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="none")
     if len(shares) <= MAX_NUMBERED_CLASSES:
         for row, column in np.argwhere(shares >= 0.5):  # The rest would be written as 0.
@@ -86,7 +87,7 @@ def plot_alpha(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     """α by signal and lag, up to each signal's memory."""
     model = model_of(estimator)
     recordings = list(excerpts(as_recordings(X, channels=model.intake.channels), 0).values())
-    return draw_model_alpha(model, recordings, _axes(ax))
+    return draw_model_alpha(model, recordings, axes_or_new(ax))
 
 
 def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
@@ -94,12 +95,12 @@ def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
     model = model_of(estimator)
     recordings = as_recordings(X, channels=model.intake.channels)
     stretches = sample_stretches(model, recordings, None, 0)
-    return draw_features(stretches, find_classes(recordings), _axes(ax))
+    return draw_features(stretches, find_classes(recordings), axes_or_new(ax))
 
 
 def plot_costs(phase: Phase, ax: Axes | None = None) -> Axes:
     """Each term of the cost by epoch, for one phase of an estimator's `history_`."""
-    ax = _axes(ax)
+    ax = axes_or_new(ax)
     for (name, values), shade in zip(phase.costs.items(), COLOURS, strict=False):
         label = name.replace("_", " ").replace("alpha", "α")
         style = "--" if name == "validation" else "-"
@@ -116,8 +117,9 @@ def model_of(estimator: Any) -> Model:
     from doae.estimators.base import require
     from doae.estimators.frames import FrameClassifier, SignalEncoder
     from doae.estimators.recording_classifier import RecordingClassifier
+    from doae.estimators.states import StateFinder
 
-    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier)
+    require(estimator, FrameClassifier, SignalEncoder, RecordingClassifier, StateFinder)
     return estimator.fitted()
 
 
@@ -185,24 +187,24 @@ def draw_features(stretches: Stretches, classes: np.ndarray, ax: Axes) -> Axes:
             halo = [withStroke(linewidth=2.5, foreground="white")]
             x, y = np.median(own, axis=0)
             ax.text(x, y, short_name(name), ha="center", path_effects=halo, **TEXT)
-    _legend(ax, handles, classes[:MAX_NAMES], markerscale=2)
+    add_legend(ax, handles, classes[:MAX_NAMES], markerscale=2)
     ax.set(xticks=[], yticks=[], xlabel="first component", ylabel="second component")
     return ax
 
 
 def _draw_strip(strip: Strip, classes: np.ndarray, ax: Axes | None) -> Axes:
-    ax = _axes(ax)
+    ax = axes_or_new(ax)
     pixels = strip.pixels
     ax.imshow(pixels, aspect="auto", interpolation="nearest", extent=(0, 1, len(pixels), 0))
     heights = np.array([len(band) + 1 for _, band in strip.rows])
     ax.set_yticks(heights.cumsum() - heights / 2, [short_name(x) for x, _ in strip.rows], **TEXT)
     ax.set_xticks([x.share for x in strip.ticks], [x.text for x in strip.ticks], **TEXT)
     ax.set_title(strip.title, loc="left", parse_math=False)
-    _legend(ax, [Patch(**swatch_style(number)) for number in range(len(classes))], classes)
+    add_legend(ax, [Patch(**swatch_style(number)) for number in range(len(classes))], classes)
     return ax
 
 
-def _legend(ax: Axes, handles: Sequence[Any], names: np.ndarray, **options: Any) -> None:
+def add_legend(ax: Axes, handles: Sequence[Any], names: np.ndarray, **options: Any) -> None:
     if not len(handles):
         return
     legend = ax.legend(
@@ -233,7 +235,7 @@ def short_name(name: Any) -> str:
     return f"{text[: half - 1]}…{text[-half:]}"
 
 
-def _axes(ax: Axes | None) -> Axes:
+def axes_or_new(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
     from matplotlib import pyplot  # Pages never need its windows and global state.

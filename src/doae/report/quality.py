@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
 from doae.report.page import WIDTH, Block, Lead, Picture, Table, new_figure
 from doae.report.plots import plot_confusion
+from doae.report.score_plots import plot_learning_curve, plot_trade
+from doae.workflows import score_tables, statements
+from doae.workflows.comparison import NO_SPLIT
 from doae.workflows.metrics import Evaluation
 
-# This keeps the page small, however many subjects or recordings there are.
-MAX_GROUPS = 200
 HELD_OUT = {
     "subject": "These scores are for subjects that training never saw.",
     "recording": "These scores are for recordings that training never saw. They may be of the "
@@ -17,21 +16,31 @@ HELD_OUT = {
     "time block": "These scores are for held-out stretches of the same recordings, so expect less "
     "on new recordings.",
 }
+# A curve's height and width, in inches.
+CURVE_SIZE = (3.2, 4.2)
 
 
 def quality_blocks(result: Evaluation | str) -> list[Block]:
     if isinstance(result, str):
         return [Lead("There is no held-out score."), result]
-    blocks: list[Block] = [Lead(f"Accuracy {result.accuracy:.1%} · macro-F1 {result.macro_f1:.1%}")]
-    if result.caveat:
-        blocks.append(result.caveat)
-    return [
-        *blocks,
-        f"{HELD_OUT[result.split]} {_spread(result.fold_accuracies)}",
-        _by_class(result),
+    summary = result.summary[0].upper() + result.summary[1:]
+    # A failing has the page's first and largest words, and then the scores do not.
+    blocks: list[Block] = [summary if result.failings else Lead(summary)]
+    blocks += filter(None, [result.caveat, _design(result), statements.unknown(result)])
+    blocks += [
+        Table(*score_tables.headlines(result)),
         _confusion(result),
-        _by_group(result),
+        *(Table(*table) for table in score_tables.by_class(result)),
     ]
+    if hint := statements.favour_hint(result):
+        blocks.append(hint)
+    return [*blocks, *_trade(result), *_curve(result), Table(*score_tables.by_group(result))]
+
+
+def _design(result: Evaluation) -> str:
+    if result.split == NO_SPLIT:
+        return "These scores are of the model as it was saved."
+    return f"{HELD_OUT[result.split]} {_spread(result.fold_accuracies)}"
 
 
 def _spread(folds: Sequence[float]) -> str:
@@ -40,29 +49,32 @@ def _spread(folds: Sequence[float]) -> str:
     return f"Accuracy runs from {min(folds):.1%} to {max(folds):.1%} over {len(folds)} folds."
 
 
-def _by_class(result: Evaluation) -> Table:
-    table = pd.DataFrame({"frames": result.confusion.sum(axis=1), "F1, %": _percent(result.f1)})
-    table = table.join(result.events.astype(object)).rename_axis("class")
-    scarce = set(result.scarce_classes)
-    table[""] = ["too few to tell" if name in scarce else "" for name in table.index]
-    caption = "By class. Labelled runs are found or missed; predicted ones may be invented."
-    return Table(caption, table)
-
-
 def _confusion(result: Evaluation) -> Picture:
     side = min(2.6 + 0.22 * len(result.confusion), WIDTH)  # Inches: the names, then each class.
     figure = new_figure(side, side)
     plot_confusion(result, figure.subplots())
-    return Picture("Where each class's frames went, in percent.", figure)
+    return Picture(f"Where each class's {result.weighting.unit} went, in percent.", figure)
 
 
-def _by_group(result: Evaluation) -> Table:
-    worst = result.groups.sort_values("accuracy").head(MAX_GROUPS)
-    table = worst[["frames"]].rename_axis("subject or recording")
-    table["accuracy, %"] = _percent(worst.accuracy)
-    table["macro-F1, %"] = _percent(worst.macro_f1)
-    return Table("The worst first.", table)
+def _trade(result: Evaluation) -> list[Block]:
+    if result.trade is None:
+        return []
+    figure = new_figure(*CURVE_SIZE)
+    plot_trade(result, figure.subplots())
+    return [
+        "The scores above are with the weight that was given. Here are others.",
+        *(Table(*table) for table in score_tables.trade(result)),
+        Picture("Precision against recall, with each point's weight.", figure),
+    ]
 
 
-def _percent(shares: pd.Series) -> pd.Series:
-    return shares.map(lambda share: f"{100 * share:.1f}", na_action="ignore")
+def _curve(result: Evaluation) -> list[Block]:
+    if result.learning_curve is None:
+        return []
+    figure = new_figure(*CURVE_SIZE)
+    plot_learning_curve(result, figure.subplots())
+    return [
+        result.advice,
+        *(Table(*table) for table in score_tables.learning_curve(result)),
+        Picture("The learning curve.", figure),
+    ]

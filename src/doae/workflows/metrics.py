@@ -1,207 +1,213 @@
-"""Scores of predicted against given labels: by frame, by event and by group."""
+"""The result of scoring a model against given labels."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from doae.recordings.labels import class_numbers
 from doae.recordings.recording import Recording
-from doae.recordings.runs import find_runs
+from doae.workflows import statements
+from doae.workflows.comparison import Comparison
 from doae.workflows.guesses import Guess
+from doae.workflows.provenance import Provenance
+from doae.workflows.tallies import HEADLINES, Totals, jackknife_intervals, ratio
 
-# Frames of one run rise and fall together, so it is runs that count as evidence.
-ENOUGH_RUNS = 10
-ENOUGH_RUNS_A_CLASS = 3
+
+class Weighting(NamedTuple):
+    unit: str
+    """What scores count: "frames", "epochs", or "seconds" where rates differ."""
+    period: float | None
+    """The seconds in a usual frame, or in an epoch. None if no recording has a rate."""
+
+    def of(self, recording: Recording) -> float:
+        """The weight of one of its frames or epochs."""
+        if self.unit != "seconds":
+            return 1
+        assert self.period
+        return recording.period if recording.rate else self.period
+
+    @property
+    def time_unit(self) -> str:
+        return "s" if self.period else "frames"
+
+    def as_time(self, amounts: np.ndarray) -> np.ndarray:
+        return amounts if self.unit == "seconds" else amounts * (self.period or 1)
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Results over the labelled frames of every held-out fold. Scores run from 0 to 1."""
+    """Results over the labelled time of every held-out fold. Shares run from 0 to 1.
+
+    Every score is of the likeliest class, and is NaN where it is undefined.
+    """
 
     split: str
-    """What was held out: "subject", "recording" or "time block"."""
+    """What was held out: "subject", "recording", "time block", or "none" for a fitted model."""
+    weighting: Weighting
     fold_accuracies: tuple[float, ...]
     confusion: pd.DataFrame
-    """Frames by given class (rows) and predicted class (columns)."""
+    """By given class (rows) and predicted class (columns), in `weighting.unit`."""
     events: pd.DataFrame
     """Events found, missed and invented, by class."""
     runs: pd.Series
     """The labelled runs that were held out, by class. Neither a split nor a gap makes more."""
     groups: pd.DataFrame
-    """Frames, accuracy and macro-F1 by subject or, if there are not several, by recording."""
-    guesses: Mapping[int, Guess] = field(default_factory=dict, repr=False)
-    """By each recording's position: what was predicted while it was held out."""
+    """Scores by subject or, if there are not several, by recording."""
+    unknown_share: float
+    """Of the scored time, what `doae predict` would call unknown."""
+    across: str
+    """What the intervals are across: "subjects", "recordings" or "stretches of time"."""
+    independent: Totals = field(repr=False)
+    """The totals of each of those."""
+    comparison: Comparison = field(repr=False)
+    provenance: Provenance = field(default_factory=Provenance, repr=False)
+    trained_on: tuple[str, ...] = ()
+    """The scored recordings that a fitted model had been trained on."""
+    trade: pd.DataFrame | None = None
+    """For each favoured class, its scores under a range of weights."""
+    learning_curve: pd.DataFrame | None = None
+    """The scores after training on each share of the labels."""
+
+    @property
+    def guesses(self) -> Mapping[int, Guess]:
+        """By each recording's position: what was predicted while it was held out."""
+        return self.comparison.guesses
+
+    @cached_property
+    def totals(self) -> Totals:
+        return self.independent.pooled()
 
     @property
     def accuracy(self) -> float:
-        return _accuracy(self.confusion.to_numpy())
+        return float(self.totals.accuracy)
+
+    @property
+    def baseline_accuracy(self) -> float:
+        """That of always guessing `commonest_class`."""
+        return float(self.totals.baseline_accuracy)
+
+    @property
+    def commonest_class(self) -> Any:
+        return self.confusion.index.tolist()[self.totals.given.argmax()]
 
     @property
     def f1(self) -> pd.Series:
         """F1 by class; NaN for a class that was neither given nor predicted."""
-        return pd.Series(_f1(self.confusion.to_numpy()), self.confusion.index)
+        return pd.Series(self.totals.f1, self.confusion.index)
 
     @property
     def macro_f1(self) -> float:
-        return float(np.nanmean(self.f1))
+        return float(self.totals.macro_f1)
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's."""
+        return float(self.totals.kappa)
+
+    @property
+    def event_f1(self) -> float:
+        """Of bouts, which match if they share at least half of the time that either covers."""
+        return float(self.totals.event_f1)
+
+    @property
+    def time_budget_error(self) -> float:
+        """The share of time that would have to change class for the classes' totals to agree."""
+        return float(self.totals.time_budget_error)
+
+    @property
+    def bout_count_error(self) -> float:
+        """The bouts too many or too few in each class, as a share of all those given."""
+        return float(self.totals.bout_count_error)
+
+    @cached_property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """By the name of each score above, its 95% interval, if it has one."""
+        return jackknife_intervals(self.independent)
+
+    @property
+    def by_class(self) -> pd.DataFrame:
+        """Times are in seconds, or frames with no rate. Errors are signed shares of the given."""
+        totals = self.totals
+        columns = {
+            "precision": totals.precision,
+            "recall": totals.recall,
+            "f1": totals.f1,
+            "event_f1": totals.event_f1_by_class,
+            "given_time": self.weighting.as_time(totals.given),
+            "predicted_time": self.weighting.as_time(totals.predicted),
+            "time_error": ratio(totals.predicted - totals.given, totals.given),
+            "given_bouts": totals.given_bouts.astype(int),
+            "predicted_bouts": totals.predicted_bouts.astype(int),
+            "bout_error": ratio(totals.predicted_bouts - totals.given_bouts, totals.given_bouts),
+        }
+        return pd.DataFrame(columns, self.confusion.index)
 
     @property
     def summary(self) -> str:
-        return f"accuracy {self.accuracy:.1%}, macro-F1 {self.macro_f1:.1%}"
+        return statements.summary(self)
 
     @property
     def failings(self) -> list[str]:
-        """What must be said before any score."""
-        return [f'The model never finds "{name}".' for name in self.f1.index[self.f1 == 0]]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "split": self.split,
-            "accuracy": self.accuracy,
-            "macro_f1": self.macro_f1,
-            "fold_accuracies": self.fold_accuracies,
-            "classes": self.confusion.index.tolist(),
-            "confusion": self.confusion.to_numpy().tolist(),
-            "events": self.events.to_dict("index"),
-            "groups": self.groups.to_dict("index"),
-            "caveat": self.caveat,
-        }
+        """What must be said before any score: no better than guessing, or a class never found."""
+        return statements.failings(self)
 
     @property
     def scarce_classes(self) -> pd.Index:
         """Those with too few held-out runs for their F1 to mean much."""
-        return pd.Index([name for name, count in self.runs.items() if count < ENOUGH_RUNS_A_CLASS])
+        return pd.Index([x for x, n in self.runs.items() if n < statements.ENOUGH_RUNS_A_CLASS])
 
     @property
     def caveat(self) -> str:
-        """Why the scores say little; empty if they rest on enough labels."""
-        runs = self.runs.sum()
-        scarce = len(self.scarce_classes)
-        if runs >= ENOUGH_RUNS and 2 * scarce < len(self.events):
-            return ""
-        return (
-            f"The held-out labels are too few to tell how good it is: {runs} labelled runs, and "
-            f"{scarce} of {len(self.events)} classes with fewer than {ENOUGH_RUNS_A_CLASS}. "
-            "Take the scores as rough."
-        )
+        """Why the scores say little; empty if they rest on enough new labels."""
+        return statements.caveat(self)
+
+    @property
+    def advice(self) -> str:
+        """Whether more labels would help; empty without a learning curve."""
+        return statements.advice(self)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph to cite."""
+        return self.provenance.methods(statements.scoring_method(self))
+
+    def predictions(self) -> pd.DataFrame:
+        """Each held-out frame or epoch: file, time, subject, fold, given, predicted, confidence."""
+        return pd.concat(map(pd.DataFrame, self.comparison.prediction_tables()), ignore_index=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scores as JSON has them, with None for what is undefined."""
+        scores = {name: getattr(self, name) for name in HEADLINES}
+        return {
+            "failings": self.failings,
+            "split": self.split,
+            "weight": self.weighting.unit,
+            **{name: None if np.isnan(score) else score for name, score in scores.items()},
+            "commonest_class": self.commonest_class,
+            "unknown_share": self.unknown_share,
+            "intervals": self.intervals,
+            "intervals_across": self.across,
+            "fold_accuracies": self.fold_accuracies,
+            "classes": self.confusion.index.tolist(),
+            "confusion": self.confusion.to_numpy().tolist(),
+            "by_class": _as_json(self.by_class, "index"),
+            "events": _as_json(self.events, "index"),
+            "groups": _as_json(self.groups, "index"),
+            "trade": _as_records(self.trade),
+            "learning_curve": _as_records(self.learning_curve),
+            "advice": self.advice,
+            "trained_on": self.trained_on,
+            "caveat": self.caveat,
+        }
 
 
-class Pairs(NamedTuple):
-    """The runs of frames in which neither the given nor the predicted class changes."""
-
-    starts: np.ndarray
-    lengths: np.ndarray
-    given: np.ndarray
-    predicted: np.ndarray
-
-    @classmethod
-    def of(cls, truth: np.ndarray, guess: np.ndarray, boundaries: Sequence[int] = ()) -> "Pairs":
-        starts = np.union1d(find_runs(truth, boundaries).starts, find_runs(guess).starts)
-        return cls(starts, np.diff(starts, append=len(truth)), truth[starts], guess[starts])
+def _as_records(table: pd.DataFrame | None) -> Any:
+    return None if table is None else _as_json(table.reset_index(), "records")
 
 
-def score_folds(
-    unit: str,
-    classes: np.ndarray,
-    folds: Sequence[tuple[Sequence[Recording], Sequence[np.ndarray]]],
-    background: Any = None,
-    wholes: Sequence[tuple[Recording, np.ndarray]] | None = None,
-) -> Evaluation:
-    """Score each fold's recordings against their predicted class numbers.
-
-    If the folds hold parts of recordings, `wholes` has the recordings in which to count events.
-    """
-    subjects = {recording.subject for recordings, _ in folds for recording in recordings}
-    by_subject = len(subjects) > 1 or unit == "subject"
-    confusions = []
-    groups = defaultdict(list)
-    for recordings, guesses in folds:
-        in_fold = []
-        for recording, guess in zip(recordings, guesses, strict=True):
-            pairs = Pairs.of(class_numbers(recording, classes), guess)
-            in_fold.append(pairs)
-            subject = recording.subject if by_subject else None
-            groups[subject or recording.name or "all"].append(pairs)
-        confusions.append(_confusion(in_fold, len(classes)))
-    if wholes is None:
-        wholes = [pair for fold in folds for pair in zip(*fold, strict=True)]
-    events = np.zeros((len(classes), 3), dtype=int)
-    runs = np.zeros(len(classes), dtype=int)
-    for recording, guess in wholes:
-        truth = class_numbers(recording, classes)
-        events += count_events(truth, guess, len(classes), recording.boundaries)
-        runs += count_events(truth, guess, len(classes))[:, :2].sum(axis=1)
-    table = pd.DataFrame(events, classes, ["found", "missed", "invented"])
-    is_event = table.index != background
-    return Evaluation(
-        split=unit,
-        fold_accuracies=tuple(map(_accuracy, confusions)),
-        confusion=pd.DataFrame(np.sum(confusions, axis=0), classes, classes),
-        events=table.loc[is_event],
-        runs=pd.Series(runs[is_event], classes[is_event]),
-        groups=_by_group(groups, len(classes)),
-    )
-
-
-def count_events(
-    truth: np.ndarray, guess: np.ndarray, n_classes: int, boundaries: Sequence[int] = ()
-) -> np.ndarray:
-    """(classes, 3) counts of events found, missed and invented.
-
-    A given run is found if at least half of its frames are predicted right. A predicted run is
-    invented if it has labelled frames and none of them agrees. Frames whose guess is negative
-    were not held out, and do not count.
-
-    >>> count_events(np.array([0, 0, 0, 1]), np.array([0, 1, 0, 0]), 2).tolist()
-    [[1, 0, 0], [0, 1, 1]]
-    """
-    pairs = Pairs.of(truth, guess, boundaries)
-    tested = np.where(pairs.predicted >= 0, pairs.lengths, 0)
-    right = np.where(pairs.given == pairs.predicted, tested, 0)
-    pair_boundaries = np.searchsorted(pairs.starts, boundaries).tolist()
-
-    starts, _, given = find_runs(pairs.given, pair_boundaries)
-    n_tested = np.add.reduceat(tested, starts)
-    counts = (given >= 0) & (n_tested > 0)
-    found = counts & (2 * np.add.reduceat(right, starts) >= n_tested)
-    missed = counts & ~found
-
-    starts, _, predicted = find_runs(pairs.predicted, pair_boundaries)
-    has_labels = np.logical_or.reduceat(pairs.given >= 0, starts)
-    invented = has_labels & (predicted >= 0) & (np.add.reduceat(right, starts) == 0)
-
-    events = given[found], given[missed], predicted[invented]
-    return np.column_stack([np.bincount(classes, minlength=n_classes) for classes in events])
-
-
-def _confusion(recordings: Sequence[Pairs], n_classes: int) -> np.ndarray:
-    """Labelled frames, by given and predicted class."""
-    confusion = np.zeros((n_classes, n_classes), dtype=int)
-    for _, lengths, given, predicted in recordings:
-        labelled = given >= 0
-        np.add.at(confusion, (given[labelled], predicted[labelled]), lengths[labelled])
-    return confusion
-
-
-def _by_group(groups: Mapping[str, Sequence[Pairs]], n_classes: int) -> pd.DataFrame:
-    """A group's macro-F1 is over its own classes."""
-    rows = {}
-    for name in sorted(groups):
-        confusion = _confusion(groups[name], n_classes)
-        if confusion.any():
-            macro_f1 = _f1(confusion)[confusion.any(axis=1)].mean()
-            rows[name] = confusion.sum(), _accuracy(confusion), macro_f1
-    return pd.DataFrame.from_dict(rows, "index", columns=["frames", "accuracy", "macro_f1"])
-
-
-def _accuracy(confusion: np.ndarray) -> float:
-    return float(np.trace(confusion) / confusion.sum())
-
-
-def _f1(confusion: np.ndarray) -> np.ndarray:
-    totals = confusion.sum(axis=0) + confusion.sum(axis=1)
-    return 2 * np.diag(confusion) / np.where(totals, totals, np.nan)
+def _as_json(table: pd.DataFrame, orient: Any) -> Any:
+    return json.loads(table.to_json(orient=orient) or "")

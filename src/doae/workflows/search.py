@@ -1,6 +1,5 @@
 """Random search over a method's settings (Bergstra and Bengio 2012), which can be resumed."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
@@ -22,10 +21,11 @@ from doae.io.objects import as_recordings
 from doae.methods.settings import Number
 from doae.methods.table import make_recipe, only_settings
 from doae.parallel import on_workers
-from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
-from doae.workflows.evaluate import HOLD_OUT_FOLDS, cross_validate, partitions
+from doae.workflows.evaluate import HOLD_OUT_FOLDS, cross_validate
 from doae.workflows.metrics import Evaluation
+from doae.workflows.partitions import partitions
+from doae.workflows.provenance import checksums, given_settings
 
 MAX_TRIALS = 1000
 
@@ -95,7 +95,9 @@ def search(
     if estimator.random_state is None:
         # A rerun must make the same folds and trials.
         estimator = estimator.clone(random_state=0)
-    state = _resumed(Search(_fixed_settings(estimator), folds, checksums(recordings)), file)
+    state = _resumed(
+        Search(given_settings(estimator.settings()), folds, checksums(recordings)), file
+    )
 
     parts = partitions(estimator, recordings, HOLD_OUT_FOLDS)
     trial = partial(_trial, estimator.clone(), parts.cut(parts.folds[0].train), folds)
@@ -118,18 +120,22 @@ def score_fairly(
     origin: Search | None,
     folds: int = HOLD_OUT_FOLDS,
     first_only: bool = False,
+    **options: Any,
 ) -> Evaluation:
-    """Cross-validate, but not on folds that had a say in `origin`'s choice of the settings."""
+    """Cross-validate, but not on folds that had a say in `origin`'s choice of the settings.
+
+    `options` are for `cross_validate`.
+    """
     if origin:
         sums = checksums(recordings)
         if sums == origin.data:
             seeded = estimator.clone(random_state=origin.fixed["random_state"])
-            return cross_validate(seeded, recordings, HOLD_OUT_FOLDS, first_only=True)
+            return cross_validate(seeded, recordings, HOLD_OUT_FOLDS, first_only=True, **options)
         if set(sums) & set(origin.data):
             log.warning(
                 "The settings were searched on some of this data, so its scores will flatter."
             )
-    return cross_validate(estimator, recordings, folds, first_only)
+    return cross_validate(estimator, recordings, folds, first_only, **options)
 
 
 def candidates(fixed: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
@@ -146,25 +152,6 @@ def candidates(fixed: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
         if changes not in found:
             found.append(changes)
     return found[:count]
-
-
-def checksums(recordings: Sequence[Recording]) -> list[str]:
-    return list(on_workers(partial(_checksum, find_classes(recordings)), recordings, "Checking"))
-
-
-def _checksum(classes: np.ndarray, recording: Recording) -> str:
-    digest = hashlib.sha256()
-    for _, part in recording.in_parts():
-        digest.update(part.values.tobytes())
-    digest.update(class_numbers(recording, classes).tobytes() + str(recording.subject).encode())
-    return digest.hexdigest()[:16]
-
-
-def _fixed_settings(estimator: FrameClassifier) -> dict[str, Any]:
-    """Those that were given, as they will read back from JSON."""
-    given = {name: value for name, value in estimator.settings().items() if value is not None}
-    given = {"random_state": estimator.random_state} | given
-    return json.loads(json.dumps(given, default=lambda array: array.tolist()))
 
 
 def _resumed(fresh: Search, path: Path | None) -> Search:
