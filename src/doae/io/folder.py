@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.annotations.attach import LabelFile, attach_labels
-from doae.io.annotations.elan import EAF
 from doae.io.channels import choose_channels, rename_channels, unused_exclusions, unused_renames
 from doae.io.formats.compression import GZIP, kind_of
 from doae.io.joining import join_files
@@ -21,7 +20,7 @@ from doae.io.listing import ADVICE, files_beside, list_files, unknown_kinds
 from doae.io.options import Options
 from doae.io.partitions import adopt_partitions
 from doae.io.period import within_period
-from doae.io.readers import READERS, left_in_file, read_files
+from doae.io.readers import LABEL_SUFFIXES, READERS, left_in_file, read_files
 from doae.io.reconcile import reconciled
 from doae.io.unused import unused_options
 from doae.parallel import on_workers
@@ -149,7 +148,7 @@ def _label_files(path: Path) -> list[Path]:
 
 
 def _no_recording(path: Path, remarks: Sequence[str]) -> DoaeError:
-    suffixes = ", ".join(kind for kind in READERS if kind != EAF and not kind.endswith(GZIP))
+    suffixes = ", ".join(x for x in READERS if x not in LABEL_SUFFIXES and not x.endswith(GZIP))
     problem = (
         f"{path} holds no recording. Give files that end in {suffixes}, or their folder; "
         "an ASF skeleton or a labels.csv only describes the recordings beside it."

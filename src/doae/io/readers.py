@@ -31,6 +31,7 @@ def _refuse_labels(path: Path, options: Options) -> list[Recording]:
     raise OnlyLabels(path, "it lists labels, which --labels attaches to recordings")
 
 
+LABEL_SUFFIXES = (".eaf", ".boris")
 READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     **dict.fromkeys(CSV_SUFFIXES, read_csv),
     **dict.fromkeys(SPREADSHEET_SUFFIXES, read_spreadsheet),
@@ -42,7 +43,7 @@ READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     ".amc": read_amc,
     ".c3d": read_c3d,
     **dict.fromkeys(EDF_SUFFIXES, read_edf),
-    ".eaf": _refuse_labels,
+    **dict.fromkeys(LABEL_SUFFIXES, _refuse_labels),
 }
 # For the kinds that can be read a slab at a time: about so many readers that cover a file,
 # or none if this one must be read whole.
