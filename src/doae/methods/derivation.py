@@ -25,6 +25,10 @@ class Derivation:
     """For each new signal, the positions of the intake's signals that its scores count for."""
     replaced: frozenset[int] = frozenset()
     """Positions of the intake's signals that the method is not to see."""
+    resolution: tuple[float, ...] = ()
+    """If given, for each new signal, the deviation below which it is a constant plus rounding."""
+    hold: int = 0
+    """The frames for which a missing value is to repeat the last one, if longer than usual."""
     facts: dict[str, Any] = field(default_factory=dict)
     """What the model keeps for checks and drawings, under a key for this kind of derivation."""
 
@@ -35,11 +39,13 @@ def combined(derivations: Sequence[Derivation], signals: Sequence[str]) -> Deriv
     kept = [at for at in range(len(signals)) if at not in replaced]
     names = [signals[at] for at in kept]
     sources: list[tuple[int, ...]] = [(at,) for at in kept]
+    resolution = [0.0] * len(kept)
     branches = []
     facts = {}
     for derivation in derivations:
         names += derivation.names
         sources += derivation.sources
+        resolution += derivation.resolution or [0.0] * len(derivation.names)
         facts |= derivation.facts
         if derivation.stages:
             branches.append(derivation.stages)
@@ -47,4 +53,7 @@ def combined(derivations: Sequence[Derivation], signals: Sequence[str]) -> Deriv
         selection = Lags(signals=np.array(kept), lags=np.zeros(len(kept), dtype=int))
         branches.insert(0, (selection,) if replaced else ())
     stages = (Concat(tuple(branches)),) if branches else ()
-    return Derivation(stages, tuple(names), tuple(sources), replaced, facts)
+    hold = max((derivation.hold for derivation in derivations), default=0)
+    return Derivation(
+        stages, tuple(names), tuple(sources), replaced, tuple(resolution), hold, facts
+    )

@@ -106,6 +106,7 @@ def prepare(
     learner: Learner,
     seed: int | None,
     options: BodyOptions = BodyOptions(),  # noqa: B008
+    time_scale: Callable[[Sequence[Piece], Scale, np.random.Generator], int] = choose_block,
 ) -> Prepared:
     """With no `classes`, every frame counts as unlabelled."""
     rng = make_rng(seed)
@@ -118,8 +119,8 @@ def prepare(
         found = [derive(recordings, intake, pieces, options) for derive in DERIVERS]
         derivation = combined([x for x in found if x is not None], intake.signals)
         derived = advance(derivation.stages, pieces) if derivation.stages else pieces
-        scale = fit_scale(derived)
-        block = choose_block(derived, scale, rng)
+        scale = fit_scale(derived, derivation.resolution, derivation.hold)
+        block = time_scale(derived, scale, rng)
         n_frames = learner.sample_size(len(derivation.names), block)
         piece_frames = min(PIECE_BLOCKS * block, n_frames // MIN_PIECES)
         sample = sample_pieces(derived, n_frames, piece_frames, rng)

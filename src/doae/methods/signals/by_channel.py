@@ -18,8 +18,7 @@ def columns_by_channel(columns: Mapping[str, Any], sources: Sources, width: int)
     for name in ("focus", "memory", "relevance"):
         values = np.asarray(columns[name])
         table[name] = np.array([values[signals].max() for signals in own])
-    verdicts = np.array(columns["verdict"])
-    table["verdict"] = tuple(min(verdicts[signals].tolist(), key=VERDICTS.index) for signals in own)
+    table["verdict"] = tuple(_verdict(at, columns["verdict"], sources) for at in range(width))
     return table
 
 
@@ -34,6 +33,17 @@ def ranking_by_channel(ranking: Sequence[int], sources: Sources) -> tuple[int, .
     costs = {signal: place * len(sources[signal]) for place, signal in enumerate(ranking, start=1)}
     order = sorted(ranking, key=costs.__getitem__)
     return tuple(dict.fromkeys(channel for signal in order for channel in sources[signal]))
+
+
+def _verdict(channel: int, verdicts: Sequence[str], sources: Sources) -> str:
+    """All its signals count, since a point that is still in the body still shows its speed."""
+    found = []
+    for verdict, own in zip(verdicts, sources, strict=True):
+        if list(own) == [channel] and verdict in ("constant", "duplicate"):
+            return verdict
+        if channel in own:
+            found.append(verdict)
+    return min(found, key=VERDICTS.index)
 
 
 def _own_signals(channel: int, sources: Sources) -> list[int]:

@@ -17,15 +17,18 @@ HOLD_FRAMES = 64
 NEGLIGIBLE = 1e-12
 
 
-def fit_scale(pieces: Sequence[Piece]) -> Scale:
-    """Standardise, but give no gain to a signal that varies only by rounding."""
+def fit_scale(
+    pieces: Sequence[Piece], resolution: Sequence[float] | float = 0, hold: int = 0
+) -> Scale:
+    """Standardise, but give no gain to a signal that varies only by rounding, or `resolution`."""
     mean, deviation = _mean_and_deviation([piece.values for piece in pieces])
+    deviation[deviation < resolution] = 0
     if not deviation.any():
         raise DoaeError(
             "Every channel is constant or empty, so there is nothing to learn. "
             "Check with `doae inspect` that the right columns were read."
         )
-    return Scale(mean, _inverse(deviation), HOLD_FRAMES)
+    return Scale(mean, _inverse(deviation), max(hold, HOLD_FRAMES))
 
 
 def fit_table_scale(rows: np.ndarray, binary: bool, keeps_units: bool) -> Scale:
