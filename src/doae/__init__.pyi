@@ -18,6 +18,8 @@ from .report.plots import plot_costs as plot_costs
 from .report.plots import plot_features as plot_features
 from .report.plots import plot_labels as plot_labels
 from .report.plots import plot_timeline as plot_timeline
+from .report.score_plots import plot_learning_curve as plot_learning_curve
+from .report.score_plots import plot_trade as plot_trade
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.favour import favour as favour
 from .workflows.outputs import count_transitions as count_transitions
