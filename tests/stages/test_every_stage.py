@@ -15,11 +15,12 @@ from doae.model.file import STAGES, load_model, save_model
 from doae.onnx_export import emitters
 from doae.onnx_export.classifier import as_onnx_model
 from doae.onnx_export.graph import Graph, Value
-from doae.stages import batch, decision, features, layers, pyramid
+from doae.stages import batch, decision, features, layers, posture, pyramid
 from doae.stages.decision import Head, Smooth
 from doae.stages.features import Bank, Departure, Log, Pool
 from doae.stages.layers import Concat, Dense, Lags, Residual, Scale
 from doae.stages.live import BufferedChain
+from doae.stages.posture import Posture
 from doae.stages.pyramid import Octave, Pyramid
 from doae.stages.stage import ceil_div, through
 
@@ -94,6 +95,24 @@ def smooth(rng):
     return Smooth(transitions, lag, 1.0, 0.5, 1e-3, slope=0.3, offset=0.1, ahead=ahead)
 
 
+def body(rng):
+    """Three points in 2-D or 3-D, and two other animals of one and two points."""
+    n_axes = int(rng.integers(2, 4))
+    return Posture(
+        columns=np.array([[0, 1, 2, 3, 0], [1, 2, 3, 0, 2], [2, 3, 0, 1, 1]])[:n_axes],
+        template=normal(rng, n_axes, 3),
+        weights=1 + rng.random(3),
+        links=np.array([[0, 1], [1, 2]]),
+        lengths=1 + rng.random(2),
+        memory=int(rng.integers(1, 20)),
+        turns=bool(rng.integers(2)),
+        ends=(0, 2),
+        targets=((3,), (3, 4)),
+        other_ends=(4,),
+        crowd=int(rng.choice([0, 2])),
+    )
+
+
 def concat(rng):
     """Branches that differ in reach, with a stride or with the input among them, and nested."""
     if rng.random() < 0.3:
@@ -103,6 +122,7 @@ def concat(rng):
 
 
 EXAMPLES = {
+    Posture: body,
     Scale: scale,
     Dense: dense,
     Lags: lags,
@@ -128,6 +148,8 @@ def example(kind, seed, length):
     stage, rows = EXAMPLES[kind](rng), normal(rng, length, WIDTH)
     if kind is Scale:
         rows[rng.random(rows.shape) < 0.5] = np.nan
+    if kind is Posture:
+        rows[rng.random(rows.shape) < 0.1] = np.nan
     if kind is Pyramid:
         rows[length // 3 : length // 2, 1] = 0  # A dead signal.
     return stage, rows
@@ -153,7 +175,8 @@ def test_every_stage_has_a_tag_an_emitter_and_an_example():
     assert set(STAGES.values()) == defined
     assert set(emitters.EMITTERS) == defined
     assert set(EXAMPLES) == defined
-    assert len(STAGES) == sum(len(module.TAGS) for module in (layers, features, pyramid, decision))
+    tagged = (posture, layers, features, pyramid, decision)
+    assert len(STAGES) == sum(len(module.TAGS) for module in tagged)
 
 
 @every_stage

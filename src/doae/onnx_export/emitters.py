@@ -7,10 +7,12 @@ import numpy as np
 
 from doae.onnx_export.graph import END, Value
 from doae.onnx_export.indexing import last_seen, mirrored
+from doae.onnx_export.posture import posture
 from doae.stages.batch import chunk_frames
 from doae.stages.decision import MAX_LOG_POWER, Head, Smooth
 from doae.stages.features import Bank, Departure, Log, Pool
 from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Residual, Scale, unnested
+from doae.stages.posture import Posture
 from doae.stages.pyramid import Pyramid
 from doae.stages.stage import Stage, ceil_div, total_reach
 
@@ -226,6 +228,7 @@ def _messages(seen: Value, transitions: np.ndarray, shifts: range) -> Value:
 
 
 EMITTERS: dict[type, Callable[[Any, Value], Value]] = {
+    Posture: posture,
     Scale: _scale,
     Dense: _dense,
     Lags: _lags,
