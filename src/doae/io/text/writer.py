@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,7 +85,13 @@ def _cells(column: Any) -> Any:
         return _text("" if column is None else _quoted(str(column)))
     if column.dtype.kind in NUMBERS:
         return pc.cast(pa.array(np.asarray(column), from_pandas=True), pa.large_string())
-    codes, found = pd.factorize(np.asarray(column, dtype=object))
+    column = np.asarray(column, dtype=object)
+    # Dates differ in every row, and need no quotes. One by one, they would take most of the time.
+    with suppress(pa.ArrowException, UnicodeError):  # Not all cells are valid text.
+        plain_texts = pa.array(column, pa.large_string(), from_pandas=True)
+        if not pc.match_substring_regex(plain_texts, SPECIAL.pattern).true_count:
+            return plain_texts
+    codes, found = pd.factorize(column)
     texts = [*(_quoted(str(cell)) for cell in found), ""]
     codes[codes < 0] = len(found)  # A missing cell is the empty text at the end.
     return pa.array(texts, pa.large_string()).take(codes)
