@@ -4,11 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 HOUR = 3600
 DAY = 86_400
 # Times past this, over three years, are Unix times and not seconds from some start.
 EPOCH = 1e8
+DATE_LENGTH = len("1970-01-01")
+
+pc: Any = compute  # Its functions are made on import.
 
 
 class Clock(NamedTuple):
@@ -55,13 +60,17 @@ class Clock(NamedTuple):
             unit = "ms"
         else:
             unit = "s"
-        text = pd.Series(np.datetime_as_string(micros.astype("M8[us]").astype(f"M8[{unit}]")))
+        # Arrow spells dates several times as fast as NumPy, but with a space for the T.
+        text = pa.array(micros.astype("M8[us]").astype(f"M8[{unit}]")).cast(pa.string())
+        if self.dated:
+            text = pc.binary_replace_slice(text, DATE_LENGTH, DATE_LENGTH + 1, "T")
+        else:
+            text = pc.binary_replace_slice(text, 0, DATE_LENGTH + 1, "")
         if self.offsets:
-            minutes = pd.Series(offsets // 60).astype(int)
-            text += minutes.map({offset: _zone(offset) for offset in set(minutes)})
-        if not self.dated:
-            text = text.str[len("1970-01-01T") :]
-        return text.to_numpy()
+            codes, minutes = pd.factorize((offsets // 60).astype(int))
+            zones = pa.array(map(_zone, minutes.tolist()), pa.string())
+            text = pc.binary_join_element_wise(text, zones.take(codes), "")
+        return text.to_numpy(zero_copy_only=False)
 
 
 def _zone(minutes: int) -> str:
