@@ -17,7 +17,7 @@ from doae.io.annotations.track import Track
 from doae.recordings.recording import Recording
 
 # In a folder, this ends each name, so that no file takes the place of a recording or its labels.
-ADDITION = "_predicted"
+PREDICTED = "_predicted"
 # What some system allows in no file's name.
 FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f]')
 
@@ -81,7 +81,7 @@ def plan_files(
     if chosen.holds_several:
         files = [path / f"predicted{chosen.suffix}"] * len(recordings)
     else:
-        files = [path / f"{stem}{ADDITION}{chosen.suffix}" for stem in _stems(recordings)]
+        files = [path / f"{stem}{PREDICTED}{chosen.suffix}" for stem in _stems(recordings)]
     read = {file.resolve() for file in inputs}
     for file in set(files):
         if file.exists():
