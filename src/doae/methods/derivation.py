@@ -52,8 +52,15 @@ def combined(derivations: Sequence[Derivation], signals: Sequence[str]) -> Deriv
     if branches and kept:
         selection = Lags(signals=np.array(kept), lags=np.zeros(len(kept), dtype=int))
         branches.insert(0, (selection,) if replaced else ())
-    stages = (Concat(tuple(branches)),) if branches else ()
+    stages = side_by_side(branches)
     hold = max((derivation.hold for derivation in derivations), default=0)
     return Derivation(
         stages, tuple(names), tuple(sources), replaced, tuple(resolution), hold, facts
     )
+
+
+def side_by_side(branches: Sequence[tuple[Stage, ...]]) -> tuple[Stage, ...]:
+    """Stages that give each branch's columns in turn. A lone branch is spared the copy."""
+    if len(branches) > 1:
+        return (Concat(tuple(branches)),)
+    return branches[0] if branches else ()

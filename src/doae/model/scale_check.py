@@ -7,6 +7,7 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.model.model import Model
+from doae.model.pose_check import check_poses
 from doae.recordings.channels import GROUND_SPEED, name_columns
 from doae.recordings.names import channel_key
 from doae.recordings.odd_files import Oddity, Sizes, by_files, quoted, sensors, size_groups
@@ -29,7 +30,7 @@ SLOW_RATIO = 2.5
 
 # The checks of derived signals. Each reads its own of `model.prepared.facts`, if they are there,
 # and is given recordings in the units of training.
-BODY_CHECKS: tuple[Callable[[Model, Sequence[Recording]], list[Oddity]], ...] = ()
+BODY_CHECKS: tuple[Callable[[Model, Sequence[Recording]], list[Oddity]], ...] = (check_poses,)
 
 log = logging.getLogger("doae")
 

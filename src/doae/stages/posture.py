@@ -4,11 +4,12 @@ Arrays here are (axes, points, frames), or some of those in that order. The firs
 level, and any third is the vertical.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from doae.recordings.points import observed_quantiles
 from doae.stages.stage import Reach
 
 # In body sizes. Within about this distance, a direction fades to 0 and does not spin.
@@ -88,22 +89,31 @@ class Posture:
 
     def placement(self, own: np.ndarray) -> Placement:
         is_seen = ~np.isnan(own[0])
-        weights = self.weights.astype(own.dtype)[:, None] * is_seen
-        weights /= weights.sum(axis=0)
-        known = np.where(is_seen, own, 0)
-        middle = np.sum(weights * known, axis=1)
-        template = self.template.astype(own.dtype)
-        # (template's axes, input's axes, frames)
-        products = (template[:2] @ (weights * (known[:2] - middle[:2, None]))).swapaxes(0, 1)
+        # Weighted sums over the points that are seen: of 1, and of each of the template's axes.
+        factors = (self.weights * np.vstack([np.ones(len(self.weights)), self.template])).astype(
+            own.dtype
+        )
+        totals = factors @ is_seen.astype(own.dtype)
+        sums = factors[:3] @ _known(own)
+        middle = sums[:, 0] / totals[0]
+        # (template's level axes, input's level axes, frames), about the middle.
+        products = (sums[:2, 1:] - middle[:2, None] * totals[1:3]).swapaxes(0, 1)
         heading = np.array([products[0, 0] + products[1, 1], products[0, 1] - products[1, 0]])
         heading[:, is_seen.sum(axis=0) < 2] = np.nan
         cos, sin = heading / _length(heading)
-        return Placement(middle, template @ weights, cos, sin, self._size(own))
+        return Placement(middle, totals[1:] / totals[0], cos, sin, self._size(own))
+
+    def usual_size(self, own: np.ndarray) -> float:
+        """The median over frames in any order, in the input's units; NaN if no link is seen."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            sizes = replace(self, memory=1)._size(own)
+        return float(observed_quantiles(sizes, [0.5])[0])
 
     def in_body(self, points: np.ndarray, placement: Placement) -> np.ndarray:
         """The points in the template's frame and size."""
         offsets = self._turned(points - placement.middle[:, None], placement)
-        return offsets + placement.middle_in_body[:, None]
+        offsets += placement.middle_in_body[:, None]
+        return offsets
 
     def _turned(self, vectors: np.ndarray, placement: Placement) -> np.ndarray:
         """Along the body's axes, and in its size."""
@@ -116,9 +126,8 @@ class Posture:
 
     def _size(self, own: np.ndarray) -> np.ndarray:
         lengths = _length(own[:, self.links[0]] - own[:, self.links[1]])
-        is_seen = ~np.isnan(lengths)
-        found = np.where(is_seen, lengths, 0).sum(axis=0)
-        usual = self.lengths @ is_seen
+        found = _known(lengths).sum(axis=0)
+        usual = self.lengths.astype(own.dtype) @ (~np.isnan(lengths)).astype(own.dtype)
         totals = np.cumsum([found, usual], axis=1, dtype=np.float64)
         totals[:, self.memory :] -= totals[:, : -self.memory].copy()
         size = (totals[0] / totals[1]).astype(own.dtype)
@@ -126,10 +135,10 @@ class Posture:
 
     def _motion(self, own: np.ndarray, placement: Placement) -> np.ndarray:
         """Only points seen in both frames count, so that one which vanishes moves nothing."""
-        steps = own - _previous(own)
-        is_seen = ~np.isnan(steps[0])
-        weights = self.weights.astype(own.dtype)[:, None] * is_seen
-        step = np.sum(weights * np.where(is_seen, steps, 0), axis=1) / weights.sum(axis=0)
+        steps = np.diff(own)
+        weights = self.weights.astype(own.dtype)
+        step = np.full_like(placement.middle, np.nan)
+        step[:, 1:] = weights @ _known(steps) / (weights @ (~np.isnan(steps[0])).astype(own.dtype))
         cos, sin = placement.cos, placement.sin
         turn = sin * _previous(cos) - cos * _previous(sin)
         return np.vstack([self._turned(step, placement), _length(step) / placement.size, turn])
@@ -150,7 +159,7 @@ class Posture:
 def _target(members: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Its nearness to the body's centre and to each of the body's ends, and then its direction."""
     is_seen = ~np.isnan(members[0])
-    place = np.where(is_seen, members, 0).sum(axis=1) / is_seen.sum(axis=0, dtype=members.dtype)
+    place = _known(members).sum(axis=1) / is_seen.sum(axis=0, dtype=members.dtype)
     contacts = np.fmax.reduce(_nearness(members[:, :, None] - ends[:, None]), axis=0)
     return np.vstack([_nearness(place), contacts, place / (_length(place) + TOUCHING)])
 
@@ -166,6 +175,12 @@ def _squared_length(vectors: np.ndarray) -> np.ndarray:
 
 def _length(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(_squared_length(vectors))
+
+
+def _known(values: np.ndarray) -> np.ndarray:
+    """With 0 for NaN."""
+    is_missing = np.isnan(values)
+    return np.where(is_missing, 0, values) if is_missing.any() else values
 
 
 def _previous(values: np.ndarray) -> np.ndarray:

@@ -14,9 +14,10 @@ from doae.recordings.labels import label_counts
 from doae.recordings.odd_files import find_odd_files
 from doae.recordings.overlaps import find_repeats, repeat_remarks
 from doae.recordings.recording import Recording
+from doae.workflows.describe_points import point_remarks
 
 # Each gives whole sentences on what a fit would take for a body's points, or for inertial axes.
-BODY_REMARKS: tuple[Callable[[Sequence[Recording], BodyOptions], list[str]], ...] = ()
+BODY_REMARKS: tuple[Callable[[Sequence[Recording], BodyOptions], list[str]], ...] = (point_remarks,)
 
 
 def describe(
