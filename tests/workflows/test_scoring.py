@@ -1,8 +1,10 @@
 """Scores of guesses that are made up, so that the right figures are known."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
@@ -95,3 +97,12 @@ def test_intervals_are_across_the_largest_units(subjects, across, count):
     assert f"across {count} {across}" in result.methods
     low, high = result.intervals["accuracy"]
     assert low < result.accuracy < high
+
+
+@pytest.mark.parametrize(
+    ("scores", "advice"),
+    [([0.4, 0.6, 0.7, 0.75], "would probably help. "), ([0.4, 0.72, 0.69, 0.723], "help little. ")],
+)
+def test_a_dip_in_the_curve_is_no_reason_to_label_more(scores, advice):
+    curve = pd.DataFrame({"macro_f1": scores}, [0.125, 0.25, 0.5, 1])
+    assert advice in replace(scored(("01", "01")), learning_curve=curve).advice

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from doae.workflows.tallies import Totals, count_confusion, jackknife_intervals, tally
+from doae.workflows.tallies import Pairs, Totals, count_confusion, jackknife_intervals, tally
 
 CLASSES = [0, 1, 2]
 RUNS = st.lists(st.tuples(st.integers(-1, 2), st.integers(0, 2), st.integers(1, 6)), max_size=12)
@@ -15,7 +15,7 @@ RUNS = st.lists(st.tuples(st.integers(-1, 2), st.integers(0, 2), st.integers(1, 
 
 def sequences(runs):
     truth, guess, lengths = np.transpose([(0, 1, 1), (1, 1, 2), *runs])
-    return np.repeat(truth, lengths), np.repeat(np.where(truth < 0, -1, guess), lengths)
+    return np.repeat(truth, lengths), np.repeat(guess, lengths)
 
 
 def bouts(numbers, boundary):
@@ -27,8 +27,8 @@ def bouts(numbers, boundary):
 @given(RUNS)
 def test_scores_by_frame_are_scikit_learns(runs):
     truth, guess = sequences(runs)
-    totals = tally(truth, guess, 3, edges=[2]).pooled()
-    confusion = count_confusion(truth, guess, 3)
+    totals = tally(Pairs.of(truth, guess), 3, edges=[2]).pooled()
+    confusion = count_confusion(Pairs.of(truth, guess), 3)
     truth, guess = truth[truth >= 0], guess[truth >= 0]
     np.testing.assert_array_equal(confusion, metrics.confusion_matrix(truth, guess, labels=CLASSES))
     *by_class, _ = metrics.precision_recall_fscore_support(
@@ -46,8 +46,8 @@ def test_scores_by_frame_are_scikit_learns(runs):
 @given(RUNS, st.integers(1, 2))
 def test_scores_by_bout_match_a_comparison_of_every_pair(runs, boundary):
     truth, guess = sequences(runs)
-    totals = tally(truth, guess, 3, [boundary], edges=[2]).pooled()
-    true_bouts, guessed = bouts(truth, boundary), bouts(guess, boundary)
+    totals = tally(Pairs.of(truth, guess, [boundary]), 3, [boundary], edges=[2]).pooled()
+    true_bouts, guessed = bouts(truth, boundary), bouts(np.where(truth < 0, -1, guess), boundary)
     matches = [
         number
         for number, frames in true_bouts
@@ -64,7 +64,7 @@ def test_intervals_are_those_of_leaving_out_each_group():
     rng = np.random.default_rng(0)
     truth = rng.integers(3, size=(6, 50))
     guess = np.where(rng.random((6, 50)) < 0.6, truth, 0)
-    groups = tally(truth.ravel(), guess.ravel(), 3, edges=range(50, 300, 50))
+    groups = tally(Pairs.of(truth.ravel(), guess.ravel()), 3, edges=range(50, 300, 50))
     intervals = jackknife_intervals(groups)
 
     # For a mean over equal groups, the jackknife is the ordinary t interval.

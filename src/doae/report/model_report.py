@@ -17,6 +17,7 @@ from doae.model.model import Model
 from doae.recordings.labels import find_classes, label_counts, with_background
 from doae.recordings.recording import Recording
 from doae.report import plots
+from doae.report.budget import budget_section
 from doae.report.page import (
     WIDTH,
     Block,
@@ -93,14 +94,18 @@ def write_model_report(
         guesses = _guesses(model, spelled, classes, evaluation.guesses if evaluation else {})
         quality = quality_blocks(result)
         timelines = _timelines(classes, spelled, guesses, evaluation)
+        min_bout = evaluation.provenance.settings.get("min_bout", 0) if evaluation else 0
+        budget = [budget_section(model, spelled, [x.numbers for x in guesses], min_bout)]
         advice += _label_issues(classes, spelled, guesses)
     else:
         quality = ["Nothing is labelled, so there is no score yet. Start with the stretches below."]
         timelines = trace_blocks(recordings)
+        budget = []
     sections = [
         Section("", [*map(Lead, failings), _overview(model, recordings)]),
         Section("How good is it on data that it has not seen?", quality),
         Section("What happened when?", timelines),
+        *budget,
         Section("Which signals matter?", _signals(model, list(stretches.recordings.values()))),
         Section("What should I label next, and which labels look wrong?", advice),
         Section(

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.recordings.labels import UNLABELLED, subject_key
+from doae.recordings.labels import subject_key
 from doae.recordings.recording import Recording
-from doae.recordings.runs import find_runs
 from doae.recordings.splits import equal_shares
-from doae.workflows.comparison import Comparison, Track
+from doae.workflows.comparison import Comparison
 from doae.workflows.metrics import Evaluation, Weighting
-from doae.workflows.tallies import Totals, count_confusion, count_events, tally
+from doae.workflows.tallies import Pairs, Totals, count_confusion, count_events, tally
 
 # A measured rate is never exact. Rates within this ratio are one rate.
 SAME_RATE = 1.01
@@ -48,26 +47,26 @@ def score(comparison: Comparison) -> Evaluation:
     scored_by_fold = np.zeros(len(comparison.folds))
     unknown = 0.0
     for track in comparison.tracks():
-        is_scored = (track.given >= 0) & (track.guess.numbers >= 0)
-        if not is_scored.any():
+        fold_edges = [edge for _, rows in track.folds for edge in (rows.start, rows.stop)]
+        cuts = [edge for edge in (*track.boundaries, *fold_edges) if edge < len(track.given)]
+        pairs = Pairs.of(track.given, track.guess.numbers, cuts)
+        n_scored = int(pairs.lengths[pairs.is_scored].sum())
+        if not n_scored:
             continue
-        given = np.where(is_scored, track.given, UNLABELLED)
-        predicted = np.where(is_scored, track.guess.numbers, UNLABELLED)
         weight = weighting.of(track.recording)
         n_stretches = N_STRETCHES if len(labelled) == 1 else 1
-        edges = equal_shares(find_runs(given), n_stretches).tolist()
-        totals = tally(given, predicted, n_classes, track.boundaries, edges)
-        totals = _weighted(totals, weight, is_event)
-        tallies.append(_Tally(track.recording, np.count_nonzero(is_scored), totals))
+        edges = equal_shares(pairs.runs(pairs.given, pairs.is_scored), n_stretches).tolist()
+        totals = _weighted(tally(pairs, n_classes, track.boundaries, edges), weight, is_event)
+        tallies.append(_Tally(track.recording, n_scored, totals))
 
-        confusion = confusion + weight * count_confusion(given, predicted, n_classes)
-        events += count_events(track.given, track.guess.numbers, n_classes, track.boundaries)
-        runs += _count_runs(track, n_classes)
-        unknown += weight * np.count_nonzero(track.guess.unsure & is_scored)
-        is_right = is_scored & (given == predicted)
+        confusion = confusion + weight * count_confusion(pairs, n_classes)
+        events += count_events(pairs, n_classes, track.boundaries)
+        runs += _count_runs(pairs, n_classes)
+        unknown += weight * np.count_nonzero(track.guess.unsure & (track.given >= 0))
         for fold, rows in track.folds:
-            right_by_fold[fold] += weight * np.count_nonzero(is_right[rows])
-            scored_by_fold[fold] += weight * np.count_nonzero(is_scored[rows])
+            is_own = (rows.start <= pairs.starts) & (pairs.starts < rows.stop)
+            right_by_fold[fold] += weight * pairs.lengths[is_own & pairs.is_right].sum()
+            scored_by_fold[fold] += weight * pairs.lengths[is_own & pairs.is_scored].sum()
     if not tallies:
         raise DoaeError(_nothing_to_score(comparison.every))
 
@@ -112,9 +111,9 @@ def _weighted(totals: Totals, weight: float, is_event: np.ndarray) -> Totals:
     )
 
 
-def _count_runs(track: Track, n_classes: int) -> np.ndarray:
+def _count_runs(pairs: Pairs, n_classes: int) -> np.ndarray:
     """The labelled runs that were held out. A gap makes no more of them."""
-    found, missed, _ = count_events(track.given, track.guess.numbers, n_classes).T
+    found, missed, _ = count_events(pairs, n_classes).T
     return found + missed
 
 

@@ -21,7 +21,7 @@ LEAST_GAIN = 0.1
 LEAST_RECALL = 0.1
 # Below this, most of a class is missed.
 LOW_RECALL = 0.5
-# A last doubling of the labels that adds less macro-F1 than this shows a flat curve.
+# If all the labels add less macro-F1 than this to what fewer give, the curve is flat.
 WORTHWHILE_GAIN = 0.01
 # A sentence lists this many recordings.
 LISTED_NAMES = 5
@@ -48,10 +48,14 @@ def _against_baseline(result: "Evaluation") -> list[str]:
     if accuracy - baseline > needed * (1 - baseline):
         return []
     verdict = "no better" if accuracy <= baseline else "not clearly better"
-    return [
+    sentence = (
         f'The model is {verdict} than always guessing "{result.commonest_class}", which is right '
         f"{baseline:.1%} of the time against its {accuracy:.1%}."
-    ]
+    )
+    # Finding a rare class at the price of false alarms lowers accuracy, and may be worth it.
+    if result.kappa > 2 * needed:
+        sentence += " It does find some of the rest, so judge it by precision and recall."
+    return [sentence]
 
 
 def _never_found(result: "Evaluation") -> list[str]:
@@ -121,9 +125,14 @@ def favour_hint(result: "Evaluation") -> str:
 def advice(result: "Evaluation") -> str:
     if result.learning_curve is None:
         return ""
-    half, whole = result.learning_curve["macro_f1"].to_numpy()[-2:]
-    change = f"Going from half of the labels to all took macro-F1 from {half:.1%} to {whole:.1%}"
-    if whole - half >= WORTHWHILE_GAIN:
+    scores = result.learning_curve["macro_f1"]
+    # The best of the smaller shares, since one of them may dip by chance.
+    share = scores.iloc[:-1].idxmax()
+    fewer, whole = scores[share], scores.iloc[-1]
+    change = (
+        f"Macro-F1 is {fewer:.1%} with {100 * share:g}% of the labels, and {whole:.1%} with all"
+    )
+    if whole - fewer >= WORTHWHILE_GAIN:
         return f"More labels would probably help. {change}."
     return f"More labels of the same kind would probably help little. {change}."
 

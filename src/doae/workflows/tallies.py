@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from doae.recordings.runs import Runs, find_runs
@@ -99,7 +100,10 @@ class Totals(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """The runs of frames in which neither the given nor the predicted class changes."""
+    """The runs of frames in which neither the given nor the predicted class changes.
+
+    A class is negative where there is no label, or no guess.
+    """
 
     starts: np.ndarray
     lengths: np.ndarray
@@ -107,24 +111,33 @@ class Pairs(NamedTuple):
     predicted: np.ndarray
 
     @classmethod
-    def of(cls, truth: np.ndarray, guess: np.ndarray, boundaries: Sequence[int] = ()) -> "Pairs":
-        starts = np.union1d(find_runs(truth, boundaries).starts, find_runs(guess).starts)
+    def of(cls, truth: ArrayLike, guess: ArrayLike, cuts: Sequence[int] = ()) -> "Pairs":
+        """They are also parted at `cuts`, which must include any boundaries."""
+        truth, guess = np.asarray(truth), np.asarray(guess)
+        starts = np.union1d(find_runs(truth, cuts).starts, find_runs(guess).starts)
         return cls(starts, np.diff(starts, append=len(truth)), truth[starts], guess[starts])
+
+    @property
+    def is_scored(self) -> np.ndarray:
+        return (self.given >= 0) & (self.predicted >= 0)
+
+    @property
+    def is_right(self) -> np.ndarray:
+        return self.is_scored & (self.given == self.predicted)
+
+    def runs(self, classes: np.ndarray, counts: np.ndarray) -> Runs:
+        """With these classes for the pairs that count, and none for the others."""
+        return Runs(self.starts, self.starts + self.lengths, np.where(counts, classes, -1))
 
 
 def tally(
-    given: np.ndarray,
-    predicted: np.ndarray,
-    n_classes: int,
-    boundaries: Sequence[int] = (),
-    edges: Sequence[int] = (),
+    pairs: Pairs, n_classes: int, boundaries: Sequence[int] = (), edges: Sequence[int] = ()
 ) -> Totals:
     """(stretches, classes) totals for the stretches between `edges`.
 
-    Both sequences are negative at the same places, which do not count and end a bout. A bout
-    counts in the stretch where it starts.
+    Frames that are not scored end a bout. A bout counts in the stretch where it starts.
 
-    >>> tally(np.array([0, 0, 0, 1, 1]), np.array([0, 1, 0, 1, 1]), 2).matched_bouts
+    >>> tally(Pairs.of([0, 0, 0, 1, 1], [0, 1, 0, 1, 1]), 2).matched_bouts
     array([[0., 1.]])
     """
 
@@ -138,10 +151,10 @@ def tally(
         parts = runs.merged(edges)
         return by_stretch(parts, parts.lengths)
 
-    given_bouts = find_runs(given, boundaries)
-    predicted_bouts = find_runs(predicted, boundaries)
+    given_bouts = pairs.runs(pairs.given, pairs.is_scored).merged(boundaries)
+    predicted_bouts = pairs.runs(pairs.predicted, pairs.is_scored).merged(boundaries)
     # Each of these is where one given bout and one predicted bout overlap.
-    shared = find_runs(np.where(given == predicted, given, -1), boundaries)
+    shared = pairs.runs(pairs.given, pairs.is_right).merged(boundaries)
     union = _length_at(given_bouts, shared.starts) + _length_at(predicted_bouts, shared.starts)
     union -= shared.lengths
     return Totals(
@@ -154,27 +167,24 @@ def tally(
     )
 
 
-def count_confusion(given: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
-    """(given, predicted) counts. Both sequences are negative at the same places."""
-    pairs = Pairs.of(given, predicted)
+def count_confusion(pairs: Pairs, n_classes: int) -> np.ndarray:
+    """(given, predicted) counts of the scored frames."""
+    # The last row and column take what has no class.
     confusion = np.zeros((n_classes + 1, n_classes + 1), dtype=int)
     np.add.at(confusion, (pairs.given, pairs.predicted), pairs.lengths)
     return confusion[:-1, :-1]
 
 
-def count_events(
-    truth: np.ndarray, guess: np.ndarray, n_classes: int, boundaries: Sequence[int] = ()
-) -> np.ndarray:
+def count_events(pairs: Pairs, n_classes: int, boundaries: Sequence[int] = ()) -> np.ndarray:
     """(classes, 3) counts of events found, missed and invented.
 
     A given run is found if at least half of its frames are predicted right. A predicted run is
     invented if it has labelled frames and none of them agrees. Frames whose guess is negative
     were not held out, and do not count.
 
-    >>> count_events(np.array([0, 0, 0, 1]), np.array([0, 1, 0, 0]), 2).tolist()
+    >>> count_events(Pairs.of([0, 0, 0, 1], [0, 1, 0, 0]), 2).tolist()
     [[1, 0, 0], [0, 1, 1]]
     """
-    pairs = Pairs.of(truth, guess, boundaries)
     tested = np.where(pairs.predicted >= 0, pairs.lengths, 0)
     right = np.where(pairs.given == pairs.predicted, tested, 0)
     pair_boundaries = np.searchsorted(pairs.starts, boundaries).tolist()
