@@ -289,7 +289,7 @@ def _has_values(intake: Intake | None, recording: Recording) -> np.ndarray:
     """For each frame, whether any of the intake's channels has one. With no intake, all count."""
     if intake is None:
         return np.ones(len(recording), dtype=bool)
-    return ~np.isnan(intake.values(recording)).all(axis=1)
+    return np.asarray(~np.isnan(intake.values(recording)).all(axis=1))
 
 
 def _run_sums(labeller: Labeller, intake: Intake | None, output: WindowResult) -> _Sums:

@@ -36,7 +36,9 @@ class Track(NamedTuple):
         zero = first if first > EPOCH else 0.0
         names = [one_line(str(label)) for label in classes]
         spans = (times - zero).T.round(6).tolist()
-        events = [Event(*span, names[at]) for span, at in zip(spans, numbers, strict=True)]
+        events = [
+            Event(start, end, names[at]) for (start, end), at in zip(spans, numbers, strict=True)
+        ]
         return cls(recording, zero, events, names)
 
     @property
