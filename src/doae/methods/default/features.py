@@ -67,9 +67,10 @@ def fit_features(
     block: int,
     ahead: int,
     rng: np.random.Generator,
+    slowest_blocks: int = SLOWEST_BLOCKS,
 ) -> Features:
     """`pieces` are standardised frames, and `ahead` is in frames."""
-    scales = [2**power for power in range((SLOWEST_BLOCKS * block).bit_length())]
+    scales = [2**power for power in range((slowest_blocks * block).bit_length())]
     total = int(np.clip(GROUPS_A_SIGNAL * alpha.sum(), MIN_GROUPS, MAX_GROUPS))
     n_groups = total // (len(scales) + 1)
     sampler = WindowSampler([piece.values for piece in pieces], N_WINDOWS, rng)
