@@ -29,8 +29,10 @@ class Scale:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         scaled = np.clip((rows - self.mean) * self.gain, -SCALED_LIMIT, SCALED_LIMIT)
-        if np.isnan(scaled).any():
-            scaled = np.nan_to_num(hold_last(scaled, self.hold))
+        is_missing = np.isnan(scaled)
+        if is_missing.any():
+            has_gaps = is_missing.any(axis=0)
+            scaled[:, has_gaps] = np.nan_to_num(hold_last(scaled[:, has_gaps], self.hold))
         return scaled.astype(np.float32)
 
     def undo(self, scaled: np.ndarray) -> np.ndarray:

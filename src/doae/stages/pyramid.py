@@ -117,15 +117,17 @@ class Pyramid:
             own = features[start : start + octave.centres.size].reshape(*octave.centres.shape, -1)
             self._filter(octave, signals, own)
             if dead is not None:
-                own *= ~((octave.mixes != 0) @ dead)[:, None]
+                # A product of booleans would be far slower.
+                own *= ((octave.mixes != 0).astype(np.float32) @ dead == 0)[:, None]
             start += octave.centres.size
         return features.T
 
     def _dead(self, signals: np.ndarray) -> np.ndarray | None:
-        """(signals, blocks), or None if no signal is dead in any block."""
+        """(signals, blocks) of 0 and 1, or None if no signal is dead in any block."""
         if signals[:, :: self.block].all():
             return None
-        return np.count_nonzero(signals.reshape(len(signals), -1, self.block), axis=2) == 0
+        dead = np.count_nonzero(signals.reshape(len(signals), -1, self.block), axis=2) == 0
+        return dead.astype(np.float32) if dead.any() else None
 
     def _filter(self, octave: Octave, signals: np.ndarray, features: np.ndarray) -> None:
         """Fill in the octave's (2, groups, units, blocks) features."""
