@@ -3,7 +3,7 @@ import pytest
 
 import doae
 from doae.methods.default.network import Network
-from doae.methods.default.rows import LabelledRows
+from doae.methods.default.rows import Copies, LabelledRows
 from doae.recordings.pieces import Piece
 from doae.stages.stage import exact_reach, through
 
@@ -17,7 +17,7 @@ def network(ahead=11):
     codes[:, :N_WAVES] = 1.4 * np.sin(np.arange(2000)[:, None] / 20 + np.arange(N_WAVES))
     pieces = [Piece(np.float32(codes / 128**0.5), np.arange(2000) // 50 % 2, None, 0)]
     rows = LabelledRows(pieces, 2, rng)
-    return Network(rows, [pieces[0].values], ahead, rng), pieces[0].values
+    return Network(rows, Copies([pieces[0].values]), ahead, rng), pieces[0].values
 
 
 @pytest.mark.parametrize("ahead", [0, 5, 99])

@@ -13,11 +13,13 @@ import numpy as np
 from doae.methods.default.calibration import FOLDS, calibrate, held_out_outputs
 from doae.methods.default.delay import Ahead
 from doae.methods.default.ridge import context, fit_ridge, fit_ridge_head, penalty_for
-from doae.methods.default.rows import LabelledRows
+from doae.methods.default.rows import Copies, LabelledRows
 from doae.methods.default.self_training import Targets, given_targets, needs_guesses, self_train
 from doae.methods.default.smoother import fit_smoother
 from doae.recordings.splits import Fold, split
 from doae.stages.batch import run
+from doae.stages.decision import Head
+from doae.stages.features import Pool
 from doae.stages.layers import Concat, Dense
 from doae.stages.stage import Stage
 
@@ -36,11 +38,13 @@ MAX_STEPS = 800
 ROUND_STEPS = 160
 # The share of ridge's weight that goes to rows with a dead signal, so that it leans on no one.
 DAMAGED_SHARE = 0.3
+# The share that goes to tilted copies, if there are any, before the rest is shared out.
+TILTED_SHARE = 0.5
 
 
 def fit_heads(
     rows: LabelledRows,
-    damaged: Sequence[np.ndarray],
+    copies: Copies,
     network: "Network | None",
     self_training: bool,
     ahead: Ahead,
@@ -48,7 +52,8 @@ def fit_heads(
 ) -> tuple[tuple[Stage, ...], float]:
     """The stages from codes to probabilities, and the confidence below which a frame is unknown.
 
-    `rows` hold the codes, and `damaged` the same with dead signals.
+    `rows` hold the codes. Tilted copies come in only after self-training: they blur postures that
+    are a few degrees apart, and from few labels the guesses would then go astray.
     """
     segments = [piece.values for piece in rows.pieces]
     pool = context(segments[0].shape[1], ahead.heads)
@@ -56,11 +61,11 @@ def fit_heads(
     penalty = penalty_for(rows.trust)
     ridge_weight = RIDGE_WEIGHT if network else RIDGE_ALONE_WEIGHT
 
-    def tune(labels: np.ndarray, weights: np.ndarray) -> None:
+    def tune(labels: np.ndarray, weights: np.ndarray, tilting: bool = False) -> None:
         if network:
-            most = MAX_STEPS if labels is rows.labels else ROUND_STEPS
+            most = MAX_STEPS if tilting or labels is rows.labels else ROUND_STEPS
             n_steps = np.clip(np.count_nonzero(weights) // ROWS_A_STEP, MIN_STEPS, most)
-            network.tune(labels, weights, int(n_steps))
+            network.tune(labels, weights, int(n_steps), tilting)
 
     def refit(labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
         ridge = fit_ridge(pooled, labels, rows.thinned(weights), rows.n_classes, penalty)
@@ -73,7 +78,7 @@ def fit_heads(
     targets = given = given_targets(rows)
     if self_training and needs_guesses(rows):
         targets = self_train(rows, refit)
-    tune(targets.labels, targets.weights)
+    tune(targets.labels, targets.weights, tilting=bool(copies.tilted))
 
     smooth = fit_smoother(targets.sequence, rows.boundaries, rows.n_classes, ahead.smoother)
     # Only ridge is quick enough to refit for each fold. It also gives the supports, on which
@@ -83,19 +88,34 @@ def fit_heads(
     outputs = fair if targets is given else _held_out_ridge(rows, pooled, targets, folds)[0]
     smooth, threshold = calibrate(smooth, rows, outputs, fair, scored)
 
-    weights = rows.thinned(targets.weights)
-    ridge = fit_ridge_head(
-        np.concatenate([pooled, *run([pool], damaged)]),
-        np.tile(targets.labels, 2),
-        np.append((1 - DAMAGED_SHARE) * weights, DAMAGED_SHARE * weights),
-        rows.n_classes,
-        penalty,
-    )
+    ridge = _final_ridge(rows, copies, pool, pooled, targets)
     branches: list[tuple[Stage, ...]] = [(pool, ridge)]
     if network:
         branches.append(network.stages())
     mixer = _mixer(rows.n_classes, ridge_weight, with_network=network is not None)
     return (Concat(tuple(branches)), mixer, smooth), threshold
+
+
+def _final_ridge(
+    rows: LabelledRows, copies: Copies, pool: Pool, pooled: np.ndarray, targets: Targets
+) -> Head:
+    """Ridge on the rows and on their copies."""
+    weights = rows.thinned(targets.weights)
+    used = np.flatnonzero(weights)
+    features = [pooled[used]]
+    for copy in [copies.damaged, *copies.tilted]:
+        features.append(np.concatenate(run([pool], copy))[used])
+    shares = [1 - DAMAGED_SHARE, DAMAGED_SHARE]
+    if copies.tilted:
+        shares = [(1 - TILTED_SHARE) * share for share in shares]
+        shares += [TILTED_SHARE / len(copies.tilted)] * len(copies.tilted)
+    return fit_ridge_head(
+        np.concatenate(features),
+        np.tile(targets.labels[used], len(shares)),
+        np.outer(shares, weights[used]).ravel(),
+        rows.n_classes,
+        penalty_for(rows.trust),
+    )
 
 
 def _held_out_ridge(

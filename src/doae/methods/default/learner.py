@@ -11,8 +11,9 @@ from doae.methods.default.delay import share_delay
 from doae.methods.default.features import SLOWEST_BLOCKS, Features, fit_features
 from doae.methods.default.heads import fit_heads
 from doae.methods.default.recipe import DefaultRecipe
-from doae.methods.default.rows import LabelledRows
+from doae.methods.default.rows import Copies, LabelledRows
 from doae.methods.default.shuffling import without_script
+from doae.methods.default.tilts import tilted_codes
 from doae.methods.delay import UNLIMITED
 from doae.progress import working
 from doae.recordings.chunks import chunks
@@ -74,10 +75,11 @@ class DefaultLearner:
         rows = LabelledRows(codes, data.n_classes, data.rng)
         damaged = _with_dead_signals(features, code, codes, data.rng)
         del features  # They are the largest thing in memory.
-        network = None if self.recipe.quick else self._network(rows, damaged, ahead.heads, data.rng)
+        copies = Copies(damaged, tilted_codes(data, learned.encoder))
+        network = None if self.recipe.quick else self._network(rows, copies, ahead.heads, data.rng)
         with working("Learning the classes"):
             head, threshold = fit_heads(
-                rows, damaged, network, self.recipe.self_training, ahead, data.rng
+                rows, copies, network, self.recipe.self_training, ahead, data.rng
             )
         history = () if network is None else network.history(learned.signal_columns["memory"])
         return replace(learned, head=head, min_confidence=threshold, history=history)
@@ -98,11 +100,11 @@ class DefaultLearner:
         return Learned((*features.stages, code), self.recipe.n_components, columns), features, code
 
     def _network(
-        self, rows: LabelledRows, damaged: list[np.ndarray], ahead: int, rng: np.random.Generator
+        self, rows: LabelledRows, copies: Copies, ahead: int, rng: np.random.Generator
     ) -> "Network":
         from doae.methods.default.network import Network  # Only this pays for importing JAX.
 
-        network = Network(rows, damaged, ahead, rng)
+        network = Network(rows, copies, ahead, rng)
         if self.recipe.pretrain:
             n_steps = np.clip(len(rows.labels) // ROWS_A_STEP, MIN_STEPS, MAX_STEPS)
             network.pretrain(int(n_steps), self.recipe.learn_alpha)

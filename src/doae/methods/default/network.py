@@ -1,6 +1,5 @@
 """Training the temporal network: as a masked auto-encoder first, and then on labels."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -14,7 +13,7 @@ from doae.methods.default.network_cost import (
     NetworkCost,
     Weights,
 )
-from doae.methods.default.rows import LabelledRows, group_means
+from doae.methods.default.rows import Copies, LabelledRows, group_means
 from doae.methods.training import loop
 from doae.methods.training.focus import alpha_step
 from doae.model.model import Phase
@@ -47,29 +46,28 @@ class Network:
     """The weights so far, and the rows that they learn from."""
 
     def __init__(
-        self,
-        rows: LabelledRows,
-        damaged: Sequence[np.ndarray],
-        ahead: int,
-        rng: np.random.Generator,
+        self, rows: LabelledRows, copies: Copies, ahead: int, rng: np.random.Generator
     ) -> None:
-        """`rows` hold the codes, and `damaged` the same with dead signals. `ahead` is in rows."""
+        """`rows` hold the codes. `ahead` is in rows."""
         codes = rows.pieces
         self.phases: list[tuple[str, list[dict[str, float]]]] = []
         """Each phase's name, and its terms of the cost by epoch."""
         self.n_classes = rows.n_classes
         self.rng = rng
-        self.cost = NetworkCost(_layers_ahead(ahead))
+        self.cost = NetworkCost(_layers_ahead(ahead), len(copies.tilted))
         width = codes[0].values.shape[1]
         self.gain = np.float32(np.sqrt(width))  # Gives the columns a mean variance of 1.
 
         lengths = [len(piece.values) for piece in codes]
         gaps = np.arange(len(codes)).repeat(lengths)
         self.places = CROP_ROWS + np.arange(sum(lengths)) + GAP_ROWS * gaps
-        self.table = np.zeros((self.places[-1] + 1 + CROP_ROWS, 2 * width + 3), dtype=np.float32)
+        n_rows = self.places[-1] + 1 + CROP_ROWS
+        self.table = np.zeros((n_rows, self.cost.n_columns(width)), dtype=np.float32)
         clean = np.concatenate([piece.values for piece in codes]) * self.gain
         self.table[self.places, :width] = clean
-        self.table[self.places, width:-3] = np.concatenate(damaged) * self.gain
+        for number, copy in enumerate([copies.damaged, *copies.tilted], start=1):
+            columns = slice(number * width, (number + 1) * width)
+            self.table[self.places, columns] = np.concatenate(copy) * self.gain
         self.table[self.places, -3] = 1
 
         n_outputs = ceil_div(self.n_classes, CLASS_MULTIPLE) * CLASS_MULTIPLE
@@ -79,6 +77,7 @@ class Network:
             alpha=np.ones(width, dtype=np.float32),
             is_class=np.arange(n_outputs) < self.n_classes,
             pretraining=np.True_,
+            tilting=np.False_,
         )
 
     def pretrain(self, n_steps: int, learn_alpha: bool) -> None:
@@ -88,9 +87,11 @@ class Network:
             ("pre-training", self._descend(np.ones(len(self.places)), n_steps, learn_alpha))
         )
 
-    def tune(self, targets: np.ndarray, weights: np.ndarray, n_steps: int) -> None:
+    def tune(
+        self, targets: np.ndarray, weights: np.ndarray, n_steps: int, tilting: bool = False
+    ) -> None:
         """Go on from the present weights, to classify rows as `targets`."""
-        self.context = self.context._replace(pretraining=np.False_)
+        self.context = self.context._replace(pretraining=np.False_, tilting=np.bool_(tilting))
         self.table[self.places, -2] = targets
         self.phases.append(("labels", self._descend(weights, n_steps, learn_alpha=False)))
 

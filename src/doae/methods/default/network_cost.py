@@ -18,6 +18,8 @@ CROP_ROWS = 64
 SPLICED = 0.5
 # The share of crops in which a signal is dead.
 DAMAGED = 0.3
+# The share in which the sensors are tilted, once that has begun.
+TILTED = 0.6
 # Pre-training hides this share of the rows, in stretches of this many.
 HIDDEN = 0.4
 HIDDEN_ROWS = 4
@@ -45,28 +47,40 @@ class Context(NamedTuple):
     is_class: Any
     """False for the outputs that are padding."""
     pretraining: Any
+    tilting: Any
+    """Whether to learn from the tilted copies too."""
 
 
 @dataclass(frozen=True)
 class NetworkCost:
     """While pre-training, the α-weighted error on hidden rows; afterwards, cross-entropy.
 
-    A row of the pack holds the code, the code with a dead signal, 1 (or 0 between pieces), the
-    target, and the row's weight.
+    A row of the pack holds the code, the code with a dead signal, any codes at a tilt, 1 (or 0
+    between pieces), the target, and the row's weight.
     """
 
     aheads: tuple[int, ...]
     """For each layer, how many rows it looks ahead."""
+    n_tilts: int
+
+    def n_columns(self, width: int) -> int:
+        """Of the pack, for codes of this width."""
+        return (2 + self.n_tilts) * width + 3
 
     def __call__(self, weights: Weights, context: Context, batch: Batch) -> Losses:
         rng = batch.rng
         width = len(context.alpha)
-        crops = _crops(batch, 2 * width + 3)
+        crops = _crops(batch, self.n_columns(width))
         n_crops = len(crops)
-        clean = crops[..., :width]
+        clean, damaged, *tilted = jnp.split(crops[..., :-3], 2 + self.n_tilts, axis=-1)
         present = crops[..., -3:-2]
 
-        inputs = jnp.where(rng.random((n_crops, 1, 1)) < DAMAGED, crops[..., width:-3], clean)
+        # The lowest draws take the damaged copy, and the highest are shared among the tilted.
+        draws = rng.random((n_crops, 1, 1))
+        inputs = jnp.where(draws < DAMAGED, damaged, clean)
+        for number, copy in enumerate(tilted):
+            least = 1 - TILTED * (1 - number / self.n_tilts)
+            inputs = jnp.where((draws > least) & context.tilting, copy, inputs)
         offsets = rng.standard_normal((n_crops, 1, width)) @ context.offsets
         stretches = rng.random((n_crops, CROP_ROWS // HIDDEN_ROWS, 1)) < HIDDEN
         hidden = stretches.repeat(HIDDEN_ROWS, axis=1) & context.pretraining

@@ -1,6 +1,7 @@
 """The rows that a head learns from, and how much each weighs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,15 @@ BALANCE = 0.65
 GUESS_BALANCE = 0.35
 # With this many labelled runs a class, labels and guesses weigh the same.
 EVEN_RUNS = 4.5
+
+
+class Copies(NamedTuple):
+    """Each piece's codes again, as they would be after something that should not matter."""
+
+    damaged: Sequence[np.ndarray]
+    """With one signal or another dead."""
+    tilted: Sequence[Sequence[np.ndarray]] = ()
+    """A few times over, with any inertial sensors at another angle."""
 
 
 class LabelledRows:
