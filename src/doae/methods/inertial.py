@@ -1,0 +1,84 @@
+"""What a fit keeps of worn devices, and the signals that it derives for any orientation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from doae.errors import DoaeError
+from doae.methods.derivation import Derivation
+from doae.model.orientation_check import INERTIAL, WornDevice
+from doae.recordings.body_options import BodyOptions
+from doae.recordings.gravity import USUAL_RATE, sample_windows
+from doae.recordings.inertial import Device, find_devices
+from doae.recordings.intake import Intake
+from doae.recordings.pieces import Piece
+from doae.recordings.recording import Recording
+from doae.recordings.scene import find_scene
+from doae.stages.inertial import AlongGravity
+from doae.stages.layers import Concat
+
+# The vertical is the mean reading over this many seconds, which is about one stride.
+VERTICAL_SECONDS = 1.0
+# Without gravity, the reference is the latest movement, which a whole stride would average out.
+MOVEMENT_SECONDS = 0.25
+# Posture is measured against that of the last few seconds, which shows a change, and against that
+# of the last minutes, which is mostly upright. Chosen on validation subjects.
+PAST_SECONDS = (8, 120)
+# A posture that takes a five-hundredth of the time then shows in several windows.
+N_WINDOWS = 4096
+
+
+def derive_inertial(
+    recordings: Sequence[Recording], intake: Intake, pieces: Sequence[Piece], options: BodyOptions
+) -> Derivation | None:
+    """By default the axes stay as they are, and the model only remembers the devices."""
+    segments = [piece.values for piece in pieces]
+    points = find_scene(recordings, options).points
+    devices = find_devices(intake.signals, segments, intake.rate, options, points)
+    if not devices:
+        if options.any_orientation:
+            raise DoaeError(
+                "--any-orientation needs inertial sensors, and no three channels were taken for "
+                "the axes of one. Name them with --inertial, as in --inertial x,y,z."
+            )
+        return None
+    windows = sample_windows(segments, intake.rate, N_WINDOWS)
+    facts = {INERTIAL: tuple(WornDevice.of(x, windows, options.any_orientation) for x in devices)}
+    if not options.any_orientation:
+        return Derivation(facts=facts)
+
+    names = []
+    sources = []
+    for device in devices:
+        for name, own_sources in _signals(device, intake.signals):
+            names.append(name)
+            sources.append(own_sources)
+    branches = tuple((_stage(device, intake.rate or USUAL_RATE),) for device in devices)
+    replaced = frozenset(at for device in devices for triad in device.triads for at in triad)
+    return Derivation((Concat(branches),), tuple(names), tuple(sources), replaced, facts=facts)
+
+
+def _stage(device: Device, rate: float) -> AlongGravity:
+    def frames(seconds: float) -> int:
+        # Of one frame alone, nothing would lie across the reference.
+        return max(round(seconds * rate), 2)
+
+    triads = np.array(device.triads)
+    if device.feels_gravity:
+        return AlongGravity(triads, frames(VERTICAL_SECONDS), tuple(map(frames, PAST_SECONDS)))
+    return AlongGravity(triads, frames(MOVEMENT_SECONDS), pasts=())
+
+
+def _signals(device: Device, channels: Sequence[str]) -> list[tuple[str, tuple[int, ...]]]:
+    """The name and the sources of each of the stage's outputs."""
+    first = device.triads[0]
+    reference = "gravity" if device.feels_gravity else "movement"
+    signals = []
+    for triad in device.triads:
+        sources = tuple(dict.fromkeys(triad + first))
+        name = "/".join(channels[at] for at in triad)
+        signals += [(f"{name} {way} {reference}", sources) for way in ("along", "across")]
+    if device.feels_gravity:
+        name = "/".join(channels[at] for at in first)
+        signals += [(f"{name} tilt over {seconds} s", first) for seconds in PAST_SECONDS]
+    return signals
