@@ -39,5 +39,6 @@ def _shortened(runs: Runs, lengths: np.ndarray) -> Runs:
     """Each run keeps its label for its first `lengths` frames."""
     ends = runs.starts + lengths
     starts = np.union1d(runs.starts, ends[ends < runs.stops])
-    is_kept = starts < runs._replace(values=ends).at(starts)
-    return Runs.starting(starts, np.where(is_kept, runs.at(starts), None), runs.stops[-1])
+    labels = runs.at(starts)
+    labels[starts >= runs._replace(values=ends).at(starts)] = None
+    return Runs.starting(starts, labels, runs.stops[-1])

@@ -51,7 +51,7 @@ def fill_guesses(
 
     With `every` or `min_bout`, a frame has the class of its epoch or bout in `doae predict`.
     """
-    positions = pd.Index(classes).get_indexer(model.classes).astype(np.int16)
+    positions = pd.Index(classes).get_indexer(pd.Index(model.classes)).astype(np.int16)
     if every or min_bout:
         found = _by_interval(model, recordings, every, min_bout)
     else:

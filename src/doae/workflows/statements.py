@@ -61,12 +61,13 @@ def _against_baseline(result: "Evaluation") -> list[str]:
 def _never_found(result: "Evaluation") -> list[str]:
     table = result.by_class.join(result.events)
     is_lost = (table["recall"] < LEAST_RECALL) & ~(table["found"] > 0)
+    n_missed = result.events["missed"].to_dict()
     sentences = []
     for name, recall in table.loc[is_lost, "recall"].items():
         if name not in result.comparison.unlearned:
             missed = ""
-            if name in result.events.index:
-                missed = f"0 of {result.events.loc[name, 'missed']:,} bouts, and "
+            if name in n_missed:
+                missed = f"0 of {n_missed[name]:,} bouts, and "
             reason = f"{missed}{recall:.1%} of its time"
         elif result.split == NO_SPLIT:
             reason = "it was not trained on that class"
@@ -127,8 +128,9 @@ def advice(result: "Evaluation") -> str:
         return ""
     scores = result.learning_curve["macro_f1"]
     # The best of the smaller shares, since one of them may dip by chance.
-    share = scores.iloc[:-1].idxmax()
-    fewer, whole = scores[share], scores.iloc[-1]
+    best = scores.to_numpy()[:-1].argmax()
+    share = scores.index[best]
+    fewer, whole = scores.to_numpy()[[best, -1]]
     change = (
         f"Macro-F1 is {fewer:.1%} with {100 * share:g}% of the labels, and {whole:.1%} with all"
     )
