@@ -1,0 +1,1 @@
+"""The labelling page: its server, its state and its static files."""

@@ -1,0 +1,156 @@
+"""The Finish button: `doae fit` and `doae predict` on the folder as it now is.
+
+They run in a process of their own, which reads the folder afresh. So the page stays quick, and
+nothing that it holds can make the model differ from that of the command.
+"""
+
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from doae.errors import DoaeError
+from doae.files import check_output, check_page
+from doae.io.folder import read_all
+from doae.io.options import Options
+from doae.io.text.writer import write_csv
+from doae.labeller.background import Job, explained
+from doae.workflows.tables import Labeller, find_intervals, interval_tables
+
+if TYPE_CHECKING:
+    from doae.estimators.frames import FrameClassifier
+    from doae.workflows.search import Search
+
+OUTPUTS = ("model.doae", "model.html", "predicted.csv")
+PREDICTIONS_HEADER = b"file,start,end,label,confidence\n"
+STEPS = ("Reading", "Fitting the full model", "Writing its report", "Predicting")
+
+
+class Order(NamedTuple):
+    data: Path
+    options: Options
+    classifier: "FrameClassifier"
+    search: "Search | None"
+    """That which chose the classifier's settings, if one did."""
+    folder: Path
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.folder / name for name in OUTPUTS]
+
+
+class Finisher:
+    def __init__(self, order: Callable[[], Order], labels_version: Callable[[], int]) -> None:
+        self.job = Job(self._run)
+        self.progress: dict[str, Any] | None = None
+        self._order = order
+        self._labels_version = labels_version
+        self._process: subprocess.Popen[bytes] | None = None
+        self._message = ""
+        self._files: list[str] = []
+        self._fitted_version = 0
+
+    def status(self) -> dict[str, Any]:
+        if self.job.is_busy:
+            return {"status": "running", "message": "Fitting the full model.", "files": []}
+        if self.job.error:
+            return {"status": "failed", "message": self.job.error, "files": []}
+        if not self._files:
+            return {"status": "idle", "message": "", "files": []}
+        message = self._message
+        if self._fitted_version != self._labels_version():
+            message += " The labels have changed since: finish again to use them."
+        return {"status": "done", "message": message, "files": self._files}
+
+    def stop(self) -> None:
+        self.job.stop()
+        if self._process:
+            self._process.terminate()
+
+    def _run(self) -> None:
+        self._fitted_version = self._labels_version()
+        order = self._order()
+        # With -P, no file in the current folder can pass for a module.
+        command = [sys.executable, "-P", "-m", __name__]
+        lines = []
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            assert process.stdin and process.stdout
+            self._process = process
+            with process.stdin:
+                pickle.dump(order, process.stdin)
+            for line in (raw.decode().strip() for raw in process.stdout):
+                if line in STEPS:
+                    self.progress = {"name": line, "fraction": STEPS.index(line) / len(STEPS)}
+                else:
+                    lines.append(line)
+        self.progress = None
+        self._message = " ".join(lines)
+        if process.returncode:
+            raise DoaeError(self._message or "The fit was ended, perhaps for lack of memory.")
+        self._files = [str(path) for path in order.outputs]
+
+
+def finish(order: Order) -> Iterator[str]:
+    """Yields the name of each step as it starts, and then what to say of the model."""
+    from doae.report.model_report import write_model_report
+    from doae.workflows.fit import fit_and_save
+
+    steps = iter(STEPS)
+    yield next(steps)
+    model_path, page, predictions = order.outputs
+    try:
+        order.folder.mkdir(exist_ok=True)
+    except OSError as cause:
+        raise DoaeError(
+            f"{order.folder} could not be made: {cause.strerror}. Run doae fit on the folder."
+        ) from cause
+    check_page(page, [])
+    check_output(predictions, order.options.label_paths)
+    _check_predictions(predictions)
+    recordings, _ = read_all(order.data, order.options)
+    yield next(steps)
+    model, evaluation, failure = fit_and_save(
+        order.classifier, recordings, model_path, hold_out=True, origin=order.search
+    )
+    yield next(steps)
+    write_model_report(page, model, recordings, evaluation or failure or "")
+    yield next(steps)
+    labeller = Labeller.of(model)
+    write_csv(interval_tables(labeller, find_intervals(model, labeller, recordings)), predictions)
+    if evaluation:
+        yield from evaluation.failings
+        yield f"With one {evaluation.split} fold held out: {evaluation.summary}"
+        yield evaluation.caveat
+    else:
+        yield f"The model has no score. {failure}"
+
+
+def _check_predictions(path: Path) -> None:
+    """Only earlier predictions may be replaced, and never a recording of that name."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.readline(len(PREDICTIONS_HEADER)) != PREDICTIONS_HEADER:
+                raise DoaeError(f"{path} holds no predictions of doae's. Move it, and try again.")
+
+
+def _main() -> None:
+    """The order comes from the parent's own pipe, and from nowhere else."""
+    try:
+        for line in finish(pickle.load(sys.stdin.buffer)):
+            _tell_parent(line)
+    except Exception as error:
+        _tell_parent(explained(error))
+        sys.exit(1)
+    except KeyboardInterrupt:  # Ctrl+C reaches the parent too, which says all that is needed.
+        sys.exit(1)
+
+
+def _tell_parent(line: str) -> None:
+    sys.stdout.buffer.write(f"{line}\n".encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,155 @@
+"""The models behind the page, which are fitted in the background as the labels change."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from doae.labeller.background import Job
+from doae.labeller.history import Frames
+from doae.labeller.labels import Labels
+from doae.labeller.sample import Sampler
+from doae.labeller.scores import Scores
+from doae.labeller.traces import OpenTraces
+from doae.labeller.tracks import Track
+from doae.model.model import Model
+from doae.progress import track
+from doae.recordings.body_options import BodyOptions
+from doae.recordings.labels import find_classes, with_background
+from doae.recordings.recording import Recording
+from doae.workflows.suggester import Suggester
+
+if TYPE_CHECKING:
+    from doae.estimators.frames import FrameClassifier
+
+# A refit's sample is halved or doubled until the fit takes between these numbers of seconds,
+# which leaves time to show its predictions within two.
+QUICK_FIT = 0.5
+SLOW_FIT = 1.3
+# In frames: where it starts, and its bounds.
+FIRST_BUDGET = 2**16
+MIN_BUDGET = 2**14
+MAX_BUDGET = 2**20
+# No sample holds more values than this, 32 MB.
+MAX_VALUES = 2**22
+# Features and states are learned once, from this many frames.
+FEATURE_BUDGET = 2**18
+# The labels of this many edits come first in a sample, so that an edit always has its effect.
+RECENT_EDITS = 20
+# The score takes several fits, so it waits for a pause of this many seconds.
+SCORE_DELAY = 2.0
+
+
+class Learning:
+    """Estimators are imported only in the background, since scikit-learn takes a second or two."""
+
+    def __init__(
+        self, labels: Labels, traces: OpenTraces, classifier: "Callable[[], FrameClassifier]"
+    ) -> None:
+        """`classifier` makes the estimator of the final model."""
+        self.predictions = Track(traces.of)
+        self.states = Track(traces.of)
+        self.scores = Scores()
+        self.encoder: Model | None = None
+        self.suggester: Suggester | None = None
+        self.state_summaries: list[dict[str, Any]] = []
+        self._labels = labels
+        self._traces = traces
+        self._classifier = classifier
+        widest = max(len(recording.channels) for recording in labels.recordings)
+        self._most_frames = max(MAX_VALUES // widest, MIN_BUDGET)
+        self._budget = min(FIRST_BUDGET, self._most_frames)
+        self._refit_sampler = Sampler(traces.if_open)
+        self._score_sampler = Sampler(traces.if_open)
+        self.refit = Job(self._refit)
+        self.survey = Job(self._survey, gives_way_to=self.refit)
+        self.scoring = Job(self._score, SCORE_DELAY, gives_way_to=self.refit)
+
+    @property
+    def jobs(self) -> list[Job]:
+        """Each may ask only for those after it."""
+        return [self.refit, self.survey, self.scoring, self.predictions.job, self.states.job]
+
+    @cached_property
+    def quick(self) -> "FrameClassifier":
+        """The final classifier's quick counterpart."""
+        from doae.estimators.frames import FrameClassifier
+
+        final = self._classifier()
+        if final.method == "default":
+            return final.clone(quick=True)
+        shared = {"background": final.background, "max_delay": final.max_delay}
+        return FrameClassifier(quick=True, **shared, **_common_settings(final))
+
+    def start(self) -> None:
+        self.refit.request()
+        self.survey.request()
+
+    def model_status(self) -> dict[str, str]:
+        if self.refit.is_busy and len(self._labels.runs) > 1:
+            return {"status": "stale", "message": "Learning from your labels."}
+        if self.refit.error:
+            return {"status": "failed", "message": self.refit.error}
+        if self.predictions.model is None:
+            return {"status": "none", "message": "Label two classes to see predictions."}
+        return {"status": "fresh", "message": "The predictions follow all your labels."}
+
+    def _refit(self) -> None:
+        recordings = self._with_background()
+        if len(find_classes(recordings)) < 2:
+            self.predictions.use(None)
+            self.scores.clear()
+            return
+        steps = list(self._labels.undo_steps)[-RECENT_EDITS:]
+        recent: list[Frames] = [step.where for step in steps if step.where]
+        sample = list(self._refit_sampler.sample(recordings, self._budget, recent).values())
+        classifier = self.quick.clone(background=None)
+        started = time.perf_counter()
+        model = classifier.fit(sample).fitted()
+        seconds = time.perf_counter() - started
+        self.predictions.use(model)
+        self.scoring.request()
+        if seconds > SLOW_FIT:
+            self._budget = max(min(self._budget, sum(map(len, sample))) // 2, MIN_BUDGET)
+        elif seconds < QUICK_FIT:
+            self._budget = min(2 * self._budget, MAX_BUDGET, self._most_frames)
+
+    def _survey(self) -> None:
+        """Learn what needs no labels."""
+        for step in track([self._learn_features, self._find_states], "Learning features"):
+            step()
+
+    def _learn_features(self) -> None:
+        from doae.estimators.frames import SignalEncoder
+
+        settings = _common_settings(self.quick)
+        self.encoder = SignalEncoder(**settings).fit(list(self._unlabelled.values())).fitted()
+        seed = self.quick.random_state or 0
+        self.suggester = Suggester(self.encoder, self._labels.recordings, seed=seed)
+
+    def _find_states(self) -> None:
+        from doae.estimators.states import StateFinder
+
+        finder = StateFinder(**_common_settings(self.quick))
+        self.states.use(finder.fit(list(self._unlabelled.values())).fitted())
+
+    @cached_property
+    def _unlabelled(self) -> dict[int, Recording]:
+        budget = min(FEATURE_BUDGET, self._most_frames)
+        return Sampler(self._traces.if_open).regardless_of_labels(self._labels.recordings, budget)
+
+    def _score(self) -> None:
+        recordings = self._with_background()
+        budget = min(2 * self._budget, self._most_frames)
+        sample = self._score_sampler.sample(recordings, budget)
+        self.scores.update(self.quick, sample, is_whole=sum(map(len, recordings)) <= budget)
+
+    def _with_background(self) -> Sequence[Recording]:
+        return with_background(self._labels.recordings, self.quick.background)
+
+
+def _common_settings(classifier: "FrameClassifier") -> dict[str, Any]:
+    """Those that every estimator of recordings takes."""
+    names = ["random_state", *(field.name for field in fields(BodyOptions))]
+    return {name: getattr(classifier, name) for name in names}
