@@ -79,11 +79,11 @@ def test_partitions_give_subject_and_label(tmp_path):
     assert found == [("ann lee", "run"), ("ann lee", "sit")]
 
 
-def test_hdf5_is_refused_with_the_way_to_csv(tmp_path):
+def test_a_sleap_project_is_refused_with_the_way_to_its_tracks(tmp_path):
     with pytest.raises(DoaeError, match="holds no recording") as refusal:
         doae.read(tmp_path)
     assert ".eaf" not in str(refusal.value)
-    (tmp_path / "mice.h5").write_bytes(b"\x89HDF\r\n\x1a\n\0")
-    for path in (tmp_path, tmp_path / "mice.h5"):
-        with pytest.raises(DoaeError, match=r"SLEAP's Export Analysis CSV, or DeepLabCut"):
+    (tmp_path / "mice.slp").write_bytes(b"\x89HDF\r\n\x1a\n\0")
+    for path in (tmp_path, tmp_path / "mice.slp"):
+        with pytest.raises(DoaeError, match=r"SLEAP's Export Analysis HDF5"):
             doae.read(path)

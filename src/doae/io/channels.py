@@ -9,7 +9,6 @@ from doae.errors import DoaeError
 from doae.io.options import Options
 from doae.recordings.channels import GROUND_SPEED, meant_by, select_channels
 from doae.recordings.conventions import ROTATION, stated_units
-from doae.recordings.details import Motion
 from doae.recordings.names import channel_key
 from doae.recordings.recording import Recording
 
@@ -58,12 +57,11 @@ def _renamed(recording: Recording, options: Options) -> Recording:
         if state:
             states[name] = state
     rotations = [tuple(map(options.renamed, x)) for x in recording.motion.rotations]
-    motion = Motion(
+    motion = recording.motion._replace(
         angles=tuple(map(options.renamed, recording.motion.angles)),
         ground=tuple(map(options.renamed, recording.motion.ground)),
         rotations=tuple(x for x in rotations if all(map(ROTATION.search, x))),
         tracks=tuple(tuple(map(options.renamed, x)) for x in recording.motion.tracks),
-        up=recording.motion.up,
     )
     units = {options.renamed(name): unit for name, unit in stated_units(recording).items()}
     return recording.replace(channels=channels, states=states, motion=motion, units=units)

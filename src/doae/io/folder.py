@@ -15,6 +15,7 @@ from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.annotations.attach import LabelFile, attach_labels
 from doae.io.channels import choose_channels, rename_channels, unused_exclusions, unused_renames
 from doae.io.formats.compression import GZIP, kind_of
+from doae.io.formats.tracks import repeated_tracks
 from doae.io.joining import join_files
 from doae.io.listing import ADVICE, files_beside, list_files, unknown_kinds
 from doae.io.options import Options
@@ -63,6 +64,8 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
     keep_columns : sequence of str
         Signals that could pass for clocks, counters or ids.
     missing_values : sequence of str or float
+    min_likelihood : float
+        Below this, a point from DeepLabCut or SLEAP is missing.
     rename, merge_labels : dict
         From old names of channels, or old labels, to new ones.
     labels : path or sequence of paths
@@ -93,6 +96,9 @@ def read_all(path: Path, options: Options, attach: Attach = attach_labels) -> Re
     if path.is_dir():
         remarks += unknown_kinds(path, [file for file in files if kind_of(file) not in READERS])
         files = [file for file in files if kind_of(file) in READERS]
+        repeats = repeated_tracks(files)
+        remarks += [f"{x} is skipped, since {y.name} has its tracks." for x, y in repeats.items()]
+        files = [file for file in files if file not in repeats]
     elif kind_of(path) in ADVICE:
         raise DoaeError(f"{path}: doae reads no files of that kind. {ADVICE[kind_of(path)]}")
 

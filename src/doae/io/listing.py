@@ -14,10 +14,7 @@ HIDDEN = (".", "~$", "__MACOSX")
 # Of one kind, such as a video's stills, this many files are named and the rest counted.
 NAMED_FILES = 20
 # For kinds that no reader takes, the way to one that is read.
-ADVICE: dict[str, str] = dict.fromkeys(
-    (".h5", ".hdf5", ".slp"),
-    "For poses, use the CSV from SLEAP's Export Analysis CSV, or DeepLabCut's save_as_csv=True.",
-)
+ADVICE = {".slp": "Use the file from SLEAP's Export Analysis HDF5, or Export Analysis CSV."}
 
 
 class Listing(NamedTuple):

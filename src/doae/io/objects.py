@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,10 @@ import pandas as pd
 from doae.errors import DoaeError
 from doae.io.dtypes import plain_columns
 from doae.io.folder import read
+from doae.io.formats.compression import kind_of
+from doae.io.formats.tracks import likelihood_of
 from doae.io.options import Options
+from doae.io.readers import READERS
 from doae.io.tables.recordings import from_table
 from doae.io.text.parsing import Table
 from doae.recordings.details import Source
@@ -58,10 +62,26 @@ def _is_one_recording(X: Any) -> bool:
 
 def _as_recording(item: Any, name: str, channels: Sequence[str]) -> Recording:
     if isinstance(item, Recording):
-        return item
+        return _with_likelihoods(item, channels)
     if not isinstance(item, pd.DataFrame):
         recording = Recording(item, name=name)
         if len(channels) == len(recording.channels):
             return recording.replace(channels=channels)
         return recording
     return from_table(Table(plain_columns(item).rename(columns=str)), Source(name), Options())
+
+
+def _with_likelihoods(recording: Recording, channels: Sequence[str]) -> Recording:
+    """For a model that has a tracker's likelihoods among its channels: those, and every point.
+
+    Reading sets them aside, so they are fetched from the file again.
+    """
+    path = recording.motion.tracker_file
+    lacking = [name for name in channels if likelihood_of(name) and name not in recording.channels]
+    if path is None or not lacking:
+        return recording
+    [whole] = READERS[kind_of(Path(path))](Path(path), Options(keep_columns=lacking))
+    rows = whole.frames_at(np.round(recording.times / recording.period))
+    values = pd.DataFrame(whole.values[rows], columns=whole.channels)
+    values.update(pd.DataFrame(recording.values, columns=recording.channels))
+    return recording.replace(values=values, channels=whole.channels, silent=())

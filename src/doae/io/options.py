@@ -37,6 +37,7 @@ class Options:
     timezone: str | None = None
     header_line: int | None = None
     missing_values: Sequence[str | float] = ()
+    min_likelihood: float | None = None
     key_columns: Sequence[str] = ()
     value_columns: Sequence[str] = ()
     label_column: str | None = None
@@ -69,6 +70,8 @@ class Options:
             )
         if self.header_line is not None and self.header_line < 0:
             raise DoaeError(f"The header's line is {self.header_line}. Count lines from 1.")
+        if self.min_likelihood is not None and not 0 <= self.min_likelihood <= 1:
+            raise DoaeError(f"The least likelihood is {self.min_likelihood}. Give 0 to 1.")
         if self.timezone is not None:
             _check_zone(self.timezone)
         for name in LISTS:

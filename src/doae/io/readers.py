@@ -15,6 +15,7 @@ from doae.io.formats.c3d import read_c3d
 from doae.io.formats.compression import COMPRESSION, is_gzipped, kind_of
 from doae.io.formats.csv import CSV_SUFFIXES, csv_slabs, read_csv
 from doae.io.formats.edf import EDF_SUFFIXES, read_edf
+from doae.io.formats.hdf5.reading import HDF5_SUFFIXES, read_hdf5
 from doae.io.formats.parquet import PARQUET_SUFFIXES, parquet_slabs, read_parquet
 from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, read_spreadsheet
 from doae.io.formats.ts import read_ts
@@ -43,6 +44,7 @@ READERS: dict[str, Callable[[Path, Options], list[Recording]]] = {
     ".amc": read_amc,
     ".c3d": read_c3d,
     **dict.fromkeys(EDF_SUFFIXES, read_edf),
+    **dict.fromkeys(HDF5_SUFFIXES, read_hdf5),
     **dict.fromkeys(LABEL_SUFFIXES, _refuse_labels),
 }
 # For the kinds that can be read a slab at a time: about so many readers that cover a file,
@@ -57,7 +59,7 @@ LARGE = 2**28
 # Parsing takes several times the memory of its text, so a slab is a fraction of that.
 SLABS_IN_LARGE = 4
 # These kinds are packed, as gzipped text is.
-COMPRESSED = (".npz", *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
+COMPRESSED = (".npz", *HDF5_SUFFIXES, *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
 
 # Files of these kinds may hold anything, such as a licence or a program's cache.
 VAGUE = (".txt", ".dat")

@@ -54,6 +54,11 @@ USES = {
     "timezone": Use(_has_dates, "no recording has dates"),
     "header_line": Use(lambda r, _: _is_kind(r, WITH_HEADERS), "no file is text or a spreadsheet"),
     "missing_values": Use(_has_columns, NO_TABLE),
+    "min_likelihood": Use(
+        # 0 asks for nothing, and is what older models read every file with.
+        lambda r, options: r.motion.tracker_file is not None or not options.min_likelihood,
+        "no file is from DeepLabCut or SLEAP",
+    ),
     "key_columns": Use(_has_columns, NO_TABLE),
     "value_columns": Use(_has_columns, NO_TABLE),
     "split_column": Use(_has_columns, NO_TABLE),

@@ -52,6 +52,10 @@ class Motion(NamedTuple):
     """The channels that the format says are positions: for each animal, if it tells them apart."""
     up: str | None = None
     """The axis that the format implies is up, as in "z" or "-y"."""
+    tracker_file: str | None = None
+    """For a pose tracker's points, the full path of the file, which also has their likelihoods."""
+    min_likelihood: float | None = None
+    """Below this, those points were taken as missing; None for the tracker's usual threshold."""
 
 
 class Event(NamedTuple):

@@ -61,6 +61,8 @@ class Intake:
     """By channel, where the files of training stated them."""
     rotations: tuple[tuple[str, ...], ...] = ()
     """Each joint's three angles, in the order in which it turns by them."""
+    min_likelihood: float | None = 0.0
+    """For a tracker's files, as in training: None for its usual threshold, and 0 for none."""
 
     def __post_init__(self) -> None:
         # A model file gives them back as plain tuples.
@@ -93,6 +95,7 @@ class Intake:
             states,
             units=dict(conventions.units),
             rotations=conventions.rotations,
+            min_likelihood=typical.motion.min_likelihood,
         )
 
     @property

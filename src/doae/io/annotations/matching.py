@@ -17,7 +17,14 @@ from doae.recordings.recording import Recording
 # What a recording's name may have, and the name of its annotations lack.
 ENDING = re.compile(r"([-_ ](psg|eeg|raw|data))?(\.\w+)?(\.gz)?$")
 # What DeepLabCut and SLEAP add to the name of the video.
-TRACKER = re.compile(r"(dlc_|deepcut_).*|(\.\w{3,4})?(\.predictions|\.analysis|\.slp).*")
+TRACKER = re.compile(
+    r"(dlc_|deepcut_|_superanimal_)[^/]*$"
+    r"|(\.\w{3,4})?(\.[\d_]{13})?(\.predictions|\.analysis|\.slp)[^/]*$"
+)
+# SLEAP's exports start with the project's name and the video's number in it.
+SLEAP_EXPORT = re.compile(r"[^/]*\.\d{3}_([^/]+)\.analysis\.\w+$")
+# What the name of a video's copy may have, which was made so that it would play for labelling.
+COPY = re.compile(r"[-_ .](re-?encoded?|converted|compressed|resized|h26[45]|copy)$")
 MEDIA = re.compile(r"\.(mp4|mov|avi|mkv|mpe?g|wmv|m4v|wav|eaf)$")
 
 
@@ -85,7 +92,10 @@ class Matcher:
         name = _folded(name).replace("\\", "/").removeprefix("./")
         if MEDIA.search(name):
             name = PurePosixPath(name).stem
-        return self._by_name.get(name, set())
+        for spelling in (name, COPY.sub("", name)):
+            if spelling in self._by_name:
+                return self._by_name[spelling]
+        return set()
 
     def _by_clock(self, entry: Entry, candidates: set[int]) -> set[int]:
         if TimeBase.LOCAL in entry.spans:
@@ -137,7 +147,7 @@ def _spellings(source: Source) -> set[str]:
     part = tuple(map(_folded, source.part))
     paths = {str(Source(file, part[:length])) for length in range(len(part) + 1)}
     paths |= {re.sub(r"\.\w+$", "", file), file.removesuffix(".gz"), ENDING.sub("", file, 1)}
-    paths.add(TRACKER.sub("", file))
+    paths |= {TRACKER.sub("", file), SLEAP_EXPORT.sub(r"\1", file)}
     spellings = set(part[-1:])
     for path in paths:
         folders = path.split("/")

@@ -72,7 +72,7 @@ CASES = {
     "DeepLabCut": Case(
         "scorer,net,net,net\nindividuals,pup,pup,pup\nbodyparts,ear,ear,ear\ncoords,x,y,likelihood",
         "{n},{v},2.5,0.9",
-        ("pup ear x", "pup ear y", "pup ear likelihood"),
+        ("pup ear x", "pup ear y"),
         rate=None,
     ),
     "Empatica": Case(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError, NotARecording
+from doae.io.formats.tracks import as_tracks, at_frames
 from doae.io.options import Options
 from doae.io.tables.columns import (
     LABEL_NAMES,
@@ -192,15 +193,14 @@ class Export:
         units = {name: unit for sensor in sensors for name, unit in sensor.units.items()}
         return joined.replace(units=units, subject=first.subject)
 
-    def video(self, table: Table, column: str) -> list[Recording]:
-        """For a table whose `column` numbers a video's frames. Only --rate makes them seconds."""
+    def tracks(
+        self, table: Table, column: str, animals: Sequence[Sequence[str]]
+    ) -> list[Recording]:
+        """For a table whose `column` numbers a video's frames. `animals` are as for `as_tracks`."""
         frames = self.numbers(table, column)
         rate = self.options.rate
         recording = self.sensor(table, frames / (rate or 1), rate or 1, clocks=[column])
-        is_every_frame = frames[0] == 0 and (np.diff(frames) == 1).all()
-        if is_every_frame:
-            return [recording.replace(rate=rate, times=None)]
-        return [recording.replace(rate=rate)]
+        return [as_tracks(at_frames(recording, frames, rate), animals, self.options)]
 
 
 def header_number(cell: str) -> float:
