@@ -1,24 +1,21 @@
-"""A page, as headless Chromium shows it."""
+"""Pages, as headless Chromium shows them."""
 
-import re
 import shutil
-import subprocess
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium")
 # For a test that is about the browser alone, so that nothing else goes unchecked without one.
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 
-OPTIONS = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-POLICY = '<meta http-equiv="Content-Security-Policy"[^>]*>'
-# Added to a copy of the page, in place of the policy that forbids scripts.
-PROBE = """<script>onload = () => document.body.textContent = [
+LAPTOP = {"width": 1366, "height": 768}
+CHECKS = """[
   [...document.images].filter(x => !x.naturalWidth).length + " broken",
   performance.getEntriesByType("resource").length + " fetched",
-  document.documentElement.scrollWidth <= innerWidth ? "fits" : "overflows",
-  document.title, document.body.textContent].join("|")</script>"""
+  document.documentElement.scrollWidth <= innerWidth ? "fits" : "overflows"]"""
 SOUND = ["0 broken", "0 fetched", "fits"]
 
 
@@ -29,11 +26,15 @@ class Shown(NamedTuple):
     text: str
 
 
-def in_chromium(page):
-    copy = page.with_name("probe.html")
-    copy.write_text(re.sub(POLICY, PROBE, page.read_text("utf-8")), "utf-8")
-    profile = f"--user-data-dir={page.parent / 'profile'}"
-    command = [CHROMIUM, *OPTIONS, profile, "--dump-dom", copy.as_uri()]
-    dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
-    *checks, title, text = dom.partition("<body>")[2].split("|", 4)
-    return Shown(checks, title, text)
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+def in_chromium(file):
+    """A report, in a small window. Its own policy is lifted, so that any fetch would be seen."""
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 800, "height": 600}, bypass_csp=True)
+        page.goto(file.as_uri())
+        return Shown(page.evaluate(CHECKS), page.title(), page.text_content("body"))

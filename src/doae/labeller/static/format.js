@@ -50,8 +50,10 @@ export function formatDuration(duration, recording) {
   if (recording.rate === null) return count(Math.round(duration), "frame");
   if (duration < 1) return `${formatNumber(duration * 1000)} ms`;
   if (duration < 2 * MINUTE) return `${formatNumber(duration)} s`;
-  if (duration < 2 * HOUR) return `${formatNumber(duration / MINUTE)} min`;
-  if (duration < 2 * DAY) return `${formatNumber(duration / HOUR)} h`;
+  const seconds = Math.round(duration);
+  if (seconds < HOUR) return `${Math.floor(seconds / MINUTE)} min ${seconds % MINUTE} s`;
+  const minutes = Math.round(duration / MINUTE);
+  if (duration < 2 * DAY) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
   return `${formatNumber(duration / DAY)} days`;
 }
 

@@ -17,6 +17,7 @@ import { startScore } from "./panels/score.js";
 import { startStates } from "./panels/states.js";
 import { startToolbars } from "./panels/toolbars.js";
 import { startSaving } from "./saving.js";
+import { startSelecting } from "./selecting.js";
 import { startAxis } from "./timeline/axis.js";
 import { startLanes } from "./timeline/lanes.js";
 import { startMarks } from "./timeline/marks.js";
@@ -28,6 +29,7 @@ import { startSignals } from "./timeline/signals.js";
 startReportingFailures();
 startLoading();
 startSaving();
+startSelecting();
 startKeyboard();
 
 startHeader();

@@ -3,8 +3,8 @@
 /** @import {Bout, Selection, Span} from "./types.d.ts" */
 import { frameLength } from "./format.js";
 import { save, shownLabels } from "./saving.js";
-import { between, length, without } from "./spans.js";
-import { store, update } from "./store.js";
+import { between, includes, length, middle, without } from "./spans.js";
+import { store, update, watch } from "./store.js";
 import { toast } from "./toast.js";
 import { moveCursor, reveal } from "./view.js";
 
@@ -96,4 +96,18 @@ export function endAtCursor() {
     const start = Math.max(view.start, ...ends.filter((end) => end < cursor));
     if (start < cursor) update({ selection: { kind: "stretch", start, end: cursor } });
   }
+}
+
+/** A bout that a refit has given to another class must not be accepted as the old one. */
+function dropOutdatedBout() {
+  const { selection } = store;
+  if (selection?.kind !== "prediction") return;
+  const now = shownPredictions().find((bout) => includes(bout, middle(selection)));
+  if (!now || now.label === selection.label) return;
+  update({ selection: { kind: "stretch", start: selection.start, end: selection.end } });
+  toast(`The model now says ${now.label} here.`);
+}
+
+export function startSelecting() {
+  watch(() => [store.rows], dropOutdatedBout);
 }

@@ -75,8 +75,7 @@ export function toggleSignal(list, name) {
 /** @param {Channel} channel @param {number} height */
 function laneName({ name, unit }, height) {
   const isSpectrogram = store.asSpectrogram.includes(name);
-  const spectrogram = button("Spectrum", () => toggleSignal("asSpectrogram", name), {
-    title: "Show as a spectrogram",
+  const spectrogram = button("Spectrogram", () => toggleSignal("asSpectrogram", name), {
     ariaLabel: `Spectrogram of ${name}`,
     ariaPressed: String(isSpectrogram),
   });

@@ -71,7 +71,7 @@ function drawPredictions(context, row) {
 /** @param {CanvasRenderingContext2D} context @param {Row} row @param {Rows} rows */
 function drawConfidence(context, row, rows) {
   const column = length(rows) / rows.confidence.length;
-  context.fillStyle = "#9aa3ad";
+  context.fillStyle = "#b4bcc5";
   context.beginPath();
   rows.confidence.forEach((confidence, index) => {
     if (confidence === null) return;
