@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +109,10 @@ def find_groups(distances: Distances) -> list[list[int]]:
 
 
 def find_links(distances: Distances, names: Sequence[str]) -> list[tuple[int, int]]:
-    """The tree of pairs that are nearest and steadiest, which in a skeleton are its bones."""
+    """The tree of pairs that are nearest and steadiest, which in a skeleton are its bones.
+
+    Each link on one side is also made on the other, so that a figure is not lopsided.
+    """
     costs = np.nan_to_num(distances.usual + SLACK_COST * distances.slack, nan=np.inf)
     is_left, is_right = (np.array([bool(x.search(name)) for name in names]) for x in (LEFT, RIGHT))
     is_across = np.outer(is_left, is_right)
@@ -120,9 +124,24 @@ def find_links(distances: Distances, names: Sequence[str]) -> list[tuple[int, in
         costs[:, linked[-1]] = np.inf
         row, end = np.unravel_index(costs[linked].argmin(), (len(linked), len(costs)))
         if np.isinf(costs[linked[row], end]):
-            return links
+            return links + _mirrored(links, names)
         links.append((linked[row], int(end)))
         linked.append(int(end))
+
+
+def _mirrored(links: Sequence[tuple[int, int]], names: Sequence[str]) -> list[tuple[int, int]]:
+    """The mirror images that are not yet among `links`.
+
+    >>> _mirrored([(0, 1), (1, 3), (2, 3)], ["nose", "left ear", "right ear", "neck"])
+    [(0, 2)]
+    """
+    parts = [RIGHT.sub("", LEFT.sub("", name)) for name in names]
+    twins = list(range(len(names)))
+    for first, second in permutations(twins, 2):
+        if parts[first] == parts[second] and parts.count(parts[first]) == 2:
+            twins[first] = second
+    images = [(twins[start], twins[end]) for start, end in links]
+    return [x for x in images if x not in links and x[::-1] not in links]
 
 
 def _connected(is_linked: np.ndarray) -> list[list[int]]:

@@ -87,6 +87,9 @@ class Posture:
         points[:, np.isnan(points).any(axis=0)] = np.nan
         return points
 
+    def own_points(self, rows: np.ndarray) -> np.ndarray:
+        return self.points(rows)[:, : len(self.weights)]
+
     def placement(self, own: np.ndarray) -> Placement:
         is_seen = ~np.isnan(own[0])
         # Weighted sums over the points that are seen: of 1, and of each of the template's axes.

@@ -71,10 +71,10 @@ def derive_poses(
 
     replaced = [] if options.keep_place else [at for own in columns.values() for at in own]
     facts = {
-        "bodies": {body.name: tuple(point.name for point in body.points) for body in scene.bodies},
+        "bodies": tuple(body.name for body in scene.bodies),
         "up": scene.up,
         "keep_place": options.keep_place,
-        "size": stages[0].usual_size(stages[0].points(rows)),
+        "size": stages[0].usual_size(stages[0].own_points(rows)),
     }
     return Derivation(
         stages=side_by_side([(stage,) for stage in stages]),

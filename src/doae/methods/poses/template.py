@@ -19,15 +19,14 @@ def fit_template(stage: Posture, rows: np.ndarray, next_rows: np.ndarray) -> Pos
 
     `next_rows` are the frames that follow them, and show which way the body goes.
     """
-    n_points = len(stage.weights)
-    own = stage.points(rows)[:, :n_points]
+    own = stage.own_points(rows)
     memory = stage.memory
     with np.errstate(invalid="ignore", divide="ignore"):
         stage = _first_guess(replace(stage, memory=1), own)
         for _ in range(ROUNDS):
             stage = _refitted(stage, own)
         if stage.turns:
-            stage = _facing_forward(stage, own, stage.points(next_rows)[:, :n_points])
+            stage = _facing_forward(stage, own, stage.own_points(next_rows))
     return replace(stage, memory=memory)
 
 

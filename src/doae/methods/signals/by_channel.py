@@ -47,7 +47,7 @@ def _verdict(channel: int, verdicts: Sequence[str], sources: Sources) -> str:
 
 
 def _own_signals(channel: int, sources: Sources) -> list[int]:
-    """Those that rest on the channel and the fewest others: itself, if it passes unchanged."""
+    """Those that rest on the channel and few others, such as a point's distance to another."""
     counts = {signal: len(own) for signal, own in enumerate(sources) if channel in own}
     fewest = min(counts.values())
-    return [signal for signal, count in counts.items() if count == fewest]
+    return [signal for signal, count in counts.items() if count <= 2 * fewest]
