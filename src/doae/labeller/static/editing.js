@@ -1,17 +1,22 @@
 // What the user can do to labels.
 
-/** @import {Selection, Stretch} from "./types.d.ts" */
+/** @import {Selection, Stretch, Visit} from "./types.d.ts" */
 import { formatDuration } from "./format.js";
-import { change, flush, save } from "./saving.js";
-import { selectBout, shownPredictions } from "./selecting.js";
-import { covers, includes, length, overlap } from "./spans.js";
+import { change, flush, save, shownLabels } from "./saving.js";
+import { select, selectBout, shownPredictions } from "./selecting.js";
+import { covers, includes, length, overlap, without } from "./spans.js";
 import { store, update } from "./store.js";
 import { toast } from "./toast.js";
 import { reveal, showInContext } from "./view.js";
-import { nameState, visitAnother } from "./visiting.js";
+import { goTo, nameState, visitAnother } from "./visiting.js";
 
 export const NO_CLASS = "(none)";
-export const SKIPPED = "(skip)";
+const SKIPPED = "(skip)";
+// What is left of a visited stretch is not asked about if it is less than this share.
+const NEGLIGIBLE = 0.1;
+
+/** The last visit that was answered. An undo returns to it. @type {Visit | null} */
+let answered = null;
 
 /** @param {string} label */
 export async function labelSelection(label) {
@@ -47,17 +52,24 @@ function originOf(selection) {
 }
 
 /**
- * Go on to another stretch if the whole of a visited one was answered.
+ * During a visit, select what is left of its stretch, or go on to another.
  * @param {Selection} selection
  * @param {string} label
  */
 async function afterAnswer(selection, label) {
   const { visit, recording } = store;
   update({ selection: null });
-  if (!visit || !recording || !covers(selection, visit.stretch)) return;
+  if (!visit || !recording || !overlap(selection, visit.stretch)) return;
+  const rest = shownLabels()
+    .reduce(without, [visit.stretch])
+    .find((part) => length(part) > NEGLIGIBLE * length(visit.stretch));
+  if (rest) {
+    select("stretch", rest);
+    return;
+  }
+  answered = visit;
   if (!(await flush())) return;
-  if (label !== SKIPPED)
-    toast(`Saved ${formatDuration(length(selection), recording)} as ${label}.`);
+  toast(`Saved ${formatDuration(length(selection), recording)} as ${label}.`);
   if (store.visit === visit && !store.selection) await visitAnother();
 }
 
@@ -119,7 +131,14 @@ export async function undo() {
     await flush();
     return;
   }
-  await showChanged((await change("undo")).stretch);
+  const { stretch } = await change("undo");
+  const visit = answered;
+  answered = null;
+  // Answered again, the stretch then keeps its origin.
+  const wasVisited =
+    visit && stretch?.recording === visit.stretch.recording && covers(stretch, visit.stretch);
+  if (wasVisited) await goTo(visit);
+  else await showChanged(stretch);
 }
 
 export async function redo() {

@@ -14,7 +14,7 @@ const PENDING_RETRY_MS = 200;
 // Loaded beyond each side of the view, as a share of it, so that a pan uncovers no blank.
 const MARGIN = 0.2;
 // The most that the server gives.
-const MOST_COLUMNS = 4000;
+export const MOST_COLUMNS = 4000;
 
 let changesUnderWay = 0;
 let changesMade = 0;

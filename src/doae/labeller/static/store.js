@@ -28,6 +28,8 @@ export const store = {
   selection: null,
   /** @type {T.Visit | null} */
   visit: null,
+  /** Whether the server is choosing the next stretch to visit. */
+  seeking: false,
 
   cursor: 0,
   playing: false,

@@ -30,6 +30,7 @@ export interface Status {
   task: { name: string; fraction: number | null } | null;
   model: { status: "none" | "stale" | "fresh" | "failed"; message: string };
   can_suggest: boolean;
+  score_is_stale: boolean;
   finish: { status: "idle" | "running" | "done" | "failed"; message: string; files: string[] };
   warnings: string[];
 }

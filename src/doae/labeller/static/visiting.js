@@ -10,7 +10,7 @@ import { toast } from "./toast.js";
 import { showInContext } from "./view.js";
 
 /** @param {Visit} visit */
-async function goTo(visit) {
+export async function goTo(visit) {
   if (!(await showInContext(visit.stretch))) return;
   const { start, end } = visit.stretch;
   update({ visit, selection: { kind: "stretch", start, end } });
@@ -18,15 +18,20 @@ async function goTo(visit) {
 
 /** @param {"suggested" | "random" | "doubtful"} kind */
 export async function visitNext(kind) {
+  if (store.seeking) return;
   // A class's key must not land on the stretch that is being left.
-  update({ selection: null });
-  await flush();
-  const { stretch, reason, label } = await post("next", { kind });
-  if (stretch) {
-    await goTo({ kind, stretch, reason, label });
-  } else {
-    update({ visit: null });
-    toast(reason);
+  update({ selection: null, seeking: true });
+  try {
+    await flush();
+    const { stretch, reason, label } = await post("next", { kind });
+    if (stretch) {
+      await goTo({ kind, stretch, reason, label });
+    } else {
+      update({ visit: null });
+      toast(reason);
+    }
+  } finally {
+    update({ seeking: false });
   }
 }
 

@@ -33,7 +33,8 @@ function forVisit({ kind, reason, label, state }) {
     };
   }
   buttons.push(commandButton("Skip", GO.skip));
-  return { heading: "What is this?", text: `${reason} ${howToLabel()}`, buttons };
+  const text = `${reason} ${howToLabel()} If it holds two things, drag across one first.`;
+  return { heading: "What is this?", text, buttons };
 }
 
 /** @param {Selection} selection @param {Recording} recording @returns {Prompt} */
@@ -80,6 +81,7 @@ function nextStep() {
 
 function currentPrompt() {
   const { visit, selection, recording } = store;
+  if (store.seeking) return { heading: "", text: "Looking for the next stretch…", buttons: [] };
   if (visit && selection?.kind === "stretch" && overlap(selection, visit.stretch))
     return forVisit(visit);
   if (selection && recording) return forSelection(selection, recording);
@@ -102,5 +104,5 @@ function showPrompt() {
 }
 
 export function startPrompt() {
-  watch(() => [store.visit, store.selection, store.status?.classes], showPrompt);
+  watch(() => [store.visit, store.seeking, store.selection, store.status?.classes], showPrompt);
 }

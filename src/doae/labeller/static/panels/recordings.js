@@ -6,7 +6,7 @@ import { clamp } from "../spans.js";
 import { store, update, watch } from "../store.js";
 import { openRecording } from "../view.js";
 
-const ROW_PIXELS = 30;
+const ROW_PIXELS = 32;
 
 const list = byId("recordings");
 const filter = typedById("recordings-filter", HTMLInputElement);
@@ -27,7 +27,7 @@ function row(number, place) {
   const { name, labelled } = store.recordings[number];
   const share = element("small", { title: "How much of it is labelled" }, percent(labelled));
   const bar = element("i");
-  bar.style.width = `${100 * labelled}%`;
+  bar.style.setProperty("--labelled", `${100 * labelled}%`);
   const made = element(
     "button",
     { type: "button", onclick: () => openRecording(number) },

@@ -52,6 +52,10 @@ function showScore() {
   const { score } = store;
   if (!score) return;
   const figures = element("div", { className: "figures" });
+  figures.classList.toggle(
+    "rough",
+    score.classes.some((other) => other.too_few),
+  );
   if (score.accuracy !== null) figures.append(figure(score.accuracy, "of frames right"));
   if (score.fair) figures.append(figure(score.fair.accuracy, `on ${score.fair.labels} random`));
   byId("score").replaceChildren(
@@ -64,4 +68,10 @@ function showScore() {
 
 export function startScore() {
   watch(() => [store.score], showScore);
+  watch(
+    () => [store.status?.score_is_stale, store.score],
+    () => {
+      byId("score-stale").hidden = !store.status?.score_is_stale || store.score?.accuracy === null;
+    },
+  );
 }

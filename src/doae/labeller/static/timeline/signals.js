@@ -3,8 +3,10 @@
 
 /** @import {Recording, Spectrogram, Trace} from "../types.d.ts" */
 import { get, keepLoaded } from "../api.js";
-import { columnsToLoad } from "../loading.js";
+import { frameLength } from "../format.js";
+import { columnsToLoad, MOST_COLUMNS } from "../loading.js";
 import { shownLabels } from "../saving.js";
+import { length } from "../spans.js";
 import { store, update, watch } from "../store.js";
 import { ticks } from "./axis.js";
 import { classLooks } from "./bands.js";
@@ -13,6 +15,8 @@ import { laneInputs, visibleLanes } from "./lanes.js";
 import { labelInputs } from "./rows.js";
 import { drawSpectrogram, fetchSpectrogram } from "./spectrogram.js";
 import { drawTrace } from "./trace.js";
+
+const FRAMES_PER_PIXEL = 3;
 
 /** The open recording's, by the signal's name. @type {Map<string, Trace>} */
 let traces = new Map();
@@ -30,7 +34,13 @@ async function loadTraces() {
   const { recording, plotWidth } = store;
   const names = visibleNames(false);
   if (!recording || !plotWidth || names.length === 0) return;
-  const query = { recording: recording.number, ...columnsToLoad(), channel: names };
+  const columns = columnsToLoad();
+  // The server sends frames if they are fewer than the columns. Up to a few frames a pixel, a line
+  // through them is smoother than their envelope.
+  const frames = length(columns) / frameLength(recording);
+  const most = Math.min(FRAMES_PER_PIXEL * columns.width, MOST_COLUMNS);
+  const width = frames < most ? most : columns.width;
+  const query = { recording: recording.number, ...columns, width, channel: names };
   const { channels, ...shared } = await get("signals", query);
   if (store.recording?.number !== recording.number) return;
   traces = new Map(traces);

@@ -11,6 +11,8 @@ const LINE = "#27384a";
 const PADDING = 4;
 // Frames this many pixels apart are marked with dots.
 const DOTTED_PIXELS = 7;
+// On each side, in usual ranges. A wild spike is cut off there, or it would flatten all else.
+const MOST_WIDENING = 1;
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -41,13 +43,19 @@ export function drawTrace(context, trace, channel, top, height) {
 }
 
 /**
- * The whole recording's range, so that rest looks flat beside movement, unless the user asks for
- * the view's own.
+ * The recording's usual range, so that rest looks flat beside movement, widened to what is in view.
  * @param {Trace} trace
  * @param {Channel} channel
  */
 function rangeOf(trace, { low, high }) {
-  if (!store.fitHeight && low !== null && high !== null && low < high) return { low, high };
+  const seen = rangeInView(trace);
+  if (store.fitHeight || low === null || high === null || low === high) return seen;
+  const limit = MOST_WIDENING * (high - low);
+  return { low: clamp(seen.low, low - limit, low), high: clamp(seen.high, high, high + limit) };
+}
+
+/** With no value in view, `low` is above `high`. @param {Trace} trace */
+function rangeInView(trace) {
   const range = { low: Number.POSITIVE_INFINITY, high: Number.NEGATIVE_INFINITY };
   for (const values of "times" in trace ? [trace.values] : [trace.low, trace.high]) {
     values.forEach((value, index) => {
