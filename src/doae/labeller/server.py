@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import sys
 import time
 import webbrowser
 from collections.abc import Iterator
@@ -53,6 +54,7 @@ def serve(session: Session, port: int, browser: bool) -> None:
     """Print the address, and serve until Ctrl+C."""
     with suppress(KeyboardInterrupt), serving(session, port) as address:
         print(address, flush=True)
+        print(f"Each edit is saved in {session.labels_path}. Ctrl+C stops.", file=sys.stderr)
         is_read = session.reading.wait(PATIENCE)
         if browser and not session.reading.error:
             # Some ways of opening a browser only return when it closes.
