@@ -1,31 +1,138 @@
-"""Finding states, composed of its parts."""
+"""Finding states, composed of its parts: the default method's code, slow features, clusters."""
 
 from dataclasses import replace
 
 import numpy as np
-from sklearn.cluster import KMeans
 
 from doae.methods.base import Learned, TrainingData
-from doae.methods.default.learner import ENCODER_BLOCKS, DefaultLearner
+from doae.methods.default.code import fit_code
+from doae.methods.default.delay import Ahead, share_delay
+from doae.methods.default.features import fit_features
+from doae.methods.default.learner import MAX_BLOCKS, DefaultLearner
 from doae.methods.default.recipe import DefaultRecipe
-from doae.methods.default.smoother import LAG, fit_smoother
-from doae.stages.batch import run
+from doae.methods.delay import UNLIMITED
+from doae.methods.states.clustering import PASSAGE, Clusters, Rows, find_clusters, make_smoother
+from doae.methods.states.slow_features import slow_directions
+from doae.methods.states.time_scale import (
+    WINDOW_BLOCKS,
+    Grouping,
+    choose_grouping,
+    group_numbers,
+    longest_block,
+)
+from doae.progress import working
+from doae.recordings.pieces import sample_pieces
+from doae.recordings.runs import find_runs
+from doae.stages.batch import advance
+from doae.stages.features import Log, Pool
 from doae.stages.layers import Dense
+from doae.stages.stage import Stage, through
 
+# It says how large a sample to take, which is as for the default method's own features.
 LEARNER = DefaultLearner(DefaultRecipe(quick=True))
+# Three times the slow directions that are sought in it.
+CODE_WIDTH = 96
+# Half the default method's slowest filters, which would blur the changes of state.
+SLOWEST_BLOCKS = 2
+# The blocks that are tried, as multiples of the first guess, each on a sample of so many blocks.
+TRIED_FACTORS = (1, 2, 1 / 2, 1 / 4)
+TRIAL_BLOCKS = 2**12
+MIN_PIECES = 8
+# Another block must be this much steadier than the first guess, since samples differ by chance.
+FIRST_GUESS_BONUS = 1.5
+# Bouts of this many windows are as sharp as anyone needs.
+STEADY_WINDOWS = 12
+# Keeps the logarithm of a state's probability finite.
+LEAST_PROBABILITY = 1e-12
 
 
-def find_states(data: TrainingData, n_states: int | None) -> Learned:
-    learned = LEARNER.fit_encoder(data, with_context=True)
-    codes = run(learned.encoder, [piece.values for piece in data.pieces])
-    count = n_states or ENCODER_BLOCKS
-    means = KMeans(count, random_state=data.rng.integers(2**31)).fit(np.concatenate(codes))
-    order = np.argsort(-np.bincount(means.labels_))
-    centres = means.cluster_centers_[order]
-    sharpness = 8 * len(means.labels_) / means.inertia_
-    weights = sharpness * np.hstack([2 * centres.T, 0 * centres.T])
-    bias = sharpness * np.append(-np.sum(centres**2, axis=1), np.zeros(count))
-    boundaries = np.cumsum([len(code) for code in codes])[:-1].tolist()
-    smooth = fit_smoother(np.argsort(order)[means.labels_], boundaries, count, LAG)
-    head = Dense(weights.astype(np.float32), bias.astype(np.float32))
-    return replace(learned, head=(head, smooth))
+def find_states(data: TrainingData, n_states: int | None, look_ahead: int | None) -> Learned:
+    """An encoder and a head, whose states are in order of falling share."""
+    grouping = choose_grouping(data.pieces, data.rng)
+    with working("Choosing the time scale"):
+        data = _sampled(data, _steadiest_block(data, grouping), MAX_BLOCKS)
+    ahead = Ahead(UNLIMITED, UNLIMITED, UNLIMITED)
+    if look_ahead is not None:
+        ahead = share_delay(look_ahead, data.block)
+    with working("Learning features"):
+        encoder, rows = _fit_encoder(data, grouping, ahead.features)
+    with working("Finding states"):
+        clusters = find_clusters(rows, n_states, data.rng)
+        head = _numbered_head(rows, clusters, ahead.heads + ahead.smoother)
+    return Learned(encoder, rows.blocks.shape[1], {}, head)
+
+
+def _steadiest_block(data: TrainingData, grouping: Grouping) -> int:
+    """The block near the first guess at which states last for the most windows.
+
+    With too short a block they are the phases of a cycle, and with too long a one they blur.
+    """
+    steadiness = {}
+    for block in (int(data.block * factor) for factor in TRIED_FACTORS):
+        if not 1 <= block <= longest_block(data.pieces):
+            continue
+        _, rows = _fit_encoder(_sampled(data, block, TRIAL_BLOCKS), grouping, UNLIMITED)
+        states = _states(rows, find_clusters(rows, None, data.rng))
+        n_bouts = len(find_runs(states, rows.starts.tolist()).values)
+        windows = min(len(states) / n_bouts / WINDOW_BLOCKS, STEADY_WINDOWS)
+        if block == data.block:
+            windows *= FIRST_GUESS_BONUS
+        steadiness[block] = windows if states.any() else 0
+        if steadiness[block] >= STEADY_WINDOWS:
+            break
+    return max(steadiness, key=lambda block: steadiness[block], default=data.block)
+
+
+def _sampled(data: TrainingData, block: int, n_blocks: int) -> TrainingData:
+    pieces = sample_pieces(data.pieces, n_blocks * block, n_blocks * block // MIN_PIECES, data.rng)
+    return replace(data, pieces=pieces, block=block)
+
+
+def _fit_encoder(
+    data: TrainingData, grouping: Grouping, ahead: int
+) -> tuple[tuple[Stage, ...], Rows]:
+    """The stages from standardised frames to slow features, and the data after them."""
+    alpha = data.scores.share
+    eta = np.full(len(alpha), 2 * SLOWEST_BLOCKS * data.block)
+    features = fit_features(data.pieces, alpha, eta, data.block, ahead, data.rng, SLOWEST_BLOCKS)
+    code = fit_code(features, alpha, CODE_WIDTH, data.rng)
+    codes = advance([code], features.pieces)
+    windows = advance([Pool.mean(WINDOW_BLOCKS, CODE_WIDTH)], codes)
+    groups = group_numbers(codes, grouping)
+    directions = slow_directions(windows, groups)
+    rows = Rows.of(
+        [piece.values @ directions for piece in windows],
+        [piece.values @ directions for piece in codes],
+        groups,
+    )
+    return (*features.stages, Dense(code.weights @ directions, code.bias @ directions)), rows
+
+
+def _states(rows: Rows, clusters: Clusters) -> np.ndarray:
+    """Each row's state, as the head will give it."""
+    scores = through(_scoring(rows, clusters), rows.blocks)
+    return rows.smoothed(scores[:, : clusters.states.max() + 1])
+
+
+def _numbered_head(rows: Rows, clusters: Clusters, ahead: int) -> tuple[Stage, ...]:
+    """The head, with its states numbered by the shares that it gives them."""
+    n_states = clusters.states.max() + 1
+    shares = np.bincount(_states(rows, clusters), minlength=n_states)
+    numbers = np.argsort(np.argsort(-shares, kind="stable"))
+    clusters = clusters._replace(states=np.append(numbers, PASSAGE)[clusters.states])
+    return (*_scoring(rows, clusters), make_smoother(n_states, ahead))
+
+
+def _scoring(rows: Rows, clusters: Clusters) -> tuple[Stage, ...]:
+    """Each state's log-probability by its Gaussians, then the supports that `Smooth` ignores."""
+    centres, states = clusters
+    variance = rows.variance(centres)
+    nearness = Dense(centres.T / variance, -np.vecdot(centres, centres) / (2 * variance), "softmax")
+    n_states = states.max() + 1
+    sums = np.eye(n_states, 2 * n_states, dtype=np.float32)[states]
+    sums[states == PASSAGE] = np.arange(2 * n_states) < n_states  # It speaks for no state.
+    return (
+        nearness,
+        Dense(sums, np.zeros(2 * n_states, np.float32)),
+        Log(n_states, LEAST_PROBABILITY),
+    )
