@@ -15,9 +15,10 @@ from doae.model.file import STAGES, load_model, save_model
 from doae.onnx_export import emitters
 from doae.onnx_export.classifier import as_onnx_model
 from doae.onnx_export.graph import Graph, Value
-from doae.stages import batch, decision, features, layers, posture, pyramid
+from doae.stages import batch, decision, features, inertial, layers, posture, pyramid
 from doae.stages.decision import Head, Smooth
 from doae.stages.features import Bank, Departure, Log, Pool
+from doae.stages.inertial import AlongGravity
 from doae.stages.layers import Concat, Dense, Lags, Residual, Scale
 from doae.stages.live import BufferedChain
 from doae.stages.posture import Posture
@@ -113,6 +114,11 @@ def body(rng):
     )
 
 
+def along_gravity(rng):
+    triads = np.array([rng.permutation(WIDTH)[:3] for _ in range(2)])
+    return AlongGravity(triads, int(rng.integers(2, 6)), pasts=(3, 20)[: rng.integers(3)])
+
+
 def concat(rng):
     """Branches that differ in reach, with a stride or with the input among them, and nested."""
     if rng.random() < 0.3:
@@ -135,6 +141,7 @@ EXAMPLES = {
     Log: log,
     Head: head,
     Smooth: smooth,
+    AlongGravity: along_gravity,
 }
 
 every_stage = pytest.mark.parametrize("kind", EXAMPLES, ids=lambda kind: kind.__name__)
@@ -150,6 +157,8 @@ def example(kind, seed, length):
         rows[rng.random(rows.shape) < 0.5] = np.nan
     if kind is Posture:
         rows[rng.random(rows.shape) < 0.1] = np.nan
+    if kind is AlongGravity:
+        rows[length // 3 : length // 2, 1] = np.nan
     if kind is Pyramid:
         rows[length // 3 : length // 2, 1] = 0  # A dead signal.
     return stage, rows
@@ -175,7 +184,7 @@ def test_every_stage_has_a_tag_an_emitter_and_an_example():
     assert set(STAGES.values()) == defined
     assert set(emitters.EMITTERS) == defined
     assert set(EXAMPLES) == defined
-    tagged = (posture, layers, features, pyramid, decision)
+    tagged = (inertial, posture, layers, features, pyramid, decision)
     assert len(STAGES) == sum(len(module.TAGS) for module in tagged)
 
 

@@ -43,6 +43,15 @@ AnyOrientation = Annotated[
         rich_help_panel=PANEL,
     ),
 ]
+Inertial = Annotated[
+    list[str] | None,
+    Option(
+        metavar="X,Y,Z",
+        help="One worn device's axes in threes, the accelerometer first; repeat it for each "
+        "device, or give none. Else the names decide.",
+        rich_help_panel=PANEL,
+    ),
+]
 
 
 def body_options(
@@ -50,10 +59,12 @@ def body_options(
     up: str | None,
     keep_place: bool = False,
     any_orientation: bool = False,
+    inertial: list[str] | None = None,
 ) -> "BodyOptions":
     """The options, checked. Their fields are the estimators' parameters."""
     from doae.recordings.body_options import ALL, NONE, BodyOptions
 
     named = tuple(names(points))
     chosen = named[0] if named in ((ALL,), (NONE,)) else named
-    return BodyOptions(chosen or None, up, keep_place, any_orientation)
+    devices = NONE if inertial == [NONE] else tuple(tuple(names([x])) for x in inertial or [])
+    return BodyOptions(chosen or None, up, keep_place, any_orientation, devices or None)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from doae.cli.app import command
-from doae.cli.bodies import Points, Up, body_options
+from doae.cli.bodies import Inertial, Points, Up, body_options
 from doae.cli.options import (
     AsJson,
     Background,
@@ -68,6 +68,7 @@ def inspect(
     ] = None,
     points: Points = None,
     up: Up = None,
+    inertial: Inertial = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what is read: recordings, channels, rate, gaps, labels and columns set aside."""
@@ -75,7 +76,7 @@ def inspect(
     from doae.workflows.describe import describe
 
     recordings, remarks = source.read_all(output)
-    description = describe(recordings, remarks, body_options(points, up))
+    description = describe(recordings, remarks, body_options(points, up, inertial=inertial))
     if output:
         from doae.report.model_report import trace_blocks
         from doae.report.page import Section, write_page

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from doae.cli.bodies import AnyOrientation, KeepPlace, Points, Up, body_options
+from doae.cli.bodies import AnyOrientation, Inertial, KeepPlace, Points, Up, body_options
 from doae.errors import DoaeError
 from doae.files import check_output, check_page
 from doae.methods.table import METHODS, make_recipe
@@ -59,6 +59,7 @@ class Training:
     up: Up = None
     keep_place: KeepPlace = False
     any_orientation: AnyOrientation = False
+    inertial: Inertial = None
     seed: Seed = 0
 
     def search(self) -> "Search | None":
@@ -79,7 +80,9 @@ class Training:
             raise DoaeError(f'{self.settings_path} is for the method "{method}". Drop --method.')
         settings.update(map(_setting, self.changes or []))
         make_recipe(method, settings)
-        bodies = body_options(self.points, self.up, self.keep_place, self.any_orientation)
+        bodies = body_options(
+            self.points, self.up, self.keep_place, self.any_orientation, self.inertial
+        )
         return FrameClassifier(
             method=method,
             background=background,

@@ -69,6 +69,7 @@ class RecordingEstimator(Estimator[Model]):
     up: str | None = None
     keep_place: bool = False
     any_orientation: bool = False
+    inertial: str | Sequence[str] | Sequence[Sequence[str]] | None = None
 
     @property
     def signals_(self) -> pd.DataFrame:
@@ -80,7 +81,9 @@ class RecordingEstimator(Estimator[Model]):
         return [model.intake.signals[position] for position in model.ranking]
 
     def _body_options(self) -> BodyOptions:
-        return BodyOptions(self.points, self.up, self.keep_place, self.any_orientation)
+        return BodyOptions(
+            self.points, self.up, self.keep_place, self.any_orientation, self.inertial
+        )
 
     def _recordings(self, X: Any, y: Any = None) -> list[Recording]:
         """For the fitted model, which takes a bare array's columns as its own channels."""

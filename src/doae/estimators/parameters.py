@@ -36,6 +36,10 @@ BODY_PARAMETERS = {
         "bool, default=False",
         "Ignore how inertial sensors are turned, as on a collar or in a pocket.",
     ),
+    "inertial": (
+        '"none" or list of list of str, optional',
+        "Each worn device's axes in threes, the accelerometer first. By default, names decide.",
+    ),
 }
 
 

@@ -1,5 +1,6 @@
 """The estimator for recordings that have one label each."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -13,8 +14,11 @@ from doae.estimators.base import MethodEstimator
 from doae.io.objects import as_recordings
 from doae.methods.default.recording_head import fit_recording_head
 from doae.methods.prepare import prepare, require_classes
+from doae.model.orientation_check import new_gravity
 from doae.recordings.labels import class_runs, find_classes
 from doae.recordings.recording import Recording
+
+log = logging.getLogger("doae")
 
 
 @parameters.describe_settings()
@@ -73,7 +77,10 @@ class RecordingClassifier(ClassifierMixin, MethodEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """An (n_recordings, n_classes) array."""
         model = self.fitted()
-        return model.recording_probabilities(_cases(X, None, model.intake.channels))
+        recordings = _cases(X, None, model.intake.channels)
+        for oddity in new_gravity(model, recordings):
+            log.warning("%s", oddity.remark(recordings))
+        return model.recording_probabilities(recordings)
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]

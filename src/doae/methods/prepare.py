@@ -9,6 +9,7 @@ import numpy as np
 from doae.errors import DoaeError
 from doae.methods.base import Learned, Learner, TrainingData
 from doae.methods.derivation import Derivation, combined
+from doae.methods.inertial import derive_inertial
 from doae.methods.poses.fitting import derive_poses
 from doae.methods.signals.by_channel import columns_by_channel, ranking_by_channel
 from doae.methods.signals.scaling import fit_scale
@@ -36,7 +37,7 @@ MIN_PIECES = 64
 # Each is given the training recordings, their intake and pieces, and the user's options. It gives
 # None where the channels are not of its kind.
 Deriver = Callable[[Sequence[Recording], Intake, Sequence[Piece], BodyOptions], Derivation | None]
-DERIVERS: tuple[Deriver, ...] = (derive_poses,)
+DERIVERS: tuple[Deriver, ...] = (derive_poses, derive_inertial)
 
 
 @dataclass(frozen=True)

@@ -26,12 +26,14 @@ from doae.model.migrations import FORMAT_VERSION, migrate
 from doae.model.model import Model, Phase, TableModel
 from doae.model.preparation import Preparation
 from doae.recordings.intake import Intake
-from doae.stages import decision, features, layers, posture, pyramid
+from doae.stages import decision, features, inertial, layers, posture, pyramid
 
 Arrays = dict[str, np.ndarray]
 
 # Tags and the records' field names are the file format: to change one, add a migration.
-STAGES: dict[str, type] = posture.TAGS | layers.TAGS | features.TAGS | pyramid.TAGS | decision.TAGS
+STAGES: dict[str, type] = (
+    inertial.TAGS | posture.TAGS | layers.TAGS | features.TAGS | pyramid.TAGS | decision.TAGS
+)
 RECORDS: dict[str, type] = STAGES | {
     "Octave": pyramid.Octave,
     "Model": Model,

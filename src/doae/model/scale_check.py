@@ -7,6 +7,7 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.model.model import Model
+from doae.model.orientation_check import new_gravity, triad_lengths
 from doae.model.pose_check import check_poses
 from doae.recordings.channels import GROUND_SPEED, name_columns
 from doae.recordings.names import channel_key
@@ -30,7 +31,10 @@ SLOW_RATIO = 2.5
 
 # The checks of derived signals. Each reads its own of `model.prepared.facts`, if they are there,
 # and is given recordings in the units of training.
-BODY_CHECKS: tuple[Callable[[Model, Sequence[Recording]], list[Oddity]], ...] = (check_poses,)
+BODY_CHECKS: tuple[Callable[[Model, Sequence[Recording]], list[Oddity]], ...] = (
+    check_poses,
+    new_gravity,
+)
 
 log = logging.getLogger("doae")
 
@@ -51,6 +55,8 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     if signals:
         own = Sizes(*(table[:, : len(names)] for table in sizes))
         oddities += _far_in_scale(names, own, model.scale.mean[signals], model.scale.gain[signals])
+    if lengths := triad_lengths(model, in_units):
+        oddities += _far_in_scale(*lengths)
     for check in BODY_CHECKS:
         oddities += check(model, in_units)
     for oddity in oddities:

@@ -7,10 +7,12 @@ import numpy as np
 
 from doae.onnx_export.graph import END, Value
 from doae.onnx_export.indexing import last_seen, mirrored
+from doae.onnx_export.inertial import along_gravity
 from doae.onnx_export.posture import posture
 from doae.stages.batch import chunk_frames
 from doae.stages.decision import MAX_LOG_POWER, Head, Smooth
 from doae.stages.features import Bank, Departure, Log, Pool
+from doae.stages.inertial import AlongGravity
 from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Residual, Scale, unnested
 from doae.stages.posture import Posture
 from doae.stages.pyramid import Pyramid
@@ -241,4 +243,5 @@ EMITTERS: dict[type, Callable[[Any, Value], Value]] = {
     Log: _log,
     Head: _head,
     Smooth: _smooth,
+    AlongGravity: along_gravity,
 }

@@ -18,6 +18,7 @@ class BodyOptions:
     up: str | None = None
     keep_place: bool = False
     any_orientation: bool = False
+    inertial: str | Sequence[str] | Sequence[Sequence[str]] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.points, str) and self.points not in (ALL, NONE):

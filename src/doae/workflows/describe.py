@@ -9,6 +9,7 @@ import pandas as pd
 
 from doae.parallel import on_workers
 from doae.recordings.body_options import BodyOptions
+from doae.recordings.inertial import inertial_remarks
 from doae.recordings.label_copies import find_label_copies
 from doae.recordings.labels import label_counts
 from doae.recordings.odd_files import find_odd_files
@@ -17,7 +18,10 @@ from doae.recordings.recording import Recording
 from doae.workflows.describe_points import point_remarks
 
 # Each gives whole sentences on what a fit would take for a body's points, or for inertial axes.
-BODY_REMARKS: tuple[Callable[[Sequence[Recording], BodyOptions], list[str]], ...] = (point_remarks,)
+BODY_REMARKS: tuple[Callable[[Sequence[Recording], BodyOptions], list[str]], ...] = (
+    point_remarks,
+    inertial_remarks,
+)
 
 
 def describe(
