@@ -8,6 +8,7 @@ ROOT = Path(doae.__file__).parent
 # From the top down, as in docs/contributing.md.
 LAYERS = [
     "cli",
+    "labeller",
     "reproduce",
     "report",
     "workflows",

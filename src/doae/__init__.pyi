@@ -8,6 +8,7 @@ from .estimators.tables import RBM as RBM
 from .estimators.tables import AutoEncoder as AutoEncoder
 from .estimators.tables import StackedClassifier as StackedClassifier
 from .io.folder import read as read
+from .labeller.launch import label as label
 from .onnx_export.writing import export as export
 from .progress import show_progress as show_progress
 from .recordings.recording import Recording as Recording
