@@ -20,6 +20,8 @@ def read_for(
     check_format(output)
     check_choice(model, names(source.channels), names(source.exclude))
     source.keep(map(model.intake.column_of, model.intake.channels))
+    if source.min_likelihood is None:
+        source.min_likelihood = model.intake.min_likelihood
     # A log on change is read as in training.
     max_gap = model.intake.max_gap
     if max_gap is not None:

@@ -90,6 +90,9 @@ class Source:
         None
     )
     rename: Rename = None
+    min_likelihood: Annotated[
+        float | None, _reading("Points from DeepLabCut or SLEAP are missing below this.")
+    ] = None
     labels: Annotated[
         list[Path] | None, _labels("A file or folder of annotations. Later ones correct earlier.")
     ] = None
