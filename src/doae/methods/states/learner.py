@@ -38,8 +38,8 @@ SLOWEST_BLOCKS = 2
 TRIED_FACTORS = (1, 2, 1 / 2, 1 / 4)
 TRIAL_BLOCKS = 2**12
 MIN_PIECES = 8
-# Another block must be this much steadier than the first guess, since samples differ by chance.
-FIRST_GUESS_BONUS = 1.5
+# Samples differ by chance, so a block must be this much steadier for each octave from the guess.
+MARGIN = 1.3
 # Bouts of this many windows are as sharp as anyone needs.
 STEADY_WINDOWS = 12
 # Keeps the logarithm of a state's probability finite.
@@ -75,10 +75,9 @@ def _steadiest_block(data: TrainingData, grouping: Grouping) -> int:
         states = _states(rows, find_clusters(rows, None, data.rng))
         n_bouts = len(find_runs(states, rows.starts.tolist()).values)
         windows = min(len(states) / n_bouts / WINDOW_BLOCKS, STEADY_WINDOWS)
-        if block == data.block:
-            windows *= FIRST_GUESS_BONUS
-        steadiness[block] = windows if states.any() else 0
-        if steadiness[block] >= STEADY_WINDOWS:
+        octaves = abs(np.log2(block / data.block))
+        steadiness[block] = windows / MARGIN**octaves if states.any() else 0
+        if steadiness[block] >= STEADY_WINDOWS / MARGIN:
             break
     return max(steadiness, key=lambda block: steadiness[block], default=data.block)
 

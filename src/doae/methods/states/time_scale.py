@@ -27,7 +27,9 @@ MIN_ROWS = 24
 DEVIATION_FLOOR = 0.02
 STEP_FLOOR = 0.005
 # With less lasting variance of energy than this, the states must differ by level.
-LEAST_ENERGY = 0.03
+LEAST_ENERGY = 0.02
+# That is judged on windows of 8 to 64 frames: shorter ones are too noisy, and longer ones too few.
+RELIABLE = slice(2, 6)
 # Persistence is on a plateau if it keeps this share over twice the length, and is not negligible.
 PLATEAU = 0.9
 NEGLIGIBLE = 0.1
@@ -47,7 +49,8 @@ def choose_state_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Gen
     if not len(curves):
         return 1
     levels, energies = curves.T
-    window = WINDOW_SHARE * _halving_length(energies if energies.max() > LEAST_ENERGY else levels)
+    curve = energies if np.any(energies[RELIABLE] > LEAST_ENERGY) else levels
+    window = WINDOW_SHARE * _halving_length(curve)
     return min(_nearest_block(window), longest_block(pieces))
 
 
