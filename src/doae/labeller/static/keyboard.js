@@ -51,11 +51,18 @@ function isTaken({ target, key }) {
   return target.matches("button, summary") && (key === "Enter" || key === " ");
 }
 
+/** Give the keys back to the page when the user is done with a control. @param {KeyboardEvent} event */
+function leaveField({ target, key }) {
+  if (!(target instanceof HTMLElement) || target.closest("dialog")) return;
+  // In a form, Enter must first submit it.
+  const isEntered = key === "Enter" && target.matches("input:not(form *)");
+  if (key === "Escape" || isEntered) target.blur();
+}
+
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (isTaken(event)) {
-    const leaves = event.key === "Escape" && !document.querySelector("dialog[open]");
-    if (leaves && event.target instanceof HTMLElement) event.target.blur();
+    leaveField(event);
     return;
   }
   const number = classNumber(event);

@@ -68,7 +68,7 @@ export interface Recording extends Span {
   dated: boolean;
   channels: Channel[];
   gaps: [number, number][];
-  video: { url: string; name: string; offset: number; convert: string } | null;
+  video: { url: string; name: string; offset: number; rate: number | null; convert: string } | null;
   pose: Skeleton | null;
 }
 

@@ -15,6 +15,8 @@ const BLOCK_FRAMES = 190;
 const STEADYING_FRAMES = 12;
 // Okabe and Ito's, for each animal or person.
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7"];
+// More names than this would hide the figure.
+const MOST_NAMED_POINTS = 8;
 const RADIANS_PER_PIXEL = 0.01;
 
 /** @type {(Poses & Span & {recording: number, radius: number}) | null} */
@@ -116,6 +118,9 @@ function drawSkeleton(context, points, skeleton) {
     context.beginPath();
     context.arc(point[0], point[1], 3, 0, 2 * Math.PI);
     context.fill();
+    if (points.length > MOST_NAMED_POINTS) return;
+    context.fillStyle = MUTED;
+    context.fillText(skeleton.points[index], point[0] + 7, point[1]);
   });
 }
 

@@ -4,12 +4,10 @@ import { frameLength } from "../format.js";
 import { between, clamp, includes, length } from "../spans.js";
 import { store, update, watch } from "../store.js";
 import { moveCursor, reveal, show } from "../view.js";
-import { timeByVideo } from "./video.js";
+import { pace, timeByVideo } from "./video.js";
 
 /** Browsers play video at up to 16 times its speed. */
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
-// For a recording with no rate, that of most video.
-const FRAMES_PER_SECOND = 30;
 // After a stall, as when the tab was hidden, play goes on from where it was.
 const LONGEST_STEP_SECONDS = 0.25;
 
@@ -46,8 +44,7 @@ function loopedSpan() {
 function advance(seconds) {
   const { recording, cursor, speed, view } = store;
   if (!recording) return;
-  const pace = recording.rate === null ? FRAMES_PER_SECOND : 1;
-  const time = timeByVideo() ?? cursor + seconds * speed * pace;
+  const time = timeByVideo() ?? cursor + seconds * speed * pace();
   const loop = loopedSpan();
   if (loop && cursor <= loop.end && time >= loop.end) {
     moveCursor(loop.start);

@@ -2,21 +2,40 @@
 
 import { post } from "../api.js";
 import { byId, copyable, element, typedById } from "../dom.js";
-import { clamp } from "../spans.js";
+import { formatNumber } from "../format.js";
+import { clamp, length } from "../spans.js";
 import { store, update, watch } from "../store.js";
 
 // Seeking to a frame's very start can show the one before, through rounding.
 const NUDGE_SECONDS = 0.001;
+// For a recording that has neither a rate nor a video to take one from.
+const USUAL_FRAME_RATE = 30;
 
 const video = typedById("video", HTMLVideoElement);
 const offsetInput = typedById("video-offset", HTMLInputElement);
-/** The cursor and offset that the video was last put at, or that it gave. */
-let inStep = { cursor: Number.NaN, offset: Number.NaN };
+const rateInput = typedById("video-rate", HTMLInputElement);
+/** The cursor at which the video was last put, or which it gave. NaN if it must be put afresh. */
+let cursorInStep = Number.NaN;
 
-/** What to add to a time in the recording to get the time in the video. */
-function shift() {
+/**
+ * How far the recording's time runs in a second. If it counts frames, as most pose files do, it is
+ * taken to have one for each frame of the video, unless the user has given the rate.
+ */
+export function pace() {
   const { recording } = store;
-  return recording?.video ? recording.video.offset - recording.start : 0;
+  if (recording?.rate !== null) return 1;
+  if (recording.video?.rate) return recording.video.rate;
+  return isUsable() && Number.isFinite(video.duration)
+    ? length(recording) / video.duration
+    : USUAL_FRAME_RATE;
+}
+
+/** The time in the video at which the recording's own time would be 0. */
+function origin() {
+  const { recording } = store;
+  if (!recording?.video) return 0;
+  const nudge = recording.rate === null ? 0.5 / pace() : NUDGE_SECONDS;
+  return recording.video.offset - recording.start / pace() + nudge;
 }
 
 function isUsable() {
@@ -27,22 +46,22 @@ function isUsable() {
 export function timeByVideo() {
   if (!isUsable() || video.paused) return null;
   // The cursor has jumped, and waits for the video to get there.
-  if (video.seeking || store.cursor !== inStep.cursor) return store.cursor;
-  inStep = { cursor: video.currentTime - shift(), offset: shift() };
-  return inStep.cursor;
+  if (video.seeking || store.cursor !== cursorInStep) return store.cursor;
+  cursorInStep = (video.currentTime - origin()) * pace();
+  return cursorInStep;
 }
 
 function follow() {
   if (!isUsable()) return;
   const { cursor, playing, speed } = store;
-  const time = cursor + shift();
+  const time = origin() + cursor / pace();
   const isCovered = time >= 0 && time < video.duration;
-  video.classList.toggle("outside", !isCovered);
+  byId("video-outside").hidden = isCovered;
   video.playbackRate = speed;
   // One seek at a time: a new one would cancel it, and a drag would show no frame at all.
-  if (!video.seeking && (cursor !== inStep.cursor || shift() !== inStep.offset)) {
-    video.currentTime = clamp(time + NUDGE_SECONDS, 0, video.duration);
-    inStep = { cursor, offset: shift() };
+  if (!video.seeking && cursor !== cursorInStep) {
+    video.currentTime = clamp(time, 0, video.duration);
+    cursorInStep = cursor;
   }
   if (!playing || !isCovered) video.pause();
   // Play is refused only when a pause or another video overtakes it.
@@ -51,12 +70,19 @@ function follow() {
 
 function load() {
   const source = store.recording?.video;
-  inStep = { cursor: Number.NaN, offset: Number.NaN };
   showProblem(false);
   if (source) video.src = source.url;
   else video.removeAttribute("src");
   video.load();
-  offsetInput.value = String(source?.offset ?? 0);
+}
+
+function realign() {
+  const { recording } = store;
+  offsetInput.value = String(recording?.video?.offset ?? 0);
+  rateInput.value = formatNumber(pace(), 5);
+  byId("video-rate-label").hidden = recording?.rate !== null;
+  cursorInStep = Number.NaN;
+  follow();
 }
 
 /** @param {boolean} failed */
@@ -65,34 +91,38 @@ function showProblem(failed) {
   const problem = byId("video-problem");
   problem.hidden = !failed;
   video.hidden = failed;
-  byId("video-offset-label").hidden = failed;
+  byId("video-timing").hidden = failed;
+  byId("video-outside").hidden = true;
   if (!failed || !source) return;
   const advice = `This browser cannot play ${source.name}. Convert it with this command, then reload the page:`;
   problem.replaceChildren(element("p", {}, advice), copyable(source.convert));
 }
 
-async function setOffset() {
+/** @param {{offset: number} | {rate: number}} timing */
+async function setTiming(timing) {
   const { recording } = store;
-  const offset = offsetInput.valueAsNumber;
-  if (!recording?.video || !Number.isFinite(offset)) return;
-  update({ recording: { ...recording, video: { ...recording.video, offset } } });
-  await post("video-offset", { recording: recording.number, offset });
+  if (!recording?.video) return;
+  const changed = { ...recording.video, ...timing };
+  update({ recording: { ...recording, video: changed } });
+  await post("video-offset", { recording: recording.number, offset: changed.offset, ...timing });
 }
 
 export function startVideo() {
   watch(() => [store.recording?.video?.url, store.connected], load);
-  watch(() => [store.cursor, store.playing, store.speed, shift()], follow);
+  watch(() => [store.recording?.video], realign);
+  watch(() => [store.cursor, store.playing, store.speed], follow);
   video.addEventListener("seeked", follow);
   video.addEventListener("error", () => showProblem(store.connected));
   video.addEventListener("loadedmetadata", () => {
     // A file whose sound can be played, but not its picture, gives no error.
     showProblem(video.videoWidth === 0);
-    follow();
+    realign();
   });
-  offsetInput.addEventListener("change", setOffset);
-  offsetInput.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter") return;
-    event.stopPropagation();
-    offsetInput.blur();
+  offsetInput.addEventListener("change", () =>
+    setTiming({ offset: offsetInput.valueAsNumber || 0 }),
+  );
+  rateInput.addEventListener("change", () => {
+    if (rateInput.valueAsNumber > 0) setTiming({ rate: rateInput.valueAsNumber });
+    else realign();
   });
 }

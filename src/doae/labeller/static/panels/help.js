@@ -15,7 +15,7 @@ const GESTURES = [
   ["Select a stretch", "Drag"],
   ["Select a label or bout", "Click it"],
   ["Move an edge", "Drag it"],
-  ["Not snap to labels", "Hold Alt"],
+  ["Drag without snapping", "Hold Alt"],
   ["Move the cursor", "Click, or drag the axis"],
   ["Zoom", "Scroll, or pinch"],
   ["Pan", "Swipe, or Shift+drag"],

@@ -9,6 +9,7 @@ import { store, update, watch } from "../store.js";
 import {
   isSortedByUse,
   laneInputs,
+  overflows,
   shownChannels,
   sortByUse,
   toggleSignal,
@@ -74,7 +75,9 @@ function showSignalTools() {
     tools.push(media);
   }
   byId("signal-buttons").replaceChildren(...tools);
-  byId("signal-count").textContent = count(shownChannels().length, "signal");
+  const shown = shownChannels().length;
+  const hint = overflows() ? ": scroll their names, or press ↓" : "";
+  byId("signal-count").textContent = count(shown, "signal") + hint;
 }
 
 export function startToolbars() {

@@ -25,6 +25,10 @@ function laneHeight(lanes) {
   return clamp(Math.floor(store.plotHeight / lanes), LOWEST, HIGHEST);
 }
 
+export function overflows() {
+  return shownChannels().length * LOWEST > store.plotHeight;
+}
+
 /** The lanes that are on screen. */
 export function visibleLanes() {
   const channels = shownChannels();

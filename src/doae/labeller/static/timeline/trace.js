@@ -108,7 +108,8 @@ function drawFrames(context, { times, values, breaks }, yOf) {
     if (joinsPrevious(index)) context.lineTo(x, y);
     else context.moveTo(x, y);
     const isAlone = !joinsPrevious(index) && !joinsPrevious(index + 1);
-    if (isAlone || spacing >= DOTTED_PIXELS) context.fillRect(x - 1.5, y - 1.5, 3, 3);
+    if (spacing >= DOTTED_PIXELS) context.fillRect(x - 1.5, y - 1.5, 3, 3);
+    else if (isAlone) context.fillRect(x - 1, y - 1, 2, 2);
   });
   context.stroke();
 }
