@@ -21,9 +21,11 @@ from doae.stages.layers import Concat
 VERTICAL_SECONDS = 1.0
 # Without gravity, the reference is the latest movement, which a whole stride would average out.
 MOVEMENT_SECONDS = 0.25
-# Posture is measured against that of the last few seconds, which shows a change, and against that
-# of the last minutes, which is mostly upright. Chosen on validation subjects.
-PAST_SECONDS = (8, 120)
+# Posture is measured against that of this many seconds past, which is mostly upright. On
+# validation subjects 16 s cost several points, and a second, shorter past gained little.
+PAST_SECONDS = 120
+# Every chunk is computed with that past, so at high rates it is cut short to keep labelling quick.
+MAX_PAST_FRAMES = 2**13
 # A posture that takes a five-hundredth of the time then shows in several windows.
 N_WINDOWS = 4096
 
@@ -65,7 +67,8 @@ def _stage(device: Device, rate: float) -> AlongGravity:
 
     triads = np.array(device.triads)
     if device.feels_gravity:
-        return AlongGravity(triads, frames(VERTICAL_SECONDS), tuple(map(frames, PAST_SECONDS)))
+        past = min(frames(PAST_SECONDS), MAX_PAST_FRAMES)
+        return AlongGravity(triads, frames(VERTICAL_SECONDS), pasts=(past,))
     return AlongGravity(triads, frames(MOVEMENT_SECONDS), pasts=())
 
 
@@ -80,5 +83,5 @@ def _signals(device: Device, channels: Sequence[str]) -> list[tuple[str, tuple[i
         signals += [(f"{name} {way} {reference}", sources) for way in ("along", "across")]
     if device.feels_gravity:
         name = "/".join(channels[at] for at in first)
-        signals += [(f"{name} tilt over {seconds} s", first) for seconds in PAST_SECONDS]
+        signals.append((f"{name} change of posture", first))
     return signals

@@ -122,7 +122,8 @@ def _windows(model: Model, recording: Recording) -> np.ndarray:
 
 def _moments(windows: np.ndarray, triads: np.ndarray) -> np.ndarray:
     """(2, triads): the mean length of each, and the mean square. NaN if it gave no reading."""
-    vectors = windows.reshape(-1, windows.shape[-1])[:, triads]
+    # A few frames of each window are enough to tell a unit by.
+    vectors = windows[:, ::4].reshape(-1, windows.shape[-1])[:, triads]
     squares = np.vecdot(vectors, vectors)
     counts = np.sum(~np.isnan(squares), axis=0)
     return np.nansum([np.sqrt(squares), squares], axis=1) / np.where(counts, counts, np.nan)
