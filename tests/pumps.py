@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 from synthetic import pump
 
 import doae
@@ -15,4 +16,10 @@ def pump_encoder():
 def changed(recording, frames, channel, change):
     values = recording.values.copy()
     values[frames, channel] += change
+    return recording.replace(values=values)
+
+
+def rounded(recording, channel, step):
+    values = recording.values.copy()
+    values[:, channel] = np.round(values[:, channel] / step) * step
     return recording.replace(values=values)

@@ -48,3 +48,12 @@ def test_a_signal_with_a_long_tail_is_brought_down_to_twice_the_usual():
 def test_thresholds_go_on_rising_past_what_training_shows(encoder):
     detector = encoder.with_fault_model().fault_model.detector
     assert detector.threshold(1e-6) > detector.threshold(1e-5) + 0.3
+
+
+def test_mild_faults_in_training_do_not_raise_the_threshold(encoder):
+    spoiled = pump(0)
+    for start in range(200, 3000, 450):
+        spoiled = changed(spoiled, np.s_[start : start + 9], 4, 4)
+    model = doae.SignalEncoder(random_state=0).fit(spoiled)
+    clean, robust = (x.with_fault_model().fault_model.threshold(0.002) for x in (encoder, model))
+    assert robust < 1.1 * clean

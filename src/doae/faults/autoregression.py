@@ -14,6 +14,7 @@ import scipy  # Its parts load on first use, which labelling never comes to.
 
 from doae.faults.regimes import Regimes, windows
 from doae.recordings.chunks import chunks
+from doae.stages.stage import ceil_div
 
 # The training data counts for this many of a chunk's own windows.
 PRIOR_WINDOWS = 100
@@ -30,6 +31,9 @@ STEP_FLOOR = 1e-10
 JITTER = 1e-10
 # A gap at either end is given this many mirrored frames beyond it: as many as the longest gap.
 MIRROR_FRAMES = 300
+# A small VAR has windows of about this many values, and is fitted to at most this many windows.
+SMALL_WINDOW_VALUES = 90
+SMALL_WINDOWS = 2000
 # The banded system is solved in parts of about this many numbers, which bounds memory.
 MAX_BAND_VALUES = 2**24
 
@@ -37,24 +41,39 @@ MAX_BAND_VALUES = 2**24
 def complete_windows(missing: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """The centres of the windows with nothing missing, and those of all that fit."""
     centres = np.arange(length // 2, len(missing) - length // 2)
-    has_gap = windows(missing.sum(axis=1)[:, None], length, centres).any(axis=1)
+    has_gap = scipy.ndimage.maximum_filter1d(missing.any(axis=1), length)[centres]
     return centres[~has_gap], centres
 
 
 def fill_by_var(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
     """Improve on the `rough` filling, by a VAR of these frames with the regimes as its prior."""
+    return _filled(regimes.covariance(regimes.weights(rough)), rough, missing, len(rough))
+
+
+def fill_by_small_var(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """The same at a fraction of the cost, from fewer and shorter windows. It suits brief gaps."""
     width = rough.shape[1]
-    prior = regimes.covariance(regimes.weights(rough))
+    half = int(np.clip((SMALL_WINDOW_VALUES // width - 1) // 2, 1, regimes.length // 2))
+    size = (2 * half + 1) * width
+    return _filled(regimes.overall[:size, :size].astype(float), rough, missing, SMALL_WINDOWS)
+
+
+def _filled(prior: np.ndarray, rough: np.ndarray, missing: np.ndarray, most: int) -> np.ndarray:
+    """`prior` is a window's covariance. The VAR is fitted to no more than `most` windows."""
+    width = rough.shape[1]
+    length = len(prior) // width
     prior = as_steps(as_steps(prior, width).T, width)
-    complete, every = complete_windows(missing, regimes.length)
+    complete, every = complete_windows(missing, length)
     rounds = [complete]
     # Where a third or fewer are complete, the filling so far stands in for the missing values.
     if 3 * len(complete) <= len(every):
         rounds += [every, every]
     for centres in rounds:
         mean = rough.mean(axis=0)
-        steps = as_steps(windows(rough - mean, regimes.length, centres), width)
-        rough = mean + least_innovations(_fit_var(steps, prior, width), rough - mean, missing)
+        centred = rough - mean
+        chosen = centres[:: max(ceil_div(len(centres), most), 1)]
+        steps = as_steps(windows(centred, length, chosen), width)
+        rough = mean + least_innovations(_fit_var(steps, prior, width), centred, missing)
     return rough
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
+from scipy.special import chdtri
 
 from doae.faults.conditional import leave_one_out_residuals
 from doae.faults.detector import FALSE_ALARM_RATES, N_FEATURES, POOL_FRAMES, AnomalyDetector
@@ -17,17 +18,31 @@ from doae.faults.detector import FALSE_ALARM_RATES, N_FEATURES, POOL_FRAMES, Ano
 FOLDS = 5
 # Added to each feature's variance, in squared deviations, so that a constant can be inverted.
 LEAST_VARIANCE = 1e-4
-# Variances are raised by features / frames of themselves, and by at least this share.
+# Variances are raised by this × features / frames of themselves,
+SHRINKAGE = 0.3
+# and by at least this share.
 LEAST_SHRINKAGE = 0.002
 
 # Faults in the training data are taken to be rarer than this share of its frames.
 SUSPECT_SHARE = 0.05
 # How often the Gaussian is fitted again without the suspect frames.
-TRIMMING_ROUNDS = 3
+TRIMMING_ROUNDS = 2
 # A frame is left out for good if its score is this many times the highest unsuspected one.
-OUTLIER_RATIO = 3.5
+GROSS_RATIO = 5
+# So is one in which a signal passes its own limit, and makes this share of what is odd.
+LONE_SHARE = 0.55
+# The limit is the ninth decile of its scores, times the square of their rise from the median.
+# These are the median, decile and limit of a Gaussian signal. No signal's count as lower.
+GAUSSIAN_QUANTILES = (1.54, 2.5)
+LEAST_LIMIT = 6.5
+# A signal whose limit is above this comes in bursts, among which a mild fault cannot be told.
+STEADY_LIMIT = 10
+# The median and decile are estimated from about this many frames.
+QUANTILE_FRAMES = 2**13
 # Fewer frames than this hold too few independent ones to tell faults from the rest.
-FEWEST_TRIMMED_FRAMES = 20 * POOL_FRAMES
+FEWEST_TRIMMED_FRAMES = 300
+# With fewer than this, a mild fault cannot be told from the first sight of something normal.
+FEWEST_LONE_FRAMES = 1000
 
 # A signal's tail is this quantile of its held-out scores.
 TAIL_QUANTILE = 0.995
@@ -46,12 +61,13 @@ EXPLAINED_SHARE = 0.9
 # The ridge penalty of that regression, for each frame. It keeps constant signals invertible.
 DRIFT_RIDGE = 1e-3
 
-# Quantiles are trusted while this many frames lie above them: ten independent windows.
-TAIL_FRAMES = 10 * POOL_FRAMES
+# Quantiles are trusted while this many frames lie above them: a dozen independent windows.
+TAIL_FRAMES = 150
 
 
-def fit_detector(features: np.ndarray) -> AnomalyDetector:
-    features = features[:, _inliers(features)]
+def fit_detector(features: np.ndarray, noise: np.ndarray) -> AnomalyDetector:
+    """`noise` is the variance that each signal has from its rounding alone."""
+    features = features[:, _inliers(features, noise)]
     blocks = [block for block in np.array_split(features, FOLDS, axis=1) if block.size]
     drift = _drift_variance(blocks)
     moments = np.array([_moments(block) for block in blocks])
@@ -59,29 +75,53 @@ def fit_detector(features: np.ndarray) -> AnomalyDetector:
     held_out = []
     for block, own in zip(blocks, moments, strict=True):
         others = total - own if len(blocks) > 1 else total
-        held_out.append(_gaussian(others, drift).scores(block))
+        held_out.append(_gaussian(others, noise, drift).scores(block))
     scores = np.vstack(held_out)
     alpha = _alpha(scores)
     thresholds = _thresholds((scores * alpha).max(axis=1))
-    return replace(_gaussian(total, drift), alpha=alpha, thresholds=thresholds)
+    return replace(_gaussian(total, noise, drift), alpha=alpha, thresholds=thresholds)
 
 
-def _inliers(features: np.ndarray) -> np.ndarray:
-    """Fit without the oddest frames, and let back in all that are not far from the rest."""
+def _inliers(features: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """Fit without the oddest frames, and let back in all that do not look like faults."""
     everything = np.ones(features.shape[1], dtype=bool)
     if len(everything) < FEWEST_TRIMMED_FRAMES:
         return everything
-    kept = everything
-    is_outlier = ~everything
+    total = _moments(features)
+    gaussian = _gaussian(total, noise, 0.0)
     for _ in range(TRIMMING_ROUNDS):
-        scores = _gaussian(_moments(features[:, kept]), 0.0).scores(features).max(axis=1)
-        limit = np.quantile(scores, 1 - SUSPECT_SHARE)
-        kept = scores <= limit
-        is_outlier = scores > OUTLIER_RATIO * limit
-    is_outlier = maximum_filter1d(is_outlier, POOL_FRAMES)  # A fault spoils its neighbours' means.
+        highest = gaussian.scores(features).max(axis=1)
+        is_suspect = highest > np.quantile(highest, 1 - SUSPECT_SHARE)
+        gaussian = _gaussian(total - _moments(features[:, is_suspect]), noise, 0.0)
+    scores = gaussian.scores(features)
+    highest = scores.max(axis=1)
+    is_fault = highest > GROSS_RATIO * np.quantile(highest, 1 - SUSPECT_SHARE)
+    if len(is_fault) >= FEWEST_LONE_FRAMES:
+        is_fault |= _is_lone_fault(gaussian, features, scores)
+    is_outlier = maximum_filter1d(is_fault, POOL_FRAMES)  # A fault spoils its neighbours' means.
     if is_outlier.mean() >= 0.5:  # What most frames are near is no fault.
         return everything
     return ~is_outlier
+
+
+def _is_lone_fault(
+    gaussian: AnomalyDetector, features: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    """The frames in which one steady signal is far off, and the others are much as usual.
+
+    A rare normal event, such as a heartbeat or a step, moves many signals or comes in one that
+    is always unsteady. To leave those out would turn each into a false alarm.
+    """
+    sample = scores[:: 1 + len(scores) // QUANTILE_FRAMES]
+    median, decile = np.maximum(np.quantile(sample, [0.5, 0.9], axis=0).T, GAUSSIAN_QUANTILES).T
+    limits = np.maximum(decile * (decile / median) ** 2, LEAST_LIMIT)
+    limits[limits > STEADY_LIMIT] = np.inf
+    highest = scores.max(axis=1)
+    offsets = features - gaussian.mean[:, None]
+    # A frame's squared distance is one signal's squared score, plus that of the others without it.
+    distances = np.einsum("sf,sf->f", offsets, gaussian.precision.astype(np.float32) @ offsets)
+    is_alone = highest**2 > LONE_SHARE * (distances - np.median(distances))
+    return is_alone & (highest > limits[scores.argmax(axis=1)])
 
 
 def _with_ones(columns: np.ndarray) -> np.ndarray:
@@ -94,14 +134,17 @@ def _moments(columns: np.ndarray) -> np.ndarray:
     return extended @ extended.T
 
 
-def _gaussian(moments: np.ndarray, drift: np.ndarray | float) -> AnomalyDetector:
+def _gaussian(moments: np.ndarray, noise: np.ndarray, drift: np.ndarray | float) -> AnomalyDetector:
     """A detector with α = 1 and no thresholds. `drift` is each signal's extra variance."""
     count = moments[-1, -1]
     width = len(moments) // N_FEATURES
     mean = moments[-1, :-1] / count
     covariance = moments[:-1, :-1] / count - np.outer(mean, mean)
-    shrinkage = np.clip(len(mean) / count, LEAST_SHRINKAGE, 1)
-    covariance += np.diag(shrinkage * np.diag(covariance) + LEAST_VARIANCE)
+    shrinkage = np.clip(SHRINKAGE * len(mean) / count, LEAST_SHRINKAGE, 1)
+    # A signal that moves by more than its rounding has shown in training what that does to energy.
+    is_still = np.expm1(mean[-width:]) < np.sqrt(noise)
+    floor = LEAST_VARIANCE + np.concatenate([noise, noise, noise * is_still])
+    covariance += np.diag(shrinkage * np.diag(covariance) + floor)
     moved = [1, 1, 0]  # Drift moves a signal's value and level alike, but not its energy.
     covariance += np.kron(np.outer(moved, moved), drift * np.eye(width))
     return AnomalyDetector(
@@ -109,6 +152,7 @@ def _gaussian(moments: np.ndarray, drift: np.ndarray | float) -> AnomalyDetector
         precision=np.linalg.inv(covariance),
         alpha=np.ones(width, np.float32),
         thresholds=np.empty(0),
+        pool=POOL_FRAMES,
     )
 
 
@@ -168,4 +212,5 @@ def _thresholds(scores: np.ndarray) -> np.ndarray:
     mean_excess = np.mean(scores[scores >= start] - start)
     tail = start + mean_excess * np.log(known_rate / FALSE_ALARM_RATES)
     thresholds = np.where(known_rate > FALSE_ALARM_RATES, np.maximum(tail, quantiles), quantiles)
-    return thresholds.clip(min=1)  # Less than one deviation is never a fault.
+    # Training may show less noise than is allowed for. A Gaussian's own scores are no fault.
+    return np.maximum(thresholds, np.sqrt(chdtri(N_FEATURES, FALSE_ALARM_RATES)))

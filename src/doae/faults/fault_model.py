@@ -1,7 +1,7 @@
 """The part of a model that knows what each signal should have been, given the others."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from doae.faults.bounds import within_bounds
 from doae.faults.detector import AnomalyDetector
 from doae.faults.filling import fill
+from doae.faults.precision import EVIDENCE_FRAMES, rounded_to, rounding_variance
 from doae.faults.regimes import Regimes
 from doae.recordings.channels import channel_columns
 from doae.recordings.conventions import Conventions, converted
@@ -52,6 +53,8 @@ class FaultModel:
     """With many signals, those of each group. `regimes` and `detector` are then the first's."""
     others: tuple[tuple[Regimes, AnomalyDetector], ...] = ()
     """The same for each further group."""
+    coarser_steps: np.ndarray | None = None
+    """(steps, signals): what each might be rounded to that it was not in training, or NaN."""
 
     @property
     def groups(self) -> list[Group]:
@@ -69,11 +72,14 @@ class FaultModel:
 
     @property
     def reach(self) -> Reach:
-        return self.detector.reach
+        reach = self.detector.reach
+        if self.coarser_steps is None:
+            return reach
+        return reach._replace(back=max(reach.back, EVIDENCE_FRAMES))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """As a stage: each frame's highest score, and its signal."""
-        scores = self._by_group(rows, lambda group, own: group.detector(own))
+        scores = self._by_detector(rows, AnomalyDetector.__call__)
         return np.stack([scores.max(axis=1), scores.argmax(axis=1)], axis=1, dtype=np.float32)
 
     def scores(self, intake: Intake, recordings: Sequence[Recording]) -> list[Scores]:
@@ -85,8 +91,16 @@ class FaultModel:
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """Each of a segment's signals, as reconstructed from the others."""
-        scaled = self._by_group(values, lambda group, own: group.detector.expected(own))
+        scaled = self._by_detector(values, AnomalyDetector.expected)
         return self.mean + self.deviation * scaled
+
+    def without(self, is_ignored: np.ndarray) -> "FaultModel":
+        """A model that scores as if it had never had these signals."""
+        (_, first), *others = (
+            (group.regimes, group.detector.without(is_ignored[group.signals]))
+            for group in self.groups
+        )
+        return replace(self, detector=first, others=tuple(others))
 
     def impute(self, intake: Intake, recording: Recording) -> np.ndarray:
         """The recording's values, with those missing from the model's channels filled."""
@@ -97,6 +111,16 @@ class FaultModel:
             return filled
         in_own_units = converted(recording.replace(values=filled), Conventions.of([own])).values
         return np.where(np.isnan(own.values), in_own_units, own.values)
+
+    def _by_detector(self, values: np.ndarray, method: Callable[..., np.ndarray]) -> np.ndarray:
+        """What each group's detector makes of its values, allowing for any coarser rounding."""
+        steps = None if self.coarser_steps is None else rounded_to(values, self.coarser_steps)
+        if steps is None:
+            return self._by_group(values, lambda group, own: method(group.detector, own))
+        noise = rounding_variance(steps / self.deviation)
+        return self._by_group(
+            values, lambda group, own: method(group.detector, own, noise[:, group.signals])
+        )
 
     def _by_group(
         self, values: np.ndarray, work: Callable[[Group, np.ndarray], np.ndarray]

@@ -3,10 +3,12 @@
 Every gap starts as a straight line, the *rough* filling, which each step then improves.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy  # Its parts load on first use, which labelling never comes to.
 
-from doae.faults.autoregression import complete_windows, fill_by_var
+from doae.faults.autoregression import complete_windows, fill_by_small_var, fill_by_var
 from doae.faults.regimes import Regimes
 from doae.parallel import in_threads
 from doae.recordings.chunks import Chunk, chunks
@@ -17,6 +19,8 @@ from doae.recordings.runs import find_runs
 LONG_GAP_FRAMES = 300
 # Each chunk gets an autoregression of its own, since dynamics change with the activity.
 CHUNK_FRAMES = 1200
+# Brief gaps may be everywhere, so they share one over longer chunks.
+BRIEF_CHUNK_FRAMES = 8000
 # A chunk's context on each side, which holds all of any short gap that the chunk touches.
 MARGIN_FRAMES = LONG_GAP_FRAMES
 # With fewer complete windows than this, an autoregression is averaged with the regimes' guess.
@@ -36,44 +40,79 @@ def fill(regimes: Regimes, rows: np.ndarray) -> np.ndarray:
     missing = np.isnan(rows)
     if not missing.any():
         return rows
-    rough = np.nan_to_num(interpolated(rows))
-    long = np.column_stack([_in_long_gap(column) for column in missing.T])
-    flat = np.column_stack([_is_flat(*pair) for pair in zip(missing.T, rough.T, strict=True)])
-    short = missing & ~long & ~flat
-    parts = list(chunks(len(rows), CHUNK_FRAMES, MARGIN_FRAMES, MARGIN_FRAMES))
-    guesses = np.full(rows.shape, np.nan)
+    rough = np.nan_to_num(interpolated(rows), copy=False)
+    long, short, brief = _kinds_of_gap(missing, rough, regimes.brief_gap)
+    if long.any():
+        _fill_long(regimes, rows, rough, long)
+    if brief.any():
+        unsure = brief | short
 
-    def guess_long(chunk: Chunk) -> None:
-        lost = np.asarray(long[chunk.seen].any(axis=0))
+        def fill_brief(seen: slice) -> np.ndarray:
+            return fill_by_small_var(regimes, rough[seen], unsure[seen])
+
+        rough = np.where(brief, _by_chunk(fill_brief, rough, brief, BRIEF_CHUNK_FRAMES), rough)
+    if not short.any():
+        return rough
+
+    def fill_short(seen: slice) -> np.ndarray:
+        return _with_short_gaps_filled(regimes, rough[seen], short[seen])
+
+    return _by_chunk(fill_short, rough, short, CHUNK_FRAMES)
+
+
+def _kinds_of_gap(missing: np.ndarray, rough: np.ndarray, brief_gap: int) -> np.ndarray:
+    """(3, frames, signals): the values in long, in short and in brief gaps.
+
+    A gap in which its signal stood still needs no more than the rough filling, unless it is long.
+    """
+    kinds = np.zeros((3, *missing.shape), dtype=bool)
+    for signal in np.flatnonzero(missing.any(axis=0)):
+        starts, stops, is_gap = find_runs(np.ascontiguousarray(missing[:, signal]))
+        starts, stops = starts[is_gap], stops[is_gap]
+        lengths = stops - starts
+        # A gap over the whole of a short segment counts as long too.
+        is_long = lengths >= min(LONG_GAP_FRAMES, len(missing))
+        moves = ~is_long & ~_is_flat(rough[:, signal], starts, stops)
+        is_brief = lengths <= brief_gap
+        own = np.array([is_long, moves & ~is_brief, moves & is_brief])
+        kinds[:, np.flatnonzero(missing[:, signal]), signal] = own.repeat(lengths, axis=1)
+    return kinds
+
+
+def _is_flat(rough: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """For each gap, whether the signal never moves within `FLAT_FRAMES` of it."""
+    moves = np.flatnonzero(rough[1:] != rough[:-1]) + 1
+    before, after = np.searchsorted(moves, [starts - FLAT_FRAMES, stops + FLAT_FRAMES], "right")
+    return before == after
+
+
+def _by_chunk(
+    work: Callable[[slice], np.ndarray], rough: np.ndarray, gaps: np.ndarray, size: int
+) -> np.ndarray:
+    """`rough`, but with what `work` makes of each chunk that has `gaps`, given its context."""
+
+    def own_rows(chunk: Chunk) -> np.ndarray:
+        return work(chunk.seen)[chunk.inner] if gaps[chunk.own].any() else rough[chunk.own]
+
+    parts = list(chunks(len(rough), size, MARGIN_FRAMES, MARGIN_FRAMES))
+    return np.concatenate(in_threads(own_rows, parts))
+
+
+def _fill_long(regimes: Regimes, rows: np.ndarray, rough: np.ndarray, long: np.ndarray) -> None:
+    """Improve the `long` gaps of `rough`, in place."""
+
+    def guess(seen: slice) -> np.ndarray:
+        lost = np.asarray(long[seen].any(axis=0))
+        guesses = np.full(rough[seen].shape, np.nan)
         if lost.any() and not lost.all():
-            guesses[chunk.own, lost] = regimes.guess(rough[chunk.seen], lost)[chunk.inner]
+            guesses[:, lost] = regimes.guess(rough[seen], lost)
+        return guesses
 
-    def fill_short(chunk: Chunk) -> np.ndarray:
-        if not short[chunk.own].any():
-            return rough[chunk.own]
-        return _with_short_gaps_filled(regimes, rough[chunk.seen], short[chunk.seen])[chunk.inner]
-
-    in_threads(guess_long, parts)
+    # Guesses are wanted beside the gaps too, to be judged by.
+    guesses = _by_chunk(guess, rough, np.ones(len(rough), dtype=bool), CHUNK_FRAMES)
     for signal in np.flatnonzero(long.any(axis=0)):
         anchored = _anchored(rows[:, signal], guesses[:, signal])
         rough[:, signal] = np.where(long[:, signal], anchored, rough[:, signal])
-    return np.concatenate(in_threads(fill_short, parts))
-
-
-def _in_long_gap(missing: np.ndarray) -> np.ndarray:
-    """A gap over the whole of a short segment counts as long too."""
-    starts, stops, is_gap = find_runs(missing)
-    lengths = stops - starts
-    return np.repeat(is_gap & (lengths >= min(LONG_GAP_FRAMES, len(missing))), lengths)
-
-
-def _is_flat(missing: np.ndarray, rough: np.ndarray) -> np.ndarray:
-    """For each frame, whether the signal never moves within `FLAT_FRAMES` of its gap."""
-    starts, stops, _ = find_runs(missing)
-    moves_so_far = np.cumsum(np.diff(rough, prepend=rough[0]) != 0)
-    before = moves_so_far[np.maximum(starts - FLAT_FRAMES, 0)]
-    after = moves_so_far[np.minimum(stops + FLAT_FRAMES, len(rough) - 1)]
-    return np.repeat(before == after, stops - starts)
 
 
 def _anchored(signal: np.ndarray, guess: np.ndarray) -> np.ndarray:

@@ -7,14 +7,8 @@ from functools import cached_property
 import numpy as np
 import scipy  # Its parts load on first use, which labelling never comes to.
 
-# The numbers below are part of the model file format: changing one changes what old models fill.
-# Each regime's covariance gets this much of the overall one, for what its few windows missed.
-SHARED = 0.1
-# Added to every variance, in squared deviations, so that the covariance can be inverted.
-VARIANCE_FLOOR = 1e-3
-# A window counts as 1 / this many independent values, since its values are closely correlated.
-TEMPERATURE = 0.3
 # Log-likelihoods are averaged over this many frames, so that the choice of regime does not flicker.
+# It is part of the model file format: changing it changes what old models fill.
 SETTLING_FRAMES = 15
 
 # These two only save time.
@@ -30,11 +24,11 @@ def windows(rows: np.ndarray, length: int, centres: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Regimes:
-    """A mixture of Gaussians over short windows of all signals, each stored by its PCA.
+    """A mixture over short windows of all signals, with a mean and a covariance for each regime.
 
-    Σ_r = L_rᵀ L_r + diag(noise_r + VARIANCE_FLOOR) + SHARED × overall
+    Σ_r = L_rᵀ L_r + diag(noise_r + floor) + shared × overall
 
-    Field names are part of the model file format.
+    Field names are part of the model file format. The defaults are for files that do not say.
     """
 
     length: int
@@ -43,6 +37,14 @@ class Regimes:
     loadings: np.ndarray  # L: (regimes, components, window)
     noise: np.ndarray  # (regimes, window): the variance that the components leave
     overall: np.ndarray  # (window, window): the covariance of all regimes together
+    shared: float = 0.1
+    floor: float = 1e-3
+    temperature: float = 0.3
+    """A window counts as 1 / this many independent values, since they are closely correlated."""
+    degrees: float | None = None
+    """Each regime is Student's t with these degrees of freedom, or else Gaussian."""
+    brief_gap: int = 0
+    """Gaps of up to this many frames are filled the quick way."""
 
     def weights(self, rows: np.ndarray) -> np.ndarray:
         """Each regime's mean posterior probability over some complete rows."""
@@ -51,17 +53,16 @@ class Regimes:
         log_likelihoods = []
         for mean, (precision, log_determinant) in zip(self.means, self._precisions, strict=True):
             offsets = seen - mean
-            deviance = np.vecdot(offsets @ precision, offsets) + log_determinant
-            log_likelihoods.append(_tempered(deviance, len(mean)))
+            distances = np.vecdot(offsets @ precision, offsets)
+            log_likelihoods.append(self._log_likelihood(distances, log_determinant))
         return scipy.special.softmax(np.array(log_likelihoods, float), axis=0).mean(axis=1)
 
     def covariance(self, weights: np.ndarray) -> np.ndarray:
         """That of the mixture with these weights, without the part that all regimes share."""
-        between = (self.means - weights @ self.means)[:, None]
         used = weights > NEGLIGIBLE_WEIGHT
-        factors = np.hstack([self.loadings[used], between[used]])
-        factors = (np.sqrt(weights)[used, None, None] * factors).reshape(-1, len(self.overall))
-        return factors.T @ factors + np.diag(weights @ self.noise)
+        between = (self.means - weights @ self.means)[used]
+        within = np.tensordot(weights[used], self._products[used], axes=1)
+        return within + (weights[used] * between.T) @ between + np.diag(weights @ self.noise)
 
     def guess(self, rows: np.ndarray, lost: np.ndarray) -> np.ndarray:
         """(frames, lost signals): Σ_r p(r | the other signals) E[lost | the other signals, r]."""
@@ -83,22 +84,28 @@ class Regimes:
             among_lost = precision[np.ix_(lost, lost)]
             moves = -np.linalg.solve(among_lost, gradient[:, lost].T).T
             # The known values' marginal, by the Schur complement of the precision.
-            deviance = np.vecdot(gradient, offsets) + np.vecdot(moves, gradient[:, lost])
-            deviance += log_determinant + np.linalg.slogdet(among_lost).logabsdet
-            yield _tempered(deviance, len(mean)), mean[lost] + moves
+            distances = np.vecdot(gradient, offsets) + np.vecdot(moves, gradient[:, lost])
+            log_determinant += np.linalg.slogdet(among_lost).logabsdet
+            yield self._log_likelihood(distances, log_determinant), mean[lost] + moves
+
+    def _log_likelihood(self, distances: np.ndarray, log_determinant: float) -> np.ndarray:
+        """Up to a constant, and tempered, from squared Mahalanobis distances."""
+        n_values = len(self.overall)
+        if self.degrees is not None:
+            distances = (self.degrees + n_values) * np.log(self.degrees + distances.clip(0))
+        return -(distances + log_determinant) / (2 * self.temperature * n_values)
+
+    @cached_property
+    def _products(self) -> np.ndarray:
+        """L_rᵀ L_r for each regime."""
+        return np.array([x.T @ x for x in self.loadings.astype(np.float64)])
 
     @cached_property
     def _precisions(self) -> list[tuple[np.ndarray, float]]:
         """For each regime, the inverse of Σ_r and the logarithm of its determinant."""
         result = []
-        for loadings, noise in zip(self.loadings.astype(np.float64), self.noise, strict=True):
-            own = loadings.T @ loadings + np.diag(noise + VARIANCE_FLOOR)
-            covariance = own + SHARED * self.overall
+        for product, noise in zip(self._products, self.noise, strict=True):
+            covariance = product + np.diag(noise + self.floor) + self.shared * self.overall
             log_determinant = float(np.linalg.slogdet(covariance).logabsdet)
             result.append((np.linalg.inv(covariance).astype(np.float32), log_determinant))
         return result
-
-
-def _tempered(deviance: np.ndarray, n_values: int) -> np.ndarray:
-    """From -2 log p, up to a constant, to a log-likelihood that does not overstate its case."""
-    return -deviance / (2 * TEMPERATURE * n_values)
