@@ -89,7 +89,6 @@ def test_the_command_puts_the_facts_inside(run):
     classes = ["01A", "running", "walking"]
     assert facts == {"channels": ["x", "y", "z"], "classes": classes, "rate": 50}
     assert "is an input" in run("export m.doae -o m.doae", 2).err
-    assert "Only a classifier" in run(f"export {FIXTURES / 'encoder.doae'} -o e.onnx", 2).err
 
 
 def test_the_default_graph_has_no_loop(default_model, tmp_path):

@@ -1,15 +1,17 @@
 """The commands that fill gaps and find faults."""
 
+import json
 import sys
-from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from doae.cli.app import command
+from doae.cli.false_alarms import FalseAlarms, false_alarm_share
 from doae.cli.model_input import read_for
 from doae.cli.options import (
+    AsJson,
     CsvPath,
     ModelPath,
     NoReport,
@@ -17,14 +19,11 @@ from doae.cli.options import (
     open_frame_model,
     report_path,
 )
-from doae.cli.source import Source
+from doae.cli.source import Source, names
 from doae.cli.workers import Workers
 from doae.files import is_device
 from doae.progress import clear_progress
 from doae.terminal import plain
-
-if TYPE_CHECKING:
-    pass
 
 
 @command("impute model.doae recordings/ -o filled/")
@@ -53,35 +52,44 @@ def score(
     source: Source,
     workers: Workers,
     output: CsvPath = None,
-    false_alarms: Annotated[
-        float | None,
-        Option(metavar="SHARE", help="Of sound frames, how many may raise an alarm; else 0.002."),
-    ] = None,
+    false_alarms: FalseAlarms = None,
     segments: Annotated[
         bool, Option("--segments", help="A row for each episode of alarms, the worst first.")
     ] = False,
+    normal: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The labels that mean no fault; else 0, normal, ok and such."),
+    ] = None,
+    as_json: AsJson = False,
     report: ReportPath = None,
     no_report: NoReport = False,
 ) -> None:
-    """Find faults: file, time, score, alarm and the channel to blame, with a page beside it."""
-    from doae.faults.alarms import FALSE_ALARMS
-    from doae.io.output import write_tables
-    from doae.workflows.episodes import COLUMNS, ranked_episodes
+    """Find faults: file, time, score, alarm and the channel to blame, with a page beside it.
 
-    wanted = not no_report and (report or (output and not is_device(output)))
+    With --labels or --label-column, check the alarms against those known faults.
+    """
+    from doae.io.output import write_tables
+    from doae.workflows.episodes import score_faults
+
+    to_file = bool(output and not is_device(output))
+    wanted = not no_report and (report or to_file)
     page = report_path(report, output, source.inputs(model_path)) if wanted else None
     model = open_frame_model(model_path)
-    share = FALSE_ALARMS if false_alarms is None else false_alarms
     recordings = read_for(model, source, output, model_path)
-    found = model.alarms(recordings, share)
-    episodes = cache(partial(ranked_episodes, found))
-    if segments:
-        write_tables([episodes()[COLUMNS]], output)
-    else:
-        write_tables((part for alarms in found for part in alarms.frames()), output)
+    check_labels = any([source.labels, source.label_column, source.labels_from_folders, normal])
+    share = false_alarm_share(false_alarms)
+    faults = score_faults(model, recordings, share, check_labels, names(normal) or None)
+    if output or not as_json:  # JSON has stdout to itself.
+        frames = (part for alarms in faults.alarms for part in alarms.frames())
+        write_tables([faults.episodes] if segments else frames, output)
     if page:
         from doae.report.alarm_report import write_alarm_report
 
-        write_alarm_report(page, found, episodes(), share)
-        clear_progress()
+        write_alarm_report(faults, page)
+    clear_progress()
+    if as_json:
+        print(json.dumps(faults.as_dict(), indent=2))
+    else:
+        print(plain(str(faults)), file=sys.stdout if to_file else sys.stderr)
+    if page:
         print(plain(f"Wrote {page}."), file=sys.stderr)

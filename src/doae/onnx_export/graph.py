@@ -70,6 +70,11 @@ class Value:
         """How this value is declared as an input or output of a graph."""
         return helper.make_tensor_value_info(self.name, self._code(self.dtype), shape)
 
+    def named(self, name: str) -> "Value":
+        """This value under a name that programs can ask for."""
+        self.graph.nodes.append(helper.make_node("Identity", [self.name], [name]))
+        return Value(self.graph, name, self.dtype)
+
     def cast(self, dtype: Any) -> "Value":
         return self.graph.add("Cast", [self.name], dtype, to=self._code(dtype))
 

@@ -6,24 +6,69 @@ from typing import Any
 
 from doae.errors import DoaeError
 from doae.extras import require
+from doae.faults.alarms import FALSE_ALARMS
 from doae.files import replacing
 from doae.model.model import Model, TableModel
 
+PARTS = ("classifier", "detector", "encoder")
 
-def export(estimator: Any, path: str | PathLike[str]) -> None:
-    """Write a fitted classifier as ONNX: raw float32 (frames, channels) in, probabilities out."""
+
+def export(
+    estimator: Any,
+    path: str | PathLike[str],
+    part: str | None = None,
+    *,
+    false_alarms: float | None = None,
+) -> None:
+    """Write a fitted estimator as ONNX, with raw float32 (frames, channels) as its input.
+
+    `part` is "classifier" for probabilities, "detector" for scores, alarms and blame, or "encoder"
+    for codes. By default it is the classifier if there is one, and else the encoder.
+    `false_alarms` sets the detector's threshold, as in `estimator.alarms`.
+    """
     if not hasattr(estimator, "fitted"):
         raise DoaeError(
-            f"The estimator is of type {type(estimator).__name__}. Give one of doae's classifiers."
+            f"The estimator is of type {type(estimator).__name__}. Give one of doae's estimators."
         )
-    export_model(estimator.fitted(), Path(path))
+    needs_fault_model = part == "detector" and hasattr(estimator, "with_fault_model")
+    model = estimator.with_fault_model() if needs_fault_model else estimator.fitted()
+    export_model(model, Path(path), part, false_alarms)
 
 
-def export_model(model: Model | TableModel, path: Path) -> None:
-    if not model.head:
-        raise DoaeError(f"Only a classifier can be exported, not a {model.kind}. Fit with labels.")
+def export_model(
+    model: Model | TableModel,
+    path: Path,
+    part: str | None = None,
+    false_alarms: float | None = None,
+) -> str:
+    """Gives the name of the part that was written."""
+    if part is None:
+        part = "classifier" if model.head else "encoder"
+    if part not in PARTS:
+        raise DoaeError(f'There is no part "{part}" to export. Choose from {", ".join(PARTS)}.')
+    if false_alarms is not None and part != "detector":
+        raise DoaeError(
+            f"The {part} has no false-alarm rate. Leave it out, or ask for the detector."
+        )
     require("onnx", "onnx", f"{path}: writing it")
-    from doae.onnx_export.classifier import onnx_bytes
-
+    content = _content(model, part, FALSE_ALARMS if false_alarms is None else false_alarms)
     with replacing(path) as scratch:
-        scratch.write_bytes(onnx_bytes(model))
+        scratch.write_bytes(content)
+    return part
+
+
+def _content(model: Model | TableModel, part: str, false_alarms: float) -> bytes:
+    from doae.onnx_export.classifier import onnx_bytes
+    from doae.onnx_export.parts import detector_bytes, encoder_bytes
+
+    if part == "encoder":
+        return encoder_bytes(model)
+    if part == "classifier":
+        if not model.head:
+            raise DoaeError(
+                f"This {model.kind} has no classifier. Fit with labels, or export another part."
+            )
+        return onnx_bytes(model)
+    if isinstance(model, TableModel):
+        raise DoaeError(f"This {model.kind} has no detector. Only a model of recordings has one.")
+    return detector_bytes(model, false_alarms)

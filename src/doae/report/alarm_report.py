@@ -1,15 +1,15 @@
 """The page that `score` writes: each episode, with the signal beside what was expected."""
 
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
+from doae.errors import DoaeError
 from doae.faults.alarms import Alarms
-from doae.faults.detector import POOL_FRAMES
+from doae.faults.episodes import EPISODE_GAP_FRAMES, Episode
 from doae.recordings.recording import Recording
 from doae.report.page import (
     Block,
@@ -23,10 +23,12 @@ from doae.report.page import (
 )
 from doae.report.palette import BLUE, ORANGE
 from doae.report.plots import TEXT, short_name
+from doae.report.record import record_section
 from doae.report.ticks import ticks
 from doae.report.timelines import score_strip, title_of
 from doae.stages.stage import ceil_div
-from doae.workflows.episodes import COLUMNS
+from doae.workflows.alarm_check import AlarmCheck
+from doae.workflows.episodes import Faults
 
 # These keep the page within a few megabytes.
 MAX_LISTED = 200  # Episodes in the table.
@@ -35,55 +37,93 @@ MAX_SIGNALS = 3  # Signals in each picture.
 MAX_POINTS = 600  # Frames on each curve.
 MAX_STRIPS = 100  # Recordings whose scores are drawn.
 # An episode is shown with at least this many of the model's frames on each side.
-CONTEXT_FRAMES = 8 * POOL_FRAMES
+CONTEXT_FRAMES = 120
+# Of a longer episode only the start is drawn, which bounds memory.
+MAX_DRAWN_FRAMES = 2**18
 
 
 @page_style()
-def write_alarm_report(
-    path: Path, found: Sequence[Alarms], episodes: pd.DataFrame, false_alarms: float
-) -> None:
-    """`episodes` is what `ranked_episodes` makes of `found`."""
-    sections = [
-        Section("", _overview(found, episodes, false_alarms)),
-        Section("When?", _strips(found, episodes)),
-    ]
-    worst = episodes.head(MAX_DRAWN).to_dict("records")
-    if worst:
-        pictures = [_picture(found[x["number"]], x, rank) for rank, x in enumerate(worst, 1)]
+def write_alarm_report(faults: Faults, path: str | PathLike[str]) -> None:
+    """Write the page of `doae score`, from what `doae.find_faults` gave."""
+    if not isinstance(faults, Faults):
+        raise DoaeError(f"Give the result of doae.find_faults, not a {type(faults).__name__}.")
+    sections = [Section("", _overview(faults))]
+    if faults.check:
+        sections.append(Section("Were the known faults found?", _known_faults(faults.check)))
+    sections.append(Section("When?", _strips(faults)))
+    rows = faults.episodes.head(MAX_DRAWN).to_dict("records")
+    pictures = []
+    for rank, (row, (number, episode)) in enumerate(zip(rows, faults.ranked, strict=False), 1):
+        caption = f"{rank}. {row['file']}, {row['start']} to {row['end']}: {episode.blame}"
+        pictures.append(_picture(faults.alarms[number], episode, caption))
+    if pictures:
         sections.append(Section("The worst episodes", pictures))
-    write_page(path, f"doae score: {path.stem}", sections)
+    recordings = [alarms.recording for alarms in faults.alarms]
+    sections.append(record_section(faults.model, recordings, _methods(faults)))
+    write_page(Path(path), f"doae score: {Path(path).stem}", sections)
 
 
-def _overview(found: Sequence[Alarms], episodes: pd.DataFrame, false_alarms: float) -> list[Block]:
-    share = np.concatenate([alarms.score > alarms.threshold for alarms in found]).mean()
+def _overview(faults: Faults) -> list[Block]:
     blocks: list[Block] = [
-        Lead(f"Episodes: {len(episodes):,} · {share:.1%} of the frames raise an alarm"),
-        f"The threshold is {found[0].threshold:.1f}, set so that {100 * false_alarms:g}% of the "
-        "held-out training frames would raise one. Severity is the excess over it, times seconds.",
+        Lead(faults.headline()),
+        *faults.chronic_remarks(),
+        f"The threshold is {faults.alarms[0].threshold:.1f}, set so that "
+        f"{100 * faults.false_alarms:g}% of the held-out training frames would raise an alarm. "
+        "Severity is the excess over it, times seconds.",
     ]
-    if len(episodes):
-        table = episodes[COLUMNS].head(MAX_LISTED).rename_axis("rank")
+    if faults.ranked:
+        table = faults.episodes.head(MAX_LISTED).rename_axis("rank")
         blocks.append(Table("The worst first.", table.set_axis(table.index + 1)))
     return blocks
 
 
-def _strips(found: Sequence[Alarms], episodes: pd.DataFrame) -> list[Block]:
+def _known_faults(check: AlarmCheck) -> list[Block]:
+    blocks: list[Block] = [Lead(check.headline()), *check.remarks()]
+    if len(check.faults):
+        table = check.shown_faults().head(MAX_LISTED).rename_axis("fault")
+        caption = f"The missed ones first. The delay is in {check.delay_unit}."
+        blocks.append(Table(caption, table.set_axis(table.index + 1)))
+    return blocks
+
+
+def _methods(faults: Faults) -> str:
+    text = (
+        "Each channel's value, local mean and local activity were compared with their conditional "
+        "mean given the other channels, under a Gaussian model of the training data. A frame "
+        "raised an alarm if any channel's Mahalanobis distance passed a threshold that "
+        f"{100 * faults.false_alarms:g}% of held-out training frames passed. Alarms up to "
+        f"{EPISODE_GAP_FRAMES} frames apart formed an episode."
+    )
+    if faults.check:
+        text += (
+            " A known fault counted as found if an alarm fell within it, and an episode as false "
+            "if it touched none."
+        )
+    return text
+
+
+def _strips(faults: Faults) -> list[Block]:
     """Each recording's scores, those with the worst episodes first."""
     blocks: list[Block] = ["The score, on a logarithmic scale. Above the line, it is an alarm."]
-    order = list(dict.fromkeys([*episodes.number, *range(len(found))]))
+    worst = [entry.number for entry in faults.ranked]
+    order = list(dict.fromkeys([*worst, *range(len(faults.alarms))]))
     for at in order[:MAX_STRIPS]:
-        alarms = found[at]
+        alarms = faults.alarms[at]
         title = title_of(alarms.recording, at)
         blocks.append(score_strip(alarms.recording, alarms.score / alarms.threshold, title))
     return blocks
 
 
-def _picture(alarms: Alarms, episode: dict[Any, Any], rank: int) -> Picture:
-    signals = episode["signals"][:MAX_SIGNALS]
+def _picture(alarms: Alarms, episode: Episode, caption: str) -> Picture:
+    signals = episode.signals[:MAX_SIGNALS]
     figure = new_figure(0.4 + 1.5 * len(signals))  # Inches: the times, then each signal.
     axes = list(figure.subplots(len(signals), sharex=True, squeeze=False)[:, 0])
-    _draw_episode(alarms, episode["first"], episode["stop"], signals, axes)
-    return Picture("{rank}. {file}, {start} to {end}: {blame}".format(rank=rank, **episode), figure)
+    if episode.set_aside:
+        fault_model = alarms.fault_model.without(np.isin(alarms.names, episode.set_aside))
+        alarms = alarms._replace(fault_model=fault_model)
+    stop = min(episode.stop, episode.first + MAX_DRAWN_FRAMES)
+    _draw_episode(alarms, episode.first, stop, signals, axes)
+    return Picture(caption, figure)
 
 
 def _draw_episode(
@@ -91,6 +131,7 @@ def _draw_episode(
 ) -> None:
     recording = alarms.recording
     span = recording.segments[np.searchsorted(recording.boundaries, first, "right")]
+    stop = min(stop, span.stop)  # A chronic channel's episode goes on across gaps.
     context = max(round(alarms.own_frames(CONTEXT_FRAMES)), (stop - first) // 2)
     part = recording.cut(max(first - context, span.start), min(stop + context, span.stop)).loaded()
     [segment] = alarms.intake.segments(part)

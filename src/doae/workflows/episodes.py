@@ -1,25 +1,165 @@
-"""The episodes of alarm in many recordings, the worst first."""
+"""What the alarms of many recordings come to: time in alarm, episodes and chronic channels."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from doae.faults.alarms import Alarms
+from doae.faults.episodes import CHRONIC_SHARE, Episode, find_episodes
+from doae.model.model import Model
+from doae.recordings.recording import Recording
+from doae.workflows.alarm_check import AlarmCheck, check_alarms, percent
 from doae.workflows.tables import interval_columns
 
 COLUMNS = ["file", "start", "end", "score", "severity", "blame"]
 
 
+class Ranked(NamedTuple):
+    number: int
+    """The recording's position among those scored."""
+    episode: Episode
+
+
+@dataclass(frozen=True)
+class Faults:
+    """What `doae score` finds. `doae.find_faults` makes one, and `print` gives its summary.
+
+    Attributes
+    ----------
+    share_in_alarm : float
+        Of the recorded time, from 0 to 1.
+    episodes : DataFrame
+        The worst first: file, start, end, score, severity and blame.
+    chronic : dict
+        For each channel that deviates nearly all the time, the recordings in which it does.
+    check : AlarmCheck or None
+        How the alarms agree with known faults, if labels were to be checked.
+    """
+
+    model: Model = field(repr=False)
+    false_alarms: float
+    alarms: Sequence[Alarms] = field(repr=False)
+    by_recording: Sequence[Sequence[Episode]] = field(repr=False)
+    check: AlarmCheck | None
+
+    @property
+    def share_in_alarm(self) -> float:
+        in_alarm = sum(alarms.raised.sum() * alarms.recording.period for alarms in self.alarms)
+        return float(in_alarm / sum(_seconds(alarms.recording) for alarms in self.alarms))
+
+    @cached_property
+    def chronic(self) -> dict[str, list[str]]:
+        return {
+            blame: [self._recording(entry).name or "" for entry in entries]
+            for blame, entries in self._chronic_episodes.items()
+        }
+
+    @cached_property
+    def episodes(self) -> pd.DataFrame:
+        return _table(self.alarms, self.ranked)
+
+    @cached_property
+    def ranked(self) -> list[Ranked]:
+        """The worst first. A channel that is chronic in nearly all the data has only one."""
+        ranked = [entry for entry in self._all_episodes if not entry.episode.is_chronic]
+        total = sum(_seconds(alarms.recording) for alarms in self.alarms)
+        for entries in self._chronic_episodes.values():
+            if sum(_seconds(self._recording(entry)) for entry in entries) >= CHRONIC_SHARE * total:
+                ranked.append(max(entries, key=_severity))
+            else:
+                ranked += entries
+        return sorted(ranked, key=_severity, reverse=True)
+
+    def headline(self) -> str:
+        return (
+            f"In alarm: {percent(self.share_in_alarm)} of the time. Episodes: {len(self.ranked):,}."
+        )
+
+    def chronic_remarks(self) -> list[str]:
+        remarks = []
+        for blame, files in self.chronic.items():
+            where = files[0]
+            if len(files) > 1:
+                where = f"{len(files)} of the {len(self.alarms)} recordings"
+            remarks.append(
+                f'"{blame}" deviates nearly all the time in {where}, so the other episodes there '
+                "were found without it. Check that sensor, or fit again on recent data."
+            )
+        return remarks
+
+    def as_dict(self) -> dict[str, Any]:
+        """The summary, as `doae score --json` prints it."""
+        summary = {
+            "share_in_alarm": self.share_in_alarm,
+            "episodes": len(self.ranked),
+            "chronic": self.chronic,
+            "threshold": self.alarms[0].threshold,
+        }
+        return summary | self.check.as_dict() if self.check else summary
+
+    def __str__(self) -> str:
+        lines = [self.headline(), *self.chronic_remarks()]
+        if self.check:
+            lines.append(str(self.check))
+        return "\n".join(lines)
+
+    @property
+    def _all_episodes(self) -> list[Ranked]:
+        return [Ranked(number, x) for number, own in enumerate(self.by_recording) for x in own]
+
+    @cached_property
+    def _chronic_episodes(self) -> dict[str, list[Ranked]]:
+        by_blame = defaultdict(list)
+        for entry in self._all_episodes:
+            if entry.episode.is_chronic:
+                by_blame[entry.episode.blame].append(entry)
+        return by_blame
+
+    def _recording(self, entry: Ranked) -> Recording:
+        return self.alarms[entry.number].recording
+
+
+def score_faults(
+    model: Model,
+    recordings: Sequence[Recording],
+    false_alarms: float,
+    check_labels: bool = False,
+    normal: Sequence[Any] | None = None,
+) -> Faults:
+    """`normal` lists the labels that are no fault."""
+    alarms = model.alarms(recordings, false_alarms)
+    episodes = [find_episodes(own) for own in alarms]
+    check = check_alarms(alarms, episodes, normal) if check_labels else None
+    return Faults(model, false_alarms, alarms, episodes, check)
+
+
 def ranked_episodes(found: Sequence[Alarms]) -> pd.DataFrame:
-    """`COLUMNS`, then each episode's position in `found`, its frames and its signals."""
-    tables = []
-    for number, alarms in enumerate(found):
-        table = alarms.episodes()
-        ends = (table[name].to_numpy(dtype=int) for name in ("first", "stop"))
-        blame = [" + ".join(dict.fromkeys(alarms.names[signals])) for signals in table.signals]
-        times = interval_columns(alarms.recording, *ends)
-        tables.append(table.assign(**times, blame=blame, number=number))
-    table = pd.concat(tables).sort_values("severity", ascending=False, ignore_index=True)
-    table[["score", "severity"]] = table[["score", "severity"]].astype(np.float64).round(3)
-    return table[[*COLUMNS, "number", "first", "stop", "signals"]]
+    ranked = [Ranked(at, x) for at, alarms in enumerate(found) for x in find_episodes(alarms)]
+    return _table(found, sorted(ranked, key=_severity, reverse=True))
+
+
+def _table(found: Sequence[Alarms], ranked: Sequence[Ranked]) -> pd.DataFrame:
+    rows = [
+        (number, x.first, x.stop, round(x.score, 3), round(x.severity, 3), x.blame)
+        for number, x in ranked
+    ]
+    table = pd.DataFrame(rows, columns=["number", "first", "stop", "score", "severity", "blame"])
+    parts = []
+    for _, own in table.groupby("number"):
+        recording = found[own.number.iloc[0]].recording
+        times = interval_columns(recording, own["first"].to_numpy(), own["stop"].to_numpy())
+        parts.append(own.assign(**times))
+    return pd.concat(parts).sort_index()[COLUMNS] if parts else pd.DataFrame(columns=COLUMNS)
+
+
+def _severity(entry: Ranked) -> float:
+    return entry.episode.severity
+
+
+def _seconds(recording: Recording) -> float:
+    """Recorded time, without any gaps."""
+    return len(recording) * recording.period

@@ -1,4 +1,4 @@
-"""From arriving frames to the tables of their labels."""
+"""From arriving frames to the tables of their labels or alarms."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -10,10 +10,10 @@ from doae.io.live.reader import Frames
 from doae.io.text.writer import Columns
 from doae.model.model import Model
 from doae.model.scale_check import check_scale
-from doae.model.stream import Labelled, Stream
 from doae.recordings.clock import stamps
 from doae.recordings.recording import Recording
-from doae.workflows.tables import Labeller
+from doae.workflows.alarm_stream import AlarmStream
+from doae.workflows.label_stream import LabelStream
 
 # Units and rate are checked once: on this many of the first frames, or on all if there are fewer.
 CHECKED_FRAMES = 4096
@@ -22,19 +22,18 @@ log = logging.getLogger("doae")
 
 
 def stream_tables(
-    model: Model, labeller: Labeller, frames: Iterable[Frames], rate: float | None
+    model: Model, stream: LabelStream | AlarmStream, frames: Iterable[Frames]
 ) -> Iterator[Columns]:
     if model.intake.max_gap is not None:
         log.warning("The model learned from logs on change, but in a stream each line is a frame.")
-    stream = Stream(model, rate=rate)
     clock = None
     opening = []
     first_times = np.empty(0)
 
-    def table(due: Labelled) -> Columns:
+    def table(due: dict[str, np.ndarray]) -> Columns:
         # With the first times beside them, dates keep one number of decimals.
-        times = stamps(clock, np.append(first_times, due.times))[len(first_times) :]
-        return {"time": times} | labeller.row_columns(due.probabilities)
+        times = stamps(clock, np.append(first_times, due["time"]))[len(first_times) :]
+        return due | {"time": times}
 
     def check_opening() -> None:
         check_scale(model, [Recording(opening, model.intake.channels, stream.rate, name=SOURCE)])
@@ -50,7 +49,7 @@ def stream_tables(
             opening += values[: CHECKED_FRAMES - len(opening)].tolist()
             if len(opening) == CHECKED_FRAMES:
                 check_opening()
-        if len(due.times):
+        if len(due["time"]):
             yield table(due)
     if 0 < len(opening) < CHECKED_FRAMES:
         check_opening()

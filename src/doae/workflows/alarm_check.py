@@ -1,0 +1,227 @@
+"""Alarms against known faults: found, missed, false, and how late."""
+
+import json
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from doae.errors import DoaeError
+from doae.faults.alarms import Alarms
+from doae.faults.episodes import Episode
+from doae.recordings.labels import find_classes
+from doae.recordings.recording import Recording
+from doae.recordings.runs import Runs
+from doae.workflows.tables import interval_columns
+
+# What logs and data sets call the time in which nothing is wrong.
+NORMAL_LABELS = {"0", "false", "no", "none", "normal", "ok", "good", "healthy", "nominal"}
+FAULT_COLUMNS = ["file", "start", "end", "label", "found", "delay", "blame"]
+# The summary lists no more faults than fit on a screen.
+MAX_PRINTED = 20
+
+log = logging.getLogger("doae")
+
+
+@dataclass(frozen=True)
+class AlarmCheck:
+    """How alarms agree with known faults, each of which is a run of one label."""
+
+    faults: pd.DataFrame
+    """A row for each: file, start, end, label, found, delay and the blame of its first alarm.
+
+    `delay` is in seconds from the fault's start, or in frames if the recording has no rate.
+    """
+    false: int
+    """The episodes that touch no known fault."""
+    recall: float
+    """The share of the faults' time that is in alarm."""
+    false_alarm_rate: float
+    """The share of the other time that is in alarm."""
+    f1: float
+    always_on_f1: float
+    """The F1 of an alarm that never stops."""
+    delay_unit: str
+
+    @property
+    def found(self) -> int:
+        return int(self.faults.found.sum())
+
+    @property
+    def missed(self) -> int:
+        return len(self.faults) - self.found
+
+    @property
+    def median_delay(self) -> float:
+        """Over the faults that were found."""
+        return float(self.faults.delay[self.faults.found].median())
+
+    def headline(self) -> str:
+        return (
+            f"Known faults: {len(self.faults):,}. Found: {self.found:,}. Missed: {self.missed:,}. "
+            f"False episodes: {self.false:,}."
+        )
+
+    def remarks(self) -> list[str]:
+        remarks = []
+        if self.found:
+            remarks.append(
+                f"The first alarm came a median of {self.median_delay:g} {self.delay_unit} late, "
+                f"and at most {self.faults.delay.max():g} {self.delay_unit}."
+            )
+        if len(self.faults) and not np.isnan(self.false_alarm_rate):
+            remarks.append(
+                f"In alarm: {percent(self.recall)} of the faults' time, and "
+                f"{percent(self.false_alarm_rate)} of the rest. F1 is {self.f1:.2f}, where an "
+                f"alarm that is always on has {self.always_on_f1:.2f}."
+            )
+        return remarks
+
+    def as_dict(self) -> dict[str, Any]:
+        """With None for what is undefined, as JSON has no NaN."""
+        names = ["median_delay", "recall", "false_alarm_rate", "f1", "always_on_f1"]
+        figures = {name: getattr(self, name) for name in names}
+        return {
+            "found": self.found,
+            "missed": self.missed,
+            "false": self.false,
+            **{name: None if np.isnan(value) else value for name, value in figures.items()},
+            "faults": json.loads(self.faults.to_json(orient="records")),
+        }
+
+    def shown_faults(self) -> pd.DataFrame:
+        """For reading: the missed ones first."""
+        table = self.faults.sort_values("found", kind="stable")
+        return table.assign(found=np.where(table.found, "found", "missed"))
+
+    def __str__(self) -> str:
+        lines = [self.headline(), *self.remarks()]
+        if len(self.faults):
+            lines.append(self.shown_faults().head(MAX_PRINTED).to_string(index=False, na_rep=""))
+        if len(self.faults) > MAX_PRINTED:
+            lines.append(f"And {len(self.faults) - MAX_PRINTED:,} more.")
+        return "\n".join(lines)
+
+
+def percent(share: float) -> str:
+    """
+    >>> percent(0.1234), percent(0.0002), percent(0)
+    ('12.3%', 'under 0.1%', '0.0%')
+    """
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
+
+
+def check_alarms(
+    found: Sequence[Alarms], episodes: Sequence[Sequence[Episode]], normal: Sequence[Any] | None
+) -> AlarmCheck:
+    """Every labelled run is a fault, unless its label is among `normal`."""
+    recordings = [alarms.recording for alarms in found]
+    fault_labels = _fault_labels(recordings, normal)
+    tables = []
+    n_false = 0
+    seconds = np.zeros((2, 2))  # By whether there is a fault, and whether there is an alarm.
+    for alarms, own in zip(found, episodes, strict=True):
+        recording = alarms.recording
+        faults = _fault_runs(recording, fault_labels)
+        first_alarms = np.array([_first_alarms(episode, faults) for episode in own])
+        first_alarms = first_alarms.reshape(len(own), len(faults.starts))
+        n_false += int(np.isinf(first_alarms).all(axis=1).sum())
+        if len(faults.starts):
+            tables.append(_fault_table(recording, faults, own, first_alarms))
+        seconds += _frame_counts(alarms.raised, faults) * recording.period
+    (quiet, false), (missed, hit) = seconds
+    faulty = hit + missed
+    if faulty and not quiet + false:
+        log.warning("Every frame is labelled as a fault. Name any label that is not with --normal.")
+    return AlarmCheck(
+        faults=pd.concat(tables, ignore_index=True) if tables else _no_faults(),
+        false=n_false,
+        recall=_ratio(hit, faulty),
+        false_alarm_rate=_ratio(false, false + quiet),
+        f1=_ratio(2 * hit, faulty + hit + false),
+        always_on_f1=_ratio(2 * faulty, faulty + seconds.sum()),
+        delay_unit="s" if all(recording.rate for recording in recordings) else "frames",
+    )
+
+
+def _fault_labels(recordings: Sequence[Recording], normal: Sequence[Any] | None) -> set[Any]:
+    labels = find_classes(recordings).tolist()
+    if not labels:
+        raise DoaeError(
+            "No frame has a label to check the alarms against. List the known faults in a file "
+            "with file,start,end,label, or name a column that marks them."
+        )
+    keys = set(map(_key, labels))
+    for name in normal or ():
+        if _key(name) not in keys:
+            raise DoaeError(
+                f'There is no label "{name}" to count as normal. '
+                f"Choose from {', '.join(map(str, labels))}."
+            )
+    normal_keys = NORMAL_LABELS if normal is None else set(map(_key, normal))
+    return {label for label in labels if _key(label) not in normal_keys}
+
+
+def _key(label: Any) -> str:
+    """
+    >>> _key("OK"), _key(0.0), _key(False)
+    ('ok', '0', 'false')
+    """
+    return str(label).casefold().removesuffix(".0")
+
+
+def _fault_runs(recording: Recording, fault_labels: Collection[Any]) -> Runs:
+    runs = recording.runs.merged()
+    is_fault = np.array([label in fault_labels for label in runs.values])
+    return Runs(*(column[is_fault] for column in runs))
+
+
+def _first_alarms(episode: Episode, faults: Runs) -> np.ndarray:
+    """For each fault, the episode's first frame of alarm within it, or infinity."""
+    following = np.searchsorted(episode.stops, faults.starts, "right")
+    first = np.maximum(np.append(episode.starts, np.inf)[following], faults.starts)
+    is_within = first < faults.stops
+    if episode.is_chronic:  # It touches every fault, but finds only one that is as lasting.
+        is_within &= 2 * faults.lengths >= episode.stop - episode.first
+    return np.where(is_within, first, np.inf)
+
+
+def _fault_table(
+    recording: Recording, faults: Runs, episodes: Sequence[Episode], first_alarms: np.ndarray
+) -> pd.DataFrame:
+    """`first_alarms` is (episodes, faults)."""
+    first = first_alarms.min(axis=0, initial=np.inf)
+    is_found = np.isfinite(first)
+    frames = np.where(is_found, first, faults.starts).astype(int)
+    delay = (recording.times_at(frames) - recording.times_at(faults.starts)).round(6)
+    blame = [
+        episodes[own.argmin()].blame if found else ""
+        for own, found in zip(first_alarms.T, is_found, strict=True)
+    ]
+    columns = {
+        "label": faults.values,
+        "found": is_found,
+        "delay": np.where(is_found, delay, np.nan),
+        "blame": blame,
+    }
+    return pd.DataFrame(interval_columns(recording, faults.starts, faults.stops) | columns)
+
+
+def _no_faults() -> pd.DataFrame:
+    return pd.DataFrame(columns=FAULT_COLUMNS).astype({"found": bool, "delay": float})
+
+
+def _frame_counts(raised: np.ndarray, faults: Runs) -> np.ndarray:
+    """[[quiet, false], [missed, hit]]."""
+    spans = zip(faults.starts, faults.stops, strict=True)
+    hit = sum(np.count_nonzero(raised[start:stop]) for start, stop in spans)
+    false = np.count_nonzero(raised) - hit
+    faulty = faults.lengths.sum()
+    return np.array([[len(raised) - faulty - false, false], [faulty - hit, hit]])
+
+
+def _ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else np.nan

@@ -1,0 +1,15 @@
+"""Recordings for a table that holds several."""
+
+from typing import Any
+
+from doae.io.objects import as_recordings
+from doae.model.model import Model
+from doae.recordings.recording import Recording
+
+
+def named_recordings(X: Any, model: Model, y: Any = None) -> list[Recording]:
+    """In one table, only their names tell recordings apart."""
+    return [
+        recording if recording.name else recording.replace(name=f"Recording {number}")
+        for number, recording in enumerate(as_recordings(X, y, model.intake.channels))
+    ]
