@@ -67,6 +67,14 @@ def test_the_floor_holds_across_windows(predict, monkeypatch, table):
     pd.testing.assert_frame_equal(predict(f"new --min-bout 2s {table}"), whole, atol=2e-4)
 
 
+def test_the_command_stream_has_the_same_floor(predict, run, tmp_path, monkeypatch):
+    with (tmp_path / "new/r7.csv").open() as lines:
+        monkeypatch.setattr("sys.stdin", lines)
+        live = pd.read_csv(io.StringIO(run("stream m.doae --min-bout 2s").out))
+    frames = predict("new --min-bout 2s").drop(columns="file")
+    pd.testing.assert_frame_equal(live, frames, atol=2e-4)
+
+
 @pytest.mark.parametrize("has_times", [True, False])
 def test_a_stream_in_python_has_the_same_floor(quick, restless, has_times):
     recording = restless if has_times else doae.Recording(restless.values, restless.channels)
