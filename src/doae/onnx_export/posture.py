@@ -48,7 +48,9 @@ def _heading(stage: Posture, own: Value, middle: Value, weights: Value) -> tuple
 def _size(stage: Posture, own: Value) -> Value:
     lengths = _length(own.take(stage.links[0], axis=1) - own.take(stage.links[1], axis=1))
     usual = _seen(lengths) * stage.lengths[:, None]
-    totals = _known(lengths).joined(usual, axis=0).sum(1).cast(np.float64)
+    by_links = _known(lengths).joined(usual, axis=0).sum(1)
+    by_spread = _spread(own).joined(_spread(own * 0 + stage.template[..., None]), axis=0)
+    totals = by_links.where(usual.sum(1) * -1 < 0, by_spread).cast(np.float64)
     totals = totals.op("CumSum", own.graph.int64(2))
     zeros = own.graph.constant(np.zeros((2, 1, stage.memory)), np.float64)
     recent = totals - zeros.joined(totals, axis=2).cut(0, -stage.memory, axis=2)
@@ -70,7 +72,7 @@ def _surroundings(stage: Posture, points: Value) -> list[Value]:
 
 
 def _target(members: Value, ends: Value, n_ends: int) -> Value:
-    place = _known(members).sum(1) / _seen(members).sum(1)
+    place = _mean(members)
     contacts = []
     for end in range(n_ends):
         nearness = _known(_nearness(members - ends.take([end], axis=1)))
@@ -83,6 +85,14 @@ def _weights(stage: Posture, own: Value) -> Value:
     """Those of the points that are seen sum to 1."""
     weights = _seen(own) * stage.weights[:, None]
     return weights / weights.sum(1)
+
+
+def _spread(points: Value) -> Value:
+    return _known(_length(points - _mean(points))).sum(1)
+
+
+def _mean(points: Value) -> Value:
+    return _known(points).sum(1) / _seen(points).sum(1)
 
 
 def _seen(points: Value) -> Value:

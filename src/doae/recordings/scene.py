@@ -19,7 +19,7 @@ from doae.recordings.points import (
     sampled_positions,
 )
 from doae.recordings.recording import Recording
-from doae.recordings.skeletons import MIN_POINTS, Distances, find_groups, find_links
+from doae.recordings.skeletons import LEFT, MIN_POINTS, RIGHT, Distances, find_groups, find_links
 from doae.recordings.vertical import find_up
 
 # Points are judged on this many recordings, and this many frames of each.
@@ -28,6 +28,11 @@ MAX_FRAMES = 512
 # Every pair of points is measured, so many points get fewer frames: this many distances in all.
 MAX_DISTANCES = 2**19
 MIN_FRAMES = 32
+# Where a table's names put the animal: "adult nose", "mouse_1_nose" and "nose_1".
+ANIMAL_AND_PART = (
+    re.compile(r"(?P<animal>[^ _.:]+(?:[ _.:]\d+)?)[ _.:](?P<part>\D.*)"),
+    re.compile(r"(?P<part>\D+)[ _.:](?P<animal>\d+)"),
+)
 
 
 class Body(NamedTuple):
@@ -139,6 +144,8 @@ def _checked(points: list[Point], recording: Recording) -> list[Point]:
 
 def _animals(recording: Recording, points: Sequence[Point]) -> list[list[int]]:
     """Positions in `points`: those of each animal that the file tells apart, and then the rest."""
+    if not recording.motion.tracks:
+        return _named_animals(points)
     animal_of = {
         channel: number
         for number, animal in enumerate(recording.motion.tracks)
@@ -148,6 +155,22 @@ def _animals(recording: Recording, points: Sequence[Point]) -> list[list[int]]:
     for at, point in enumerate(points):
         groups.setdefault(animal_of.get(point.channels[0]), []).append(at)
     return list(groups.values())
+
+
+def _named_animals(points: Sequence[Point]) -> list[list[int]]:
+    """Names show several animals if each has the same parts, as in "m1 nose" and "m2 nose"."""
+    for pattern in ANIMAL_AND_PART:
+        parts: dict[str, dict[str, int]] = {}
+        for at, point in enumerate(points):
+            match = pattern.fullmatch(point.name)
+            animal, part = match.group("animal", "part") if match else ("", point.name)
+            parts.setdefault(animal, {})[part] = at
+        first, *others = parts.values()
+        are_alike = len(first) >= MIN_POINTS and all(x.keys() == first.keys() for x in others)
+        are_sides = any(side.search(animal) for animal in parts for side in (LEFT, RIGHT))
+        if others and are_alike and not are_sides:
+            return [list(own.values()) for own in parts.values()]
+    return [list(range(len(points)))]
 
 
 def _have_length(distances: Distances, group: list[int], links: list[tuple[int, int]]) -> bool:

@@ -26,7 +26,7 @@ STEP_SHARE = 1 / 32
 # A point stays near another if it does so in this share of the frames.
 MOSTLY = 0.9
 # In choosing links, a bone that is long but steady must beat a pair that is only often near.
-SLACK_COST = 4
+SLACK_COST = 12
 # The two knees are nearer each other than either is to its hip, yet no bone joins them.
 ACROSS_COST = 3
 LEFT = re.compile(r"(?i:left|(?<![a-z])l(?![a-z]))|^L(?=[A-Z])|L\d*$")
@@ -92,9 +92,14 @@ def find_groups(distances: Distances) -> list[list[int]]:
     A body starts as points that firm links join. It then takes in whatever stays within its own
     length of it, such as a tail's tip, or a foot that never moves.
     """
+    if len(distances.usual) < MIN_POINTS:
+        return []
     is_firm = distances.slack < FIRM_SLACK * distances.usual
     is_firm &= distances.agreement > FIRM_AGREEMENT
     is_firm &= distances.like_gravity == 0
+    # Two animals that are far apart may keep pace by chance, but not to within a bone's length.
+    bones = np.sort(distances.usual, axis=1)[:, MIN_POINTS - 1]
+    is_firm &= distances.slack < np.fmax.outer(bones, bones)
     cores = [group for group in _connected(is_firm) if len(group) >= MIN_POINTS]
     seeds = {point for core in cores for point in core}
     while True:

@@ -107,7 +107,7 @@ class Posture:
         return Placement(middle, totals[1:] / totals[0], cos, sin, self._size(own))
 
     def usual_size(self, own: np.ndarray) -> float:
-        """The median over frames in any order, in the input's units; NaN if no link is seen."""
+        """The median over frames in any order, in the input's units; NaN if it is never seen."""
         with np.errstate(invalid="ignore", divide="ignore"):
             sizes = replace(self, memory=1)._size(own)
         return float(observed_quantiles(sizes, [0.5])[0])
@@ -131,6 +131,11 @@ class Posture:
         lengths = _length(own[:, self.links[0]] - own[:, self.links[1]])
         found = _known(lengths).sum(axis=0)
         usual = self.lengths.astype(own.dtype) @ (~np.isnan(lengths)).astype(own.dtype)
+        # Where no link is seen, the points that are seen are compared with the template's.
+        is_unlinked = usual == 0
+        seen = own[..., is_unlinked]
+        found[is_unlinked] = _spread(seen)
+        usual[is_unlinked] = _spread(self.template[..., None] + 0 * seen)
         totals = np.cumsum([found, usual], axis=1, dtype=np.float64)
         totals[:, self.memory :] -= totals[:, : -self.memory].copy()
         size = (totals[0] / totals[1]).astype(own.dtype)
@@ -161,10 +166,19 @@ class Posture:
 
 def _target(members: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Its nearness to the body's centre and to each of the body's ends, and then its direction."""
-    is_seen = ~np.isnan(members[0])
-    place = _known(members).sum(axis=1) / is_seen.sum(axis=0, dtype=members.dtype)
+    place = _mean(members)
     contacts = np.fmax.reduce(_nearness(members[:, :, None] - ends[:, None]), axis=0)
     return np.vstack([_nearness(place), contacts, place / (_length(place) + TOUCHING)])
+
+
+def _spread(points: np.ndarray) -> np.ndarray:
+    """The sum of the distances of the points that are seen from their mean."""
+    return _known(_length(points - _mean(points)[:, None])).sum(axis=0)
+
+
+def _mean(points: np.ndarray) -> np.ndarray:
+    """Of those that are seen."""
+    return _known(points).sum(axis=1) / np.sum(~np.isnan(points[0]), axis=0, dtype=points.dtype)
 
 
 def _nearness(vectors: np.ndarray) -> np.ndarray:

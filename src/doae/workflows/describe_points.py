@@ -8,6 +8,7 @@ from doae.recordings.odd_files import listed
 from doae.recordings.points import Point
 from doae.recordings.recording import Recording
 from doae.recordings.scene import Scene, find_scene
+from doae.recordings.triads import named_triads
 
 
 def point_remarks(recordings: Sequence[Recording], options: BodyOptions) -> list[str]:
@@ -26,10 +27,11 @@ def _lines(scene: Scene, options: BodyOptions) -> list[str]:
     if scene.bodies:
         lines.append(_view(scene, options))
         lines.append("A body is learned in its own frame and size. --points none keeps it raw.")
-    if scene.doubtful:
+    doubtful = [point for point in scene.doubtful if not named_triads(point.channels)]
+    if doubtful:
         lines.append(
             f"Named like points, but left raw, since they do not keep their distances like a "
-            f"body: {_names(scene.doubtful)}. --points all prepares them."
+            f"body: {_names(doubtful)}. --points all prepares them."
         )
     return lines
 
