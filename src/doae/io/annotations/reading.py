@@ -17,6 +17,7 @@ from doae.io.annotations.intervals import from_edges, has_edges
 from doae.io.annotations.layout import annotation_table
 from doae.io.annotations.spans import is_in_seconds, read_spans
 from doae.io.annotations.table import AnnotationTable, as_floats, tab_rows
+from doae.io.annotations.writing import PREDICTED
 from doae.io.formats.edf import EDF_SUFFIXES, read_annotations
 from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, sheet_texts
 from doae.io.options import Options
@@ -28,7 +29,7 @@ from doae.recordings.marks import ORIGINS, as_answer
 from doae.recordings.names import plain_cell, plain_name, tidy_name, unescape
 
 # What the name of a recording's annotations may add to its own, at either end.
-WORDS = "(labels?|annotations?|events?|hypnogram|scoring|stages|predicted)"
+WORDS = "(labels?|annotations?|events?|hypnogram|scoring|stages)"
 ADDITION = re.compile(rf"[-_. ]*{WORDS}$|^{WORDS}[-_. ]+", re.I)
 # A last line of two numbers and a label, with only spaces between.
 SPACED = re.compile(r"(?m)^[\d.]+ +[\d.]+ +\S[^,;\t]*\Z")
@@ -44,8 +45,7 @@ class Annotations(NamedTuple):
 
 
 def read_entries(path: Path, options: Options) -> Annotations:
-    names = (path.stem, ADDITION.sub("", path.stem))
-    hints = (*(f"{path.parent.name}/{name}" for name in names), *names)
+    hints = _hints(path)
     if path.suffix.lower() in EDF_SUFFIXES:
         return Annotations(_edf_entries(path, hints), [], set())
     found = Annotations([], [], set())
@@ -71,6 +71,16 @@ def event_entries(source: Source, events: Sequence[Event]) -> list[Entry]:
         Entry(source, number, tidy_name(text), {TimeBase.RECORDING: (start, end)})
         for number, (start, end, text) in enumerate(events, 1)
     ]
+
+
+def _hints(path: Path) -> tuple[str, ...]:
+    """What its recording may be called, with the most folders first."""
+    names = dict.fromkeys(
+        [path.stem, path.stem.removesuffix(PREDICTED), ADDITION.sub("", path.stem)]
+    )
+    folders = path.parent.parts
+    tails = [folders[at:] for at in range(len(folders) + 1)]
+    return tuple("/".join([*tail, name]) for tail in tails for name in names)
 
 
 def _tables(path: Path, options: Options) -> list[AnnotationTable]:
