@@ -1,24 +1,15 @@
 """The command that says what to label next."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from doae.cli.app import command
 from doae.cli.model_input import read_for
-from doae.cli.options import (
-    AsJson,
-    CsvPath,
-    ModelPath,
-    Seed,
-    open_frame_model,
-)
+from doae.cli.options import AsJson, CsvPath, ModelPath, Seed, open_frame_model
 from doae.cli.source import Source
 from doae.cli.workers import Workers
-
-if TYPE_CHECKING:
-    pass
 
 log = logging.getLogger("doae")
 
@@ -33,18 +24,20 @@ def suggest(
     seconds: Annotated[
         float | None, Option(help="The length of each; by default the model's time scale.")
     ] = None,
+    random: Annotated[
+        bool, Option("--random", help="Draw them by chance, which makes them a fair test.")
+    ] = False,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
     """Pick the stretches most worth labelling next, as rows for labels.csv."""
     from doae.cli import printing
     from doae.io.output import write_tables
-    from doae.workflows.suggest import pick_stretches, sample_stretches
+    from doae.workflows.suggest import suggested_rows
 
     model = open_frame_model(model_path)
     recordings = read_for(model, source, output, model_path)
-    stretches = sample_stretches(model, recordings, seconds, seed)
-    table = pick_stretches(model, stretches, count)
+    table = suggested_rows(model, recordings, count, seconds, random, seed)
     if len(table) < count:
         log.warning("Only %d unlabelled stretches of that length are left.", len(table))
     if output or not as_json:

@@ -40,21 +40,30 @@ def excerpts(recordings: Sequence[Recording], seed: int | None) -> dict[int, Rec
 
     The stretches of one recording keep their times, and have boundaries between them.
     """
+    found = defaultdict(list)
+    for place, part in sampled_parts(recordings, seed).items():
+        found[place.number].append(part)
+    # Each recording's parts are let go as soon as they are joined.
+    return {number: _joined(found.pop(number)) for number in list(found)}
+
+
+def sampled_parts(
+    recordings: Sequence[Recording], seed: int | None, max_frames: int | None = None
+) -> dict[Place, Recording]:
+    """Those stretches, in order and apart from each other. `max_frames` may lower the limit."""
     widest = max(len(recording.channels) for recording in recordings)
     budget = min(max(MAX_VALUES // widest, MIN_FRAMES), MAX_FRAMES)
-    chosen = list(enumerate(recordings))
+    budget = min(budget, max_frames or budget)
     if sum(map(len, recordings)) > budget:
         places = _places(recordings, budget, np.random.default_rng(seed))
-        chosen = [(number, recordings[number].cut(start, stop)) for number, start, stop in places]
-    numbers, parts = zip(*chosen, strict=True)
+        parts = [recordings[number].cut(start, stop) for number, start, stop in places]
+    else:
+        places = [Place(number, 0, len(recording)) for number, recording in enumerate(recordings)]
+        parts = recordings
     if not all(part.in_memory for part in parts):
         tasks = batches(parts, [len(part) for part in parts], budget // N_TASKS)
         parts = chain.from_iterable(on_workers(_copies, tasks, "Reading what to learn from"))
-    found = defaultdict(list)
-    for number, part in zip(numbers, parts, strict=True):
-        found[number].append(part)
-    # Each recording's parts are let go as soon as they are joined.
-    return {number: _joined(found.pop(number)) for number in list(found)}
+    return dict(zip(places, parts, strict=True))
 
 
 def _places(recordings: Sequence[Recording], budget: int, rng: np.random.Generator) -> list[Place]:

@@ -1,31 +1,83 @@
-"""Choosing what to label next, from features that are computed once."""
+"""Choosing what to label next: stretches that stand for much time that no label resembles.
+
+A sample of cells, the targets, stands for all the time. Each pick most raises
+
+    sum over targets t of  weight(t) × likeness of t to the nearest cell that has an answer,
+
+which is greedy facility location. A target weighs more where a classifier is in doubt, and less
+where it looks like "(none)". States with no answer yet go first.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from doae.model.model import Model
-from doae.recordings.labels import labels_and_answers
-from doae.recordings.marks import RANDOM, SUGGESTED
+from doae.recordings.chunks import chunks
+from doae.recordings.marks import SUGGESTED
 from doae.recordings.recording import Recording
+from doae.recordings.runs import Runs
 from doae.seeds import make_rng
-from doae.workflows.suggest import _cover, frames_of, sample_stretches
+from doae.stages.decision import squared_distances
+from doae.workflows.answered import (
+    LABELLED,
+    NO_CLASS,
+    SHOWN,
+    SKIPPED,
+    Suggestion,
+    answered,
+    at_random,
+    frames_within,
+)
+from doae.workflows.stretches import Stretches, sample_stretches
+
+__all__ = ["Suggester", "Suggestion", "at_random"]
+
+# Every candidate and every answered cell is compared with every target, so all are sampled.
+MAX_CANDIDATES = 3000
+MAX_TARGETS = 1500
+MAX_ANSWERED = 4000
+# Likeness is exp(-squared distance / this). Two cells at random are at a squared distance of 2.
+BANDWIDTH = 1.5
+# A target weighs (doubt + the least) to a power that grows to 1 over this many labelled stretches:
+# a classifier that has seen few is sure of much that it has wrong.
+LEAST_DOUBT = 0.05
+TRUSTED_STRETCHES = 50
+# What looks like "(none)" must be much nearer to it: this share of the squared distance
+# within which a tenth of the targets lie.
+NONE_BANDWIDTH = 0.15
+NEIGHBOURHOOD = 0.1
+# As much likeness as this to no answer at all, so that a distant "(none)" counts for nothing.
+NONE_PRIOR = 0.1
+# What is left of the worth of a look-alike of "(none)", or of the neighbour of a skipped stretch.
+DEMOTED = 0.05
+SUBJECT_POWER = 0.0
+BALANCE = 0.0
+NONE_POWER = 1.0
+# A state that fills this share of the time gets a stretch before anything else does.
+LARGE_STATE = 0.05
+# The reason names the classifier's doubt from here on: its second guess is this nearly as likely.
+NAMED_DOUBT = 0.3
+# Another classifier is run on at most this many values, in this many parts, to stay quick.
+JUDGED_VALUES = 2**21
+JUDGED_PARTS = 32
 
 
-class Suggestion(NamedTuple):
-    recording: int
-    """Its position among the recordings."""
-    start: int
-    stop: int
-    """In frames."""
-    why: str
-    origin: str
-    """For labels.csv: "suggested" or "random"."""
+class Opinion(NamedTuple):
+    """What a classifier makes of the cells."""
+
+    classes: tuple[Any, ...]
+    probabilities: np.ndarray
+    """(cells, classes); NaN where it was not run."""
 
 
 class Suggester:
-    """Making one computes the features. It then answers quickly, and keeps no labels."""
+    """Making one computes the features. It then answers within a second, and keeps no labels.
+
+    `model` is an encoder, a model of states or a classifier.
+    """
 
     def __init__(
         self,
@@ -33,18 +85,23 @@ class Suggester:
         recordings: Sequence[Recording],
         seconds: float | None = None,
         seed: int = 0,
+        stretches: Stretches | None = None,
     ) -> None:
+        self.stretches = stretches or sample_stretches(model, recordings, seconds, seed)
+        self.seconds = self.stretches.seconds
+        self._model = model
         self._seed = seed
-        blank = [recording.replace(labels=None) for recording in recordings]
-        self._stretches = sample_stretches(model, blank, seconds, seed)
-        self.seconds = self._stretches.seconds
-        frames = []
-        for at in range(len(self._stretches.places)):
-            number, start, stop = frames_of(model, self._stretches, at)
-            time = self._stretches.recordings[number].times_at(np.array([start]))
-            first = int(recordings[number].frames_at(time)[0])
-            frames.append((number, first, first + stop - start))
-        self._frames = np.array(frames)
+        features = self.stretches.features
+
+        is_taken = self._is_taken(answered(recordings), self.stretches.frames)
+        self._candidates = np.argsort(is_taken, kind="stable")[:MAX_CANDIDATES]
+        self._frames = self.stretches.frames[self._candidates]
+        self._cells = self.stretches.cells[self._candidates]
+        self._targets = make_rng(seed).permutation(len(features))[:MAX_TARGETS]
+        distances = reduce(np.minimum, map(self._distances, self._cells.T))
+        self._likeness = np.exp(-distances / BANDWIDTH)
+        between = self._distances(self._targets)
+        self._radii = np.quantile(between, NEIGHBOURHOOD, axis=1, method="lower") + 1e-3
 
     def suggest(
         self,
@@ -53,64 +110,174 @@ class Suggester:
         classifier: Model | None = None,
         shown: Sequence[Suggestion] = (),
     ) -> list[Suggestion]:
-        """The best first. `recordings` are the same as at first, with today's labels."""
-        _, _, places, codes, _ = self._stretches
-        why = "Like much that has no label yet"
-        picks = _cover(places, codes, self._is_answered(recordings, shown), count)
-        return [Suggestion(*self._frames[at].tolist(), why, SUGGESTED) for at in picks]
+        """Up to `count` stretches, the best first.
 
-    def _is_answered(
-        self, recordings: Sequence[Recording], shown: Sequence[Suggestion]
-    ) -> np.ndarray:
-        said = [labels_and_answers(recording) for recording in recordings]
-        return np.array(
-            [
-                any(label is not None for label in said[number].cut(start, stop).values)
-                or _overlaps(shown, number, start, stop)
-                for number, start, stop in self._frames
-            ]
-        )
+        `recordings` are the same as at first, with today's labels. The doubt is that of
+        `classifier`, or else of the first model if that is one. `shown` count as answered.
+        """
+        known = answered(recordings, shown)
+        covered, like_none = self._nearest_answers(known)
+        opinion = self._opinion(classifier)
+        weights = (1 - like_none).clip(DEMOTED) ** NONE_POWER
+        if opinion:
+            n_labelled = known.lengths[known.values == LABELLED].sum() / np.diff(self._frames).max()
+            power = min(n_labelled / TRUSTED_STRETCHES, 1)
+            weights *= (self._target_doubts(opinion) + LEAST_DOUBT) ** power
+        weights = weights.astype(np.float32)
+        worth = self._worth(known)
+        new_states = self._new_states(known)
+        gains = np.maximum(self._likeness - covered, 0) @ weights
+
+        numbers = np.searchsorted(self.stretches.offsets, self._frames[:, 0], "right") - 1
+        subjects = np.unique([r.subject or "" for r in recordings], return_inverse=True)[1]
+        offs = self.stretches.offsets
+        used = np.bincount(
+            subjects, frames_within(known, [LABELLED, NO_CLASS], np.c_[offs[:-1], offs[1:]])
+        ) / np.ptp(self._frames[0])
+        subjects = subjects[numbers]
+
+        picks = []
+        while len(picks) < count and worth.any():
+            in_new_state = np.isin(self._states(self._cells), list(new_states)).mean(axis=1) > 0.5
+            is_wanted = in_new_state & (worth > 0)
+            scores = (gains + 1e-6) * worth * (is_wanted if is_wanted.any() else 1)
+            best = (scores / (1 + used[subjects]) ** SUBJECT_POWER).argmax()
+            used[subjects[best]] += 1
+            is_nearer = self._likeness[best] > covered
+            why = self._reason(best, is_nearer, new_states, opinion, like_none, covered.any())
+            place = self.stretches.place(self._candidates[best])
+            picks.append(Suggestion(*place, why, SUGGESTED))
+
+            # Only the targets that it covers better change any gain.
+            likeness = self._likeness[:, is_nearer]
+            before, after = covered[is_nearer], self._likeness[best, is_nearer]
+            gains = (gains - (likeness.clip(before, after) - before) @ weights[is_nearer]).clip(0)
+            covered[is_nearer] = after
+            start, stop = self._frames[best]
+            worth[(self._frames[:, 0] < stop) & (start < self._frames[:, 1])] = 0
+            new_states.pop(self._main_state(best), None)
+        return picks
+
+    def _distances(self, cells: np.ndarray) -> np.ndarray:
+        """(cells, targets), squared."""
+        features = self.stretches.features
+        return squared_distances(features[cells], features[self._targets])
+
+    @staticmethod
+    def _is_taken(known: Runs, spans: np.ndarray) -> np.ndarray:
+        return frames_within(known, [LABELLED, NO_CLASS, SKIPPED, SHOWN], spans) > 0
+
+    def _worth(self, known: Runs) -> np.ndarray:
+        """For each candidate: 0 if it meets an answer, and little if it is beside a skip."""
+        lengths = np.diff(self._frames)
+        is_by_skip = frames_within(known, [SKIPPED], self._frames + lengths * [-1, 1]) > 0
+        return np.where(is_by_skip, DEMOTED, 1) * ~self._is_taken(known, self._frames)
+
+    def _answered_cells(self, known: Runs) -> np.ndarray:
+        """A sample in which a short answer is as likely to be as a long one."""
+        spans = self.stretches.cell_frames
+        cells = np.flatnonzero(frames_within(known, [LABELLED, NO_CLASS, SHOWN], spans))
+        lengths = known._replace(values=known.lengths).at(spans[cells, 0])
+        draws = lengths * make_rng(self._seed).random(len(cells))
+        return cells[np.argsort(draws)[:MAX_ANSWERED]]
+
+    def _nearest_answers(self, known: Runs) -> tuple[np.ndarray, np.ndarray]:
+        """For each target: its likeness to the nearest answer, and how far that is "(none)"."""
+        cells = self._answered_cells(known)
+        distances = self._distances(cells)
+        covered = np.exp(-distances.min(axis=0, initial=np.inf) / BANDWIDTH)
+        spans = self.stretches.cell_frames[cells]
+        is_none = frames_within(known, [NO_CLASS], spans) > frames_within(known, [LABELLED], spans)
+        votes = np.exp(-distances / (NONE_BANDWIDTH * self._radii))
+        return covered, votes[is_none].sum(axis=0) / (votes.sum(axis=0) + NONE_PRIOR)
+
+    def _states(self, cells: np.ndarray) -> np.ndarray:
+        if not self._model.finds_states:
+            return np.zeros_like(cells)
+        return self.stretches.probabilities[cells].argmax(axis=-1)
+
+    def _main_state(self, candidate: int) -> int:
+        return int(np.bincount(self._states(self._cells[candidate])).argmax())
+
+    def _new_states(self, known: Runs) -> dict[int, float]:
+        """The large states that have less than half a stretch answered, with their shares."""
+        if not self._model.finds_states:
+            return {}
+        n_states = len(self._model.class_labels)
+        states = self.stretches.probabilities.argmax(axis=1)
+        shares = np.bincount(states, minlength=n_states) / len(states)
+        counts = np.bincount(states[self._answered_cells(known)], minlength=n_states)
+        is_new = (shares >= LARGE_STATE) & (counts < self._cells.shape[1] / 2)
+        return {int(state): shares[state] for state in np.flatnonzero(is_new)}
+
+    def _opinion(self, classifier: Model | None) -> Opinion | None:
+        model = self._model
+        if classifier is not None and classifier is not model:
+            return Opinion(classifier.class_labels, self._judged_by(classifier))
+        if model.labels_frames and not model.finds_states:
+            return Opinion(model.class_labels, self.stretches.probabilities)
+        return None
+
+    def _judged_by(self, classifier: Model) -> np.ndarray:
+        """The probabilities of the cells in a sample of parts."""
+        stretches = self.stretches
+        budget = JUDGED_VALUES // len(classifier.intake.signals)
+        places = [
+            (stretches.offsets[place.number] + place.start, part, own)
+            for place, part in stretches.recordings.items()
+            for own, _ in chunks(len(part), budget // JUDGED_PARTS)
+        ]
+        places = [places[at] for at in make_rng(self._seed).permutation(len(places))]
+        sizes = np.cumsum([own.stop - own.start for _, _, own in places])
+        places = places[: min(np.searchsorted(sizes, budget) + 1, 4 * JUDGED_PARTS)]
+        found = classifier.probabilities([part.cut(x.start, x.stop) for _, part, x in places])
+
+        middles = stretches.cell_frames.sum(axis=1) // 2
+        result = np.full((len(middles), len(classifier.class_labels)), np.nan, dtype=np.float32)
+        for (offset, _, own), probabilities in zip(places, found, strict=True):
+            inside = slice(*np.searchsorted(middles, [offset + own.start, offset + own.stop]))
+            result[inside] = probabilities[middles[inside] - offset - own.start]
+        return result
+
+    def _target_doubts(self, opinion: Opinion) -> np.ndarray:
+        """A target on which the classifier was not run takes the nearest on which it was."""
+        doubts = _doubts(opinion.probabilities[self._targets])
+        is_judged = ~np.isnan(doubts)
+        if is_judged.all() or not is_judged.any():
+            return np.nan_to_num(doubts)
+        return doubts[is_judged][self._distances(self._targets[is_judged]).argmin(axis=0)]
+
+    def _reason(
+        self,
+        candidate: int,
+        is_nearer: np.ndarray,
+        new_states: dict[int, float],
+        opinion: Opinion | None,
+        like_none: np.ndarray,
+        has_answers: bool,
+    ) -> str:
+        state = self._main_state(candidate)
+        if state in new_states:
+            name = self._model.class_labels[state]
+            return (
+                f"Typical of state {name} ({new_states[state]:.0%} of the time) with no label yet"
+            )
+        if like_none[self._likeness[candidate].argmax()] > 0.5:
+            return "Looks like what is none of the classes but may be one"
+        if opinion:
+            probabilities = opinion.probabilities[self._cells[candidate]]
+            doubts = _doubts(probabilities)
+            if doubts.mean() >= NAMED_DOUBT:
+                second, first = np.argsort(doubts @ probabilities)[-2:]
+                classes = opinion.classes
+                return f"The model is torn between {classes[first]} and {classes[second]}"
+        if not has_answers:
+            return "The most typical stretch of all"
+        share = f"{is_nearer.mean():.0%}" if is_nearer.mean() >= 0.01 else "under 1%"
+        return f"Nearer than any label or earlier pick to {share} of the time"
 
 
-def at_random(
-    recordings: Sequence[Recording],
-    seconds: float,
-    count: int = 1,
-    shown: Sequence[Suggestion] = (),
-    seed: int = 0,
-) -> list[Suggestion]:
-    """Stretches drawn by chance from the time that has no answer yet. It needs no model."""
-    rng = make_rng(seed)
-    gaps = []
-    for number, recording in enumerate(recordings):
-        said = labels_and_answers(recording).merged(recording.boundaries)
-        gaps += [(number, start, stop) for start, stop, x in zip(*said, strict=True) if x is None]
-    for taken in shown:
-        gaps = _without(gaps, taken)
-    picks = []
-    while gaps and len(picks) < count:
-        durations = np.array([(stop - start) * recordings[at].period for at, start, stop in gaps])
-        number, first, last = gaps[rng.choice(len(gaps), p=durations / durations.sum())]
-        length = np.clip(round(seconds / recordings[number].period), 1, last - first)
-        start = int(rng.integers(first, last - length + 1))
-        why = "Drawn at random, for a fair test"
-        picks.append(Suggestion(number, start, start + int(length), why, RANDOM))
-        gaps = _without(gaps, picks[-1])
-    return picks
-
-
-def _without(gaps: list[tuple[int, int, int]], taken: Suggestion) -> list[tuple[int, int, int]]:
-    left = []
-    for number, start, stop in gaps:
-        if number == taken.recording:
-            left += [
-                (number, start, min(stop, taken.start)),
-                (number, max(start, taken.stop), stop),
-            ]
-        else:
-            left.append((number, start, stop))
-    return [(number, start, stop) for number, start, stop in left if start < stop]
-
-
-def _overlaps(shown: Sequence[Suggestion], number: int, start: int, stop: int) -> bool:
-    return any(x.recording == number and x.start < stop and start < x.stop for x in shown)
+def _doubts(probabilities: np.ndarray) -> np.ndarray:
+    """1 less the lead of the likeliest class over the next."""
+    ranked = np.sort(probabilities, axis=1)
+    return 1 - (ranked[:, -1] - ranked[:, -2])
