@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveFloat
 
 from doae.errors import DoaeError
 from doae.labeller.edits import Stroke, outside
@@ -85,11 +85,15 @@ def remove_class(space: Workspace, name: str) -> None:
     space.labels.remove_class(name)
 
 
-def set_video_offset(space: Workspace, recording: int, offset: float) -> None:
+def set_video_offset(
+    space: Workspace, recording: int, offset: float, rate: PositiveFloat | None = None
+) -> None:
     name = str(space.traces(recording).recording.name)
     file = space.labels.file
     with file.locked(), file.changing_preferences() as preferences:
         preferences.video_offsets[name] = offset
+        if rate:
+            preferences.video_rates[name] = rate
 
 
 def filling(

@@ -38,7 +38,7 @@ class Job:
     def __init__(
         self, work: Callable[[], object], delay: float = 0.0, gives_way_to: "Job | None" = None
     ) -> None:
-        """`work` starts once no request has come for `delay` seconds.
+        """`work` starts `delay` seconds after a request.
 
         Before each of its steps, it waits while the job that it `gives_way_to` is busy.
         """
@@ -64,7 +64,6 @@ class Job:
     def request(self) -> None:
         with self._changed:
             self._is_requested = True
-            self._changed.notify_all()
             if not self._is_running:
                 self._is_running = True
                 Thread(target=self._run, daemon=True).start()
@@ -99,11 +98,10 @@ class Job:
 
     def _take_request(self) -> bool:
         with self._changed:
-            had_request = self._is_requested
-            while self._is_requested and not self._is_stopped:
-                self._is_requested = False
-                self._changed.wait_for(lambda: self._is_requested or self._is_stopped, self._delay)
-            self._is_running = had_request and not self._is_stopped
+            if self._is_requested:
+                self._changed.wait_for(lambda: self._is_stopped, self._delay)
+            self._is_running = self._is_requested and not self._is_stopped
+            self._is_requested = False
             self._changed.notify_all()
             return self._is_running
 

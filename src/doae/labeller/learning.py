@@ -1,7 +1,7 @@
 """The models behind the page, which are fitted in the background as the labels change."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from doae.labeller.background import Job
 from doae.labeller.history import Frames
 from doae.labeller.labels import Labels
+from doae.labeller.plan import Plan
 from doae.labeller.sample import Sampler
 from doae.labeller.scores import Scores
 from doae.labeller.traces import OpenTraces
@@ -34,20 +35,18 @@ MAX_BUDGET = 2**20
 # No sample holds more values than this, 32 MB.
 MAX_VALUES = 2**22
 # Features and states are learned once, from this many frames.
-FEATURE_BUDGET = 2**18
+FEATURE_BUDGET = 2**17
 # The labels of this many edits come first in a sample, so that an edit always has its effect.
 RECENT_EDITS = 20
-# The score takes several fits, so it waits for a pause of this many seconds.
+# The score takes several fits, so it gathers edits for this many seconds.
 SCORE_DELAY = 2.0
+SURVEY = "Learning features"
 
 
 class Learning:
     """Estimators are imported only in the background, since scikit-learn takes a second or two."""
 
-    def __init__(
-        self, labels: Labels, traces: OpenTraces, classifier: "Callable[[], FrameClassifier]"
-    ) -> None:
-        """`classifier` makes the estimator of the final model."""
+    def __init__(self, labels: Labels, traces: OpenTraces, plan: Plan) -> None:
         self.predictions = Track(traces.of)
         self.states = Track(traces.of)
         self.scores = Scores()
@@ -56,7 +55,7 @@ class Learning:
         self.state_summaries: list[dict[str, Any]] = []
         self._labels = labels
         self._traces = traces
-        self._classifier = classifier
+        self._plan = plan
         widest = max(len(recording.channels) for recording in labels.recordings)
         self._most_frames = max(MAX_VALUES // widest, MIN_BUDGET)
         self._budget = min(FIRST_BUDGET, self._most_frames)
@@ -76,11 +75,21 @@ class Learning:
         """The final classifier's quick counterpart."""
         from doae.estimators.frames import FrameClassifier
 
-        final = self._classifier()
+        final = self._plan.classifier()
         if final.method == "default":
             return final.clone(quick=True)
         shared = {"background": final.background, "max_delay": final.max_delay}
         return FrameClassifier(quick=True, **shared, **_common_settings(final))
+
+    @property
+    def score_is_stale(self) -> bool:
+        is_due = self.refit.is_busy or self.scoring.is_busy
+        return is_due and self.scores.labels_version != self._labels.version
+
+    @property
+    def progress(self) -> dict[str, Any] | None:
+        starting = {"name": SURVEY, "fraction": None}
+        return (self.survey.progress or starting) if self.survey.is_busy else None
 
     def start(self) -> None:
         self.refit.request()
@@ -117,7 +126,7 @@ class Learning:
 
     def _survey(self) -> None:
         """Learn what needs no labels."""
-        for step in track([self._learn_features, self._find_states], "Learning features"):
+        for step in track([self._learn_features, self._find_states], SURVEY):
             step()
 
     def _learn_features(self) -> None:
@@ -140,13 +149,15 @@ class Learning:
         return Sampler(self._traces.if_open).regardless_of_labels(self._labels.recordings, budget)
 
     def _score(self) -> None:
+        version = self._labels.version
         recordings = self._with_background()
         budget = min(2 * self._budget, self._most_frames)
         sample = self._score_sampler.sample(recordings, budget)
-        self.scores.update(self.quick, sample, is_whole=sum(map(len, recordings)) <= budget)
+        is_whole = sum(map(len, recordings)) <= budget
+        self.scores.update(self.quick.clone(background=None), sample, is_whole, version)
 
     def _with_background(self) -> Sequence[Recording]:
-        return with_background(self._labels.recordings, self.quick.background)
+        return with_background(self._labels.recordings, self._plan.background)
 
 
 def _common_settings(classifier: "FrameClassifier") -> dict[str, Any]:

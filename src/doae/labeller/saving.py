@@ -29,6 +29,8 @@ class Preferences(BaseModel):
     """In the order of their keys and colours. Some may have no label yet."""
     video_offsets: dict[str, float] = {}
     """By the recording's name."""
+    video_rates: dict[str, float] = {}
+    """Likewise: the frames a second, for recordings that only count frames."""
 
 
 class LabelsFile:

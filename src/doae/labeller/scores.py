@@ -1,9 +1,11 @@
 """How good the quick model is on labels that it has not seen, and which labels it doubts."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from doae.errors import DoaeError
 from doae.recordings.labels import class_numbers, class_runs, scorable
@@ -17,12 +19,15 @@ if TYPE_CHECKING:
     from doae.workflows.metrics import Evaluation
 
 FOLDS = 3
+BY_LABEL = "label"
+BY_TIME = "time block"
 # The learning curve takes four times the fits, so it is drawn again only once the number of
 # labels has changed by this share.
 CURVE_CHANGE = 0.2
 # With fewer random stretches than this, their score says little.
 ENOUGH_RANDOM = 10
-NO_SCORE = "Label each of two classes in a few places to get a score."
+MAX_FAILINGS = 2
+NO_SCORE = "Label each class in at least two places to get a score."
 
 
 class Doubt(NamedTuple):
@@ -39,6 +44,8 @@ class Doubt(NamedTuple):
 class Scores:
     def __init__(self) -> None:
         self.version = 0
+        self.labels_version = 0
+        """That of the labels that were scored."""
         self.report = _no_report(NO_SCORE)
         self.doubts: list[Doubt] = []
         self._with_curve: Evaluation | None = None
@@ -49,28 +56,62 @@ class Scores:
         self._publish(_no_report(why))
 
     def update(
-        self, classifier: "FrameClassifier", sample: Mapping[int, Recording], is_whole: bool
+        self,
+        classifier: "FrameClassifier",
+        sample: Mapping[int, Recording],
+        is_whole: bool,
+        labels_version: int,
     ) -> None:
         """`sample` is by the recordings' positions, and may hold only some of their frames."""
         from doae.workflows.evaluate import cross_validate
 
-        recordings = list(sample.values())
         try:
+            unit, numbers, recordings = _to_hold_out(classifier, sample)
             result = cross_validate(classifier, recordings, FOLDS)
         except DoaeError as error:
             self.clear(str(error))
             return
-        self.doubts = _doubts(result, sample)
-        self._publish(_report(result, self._with_curve, recordings, is_whole))
+        self.doubts = _doubts(result, numbers, recordings)
+        self.labels_version = labels_version
+        self._publish(_report(result, self._with_curve, recordings, unit, is_whole))
         drawn_at = self._with_curve.runs.sum() if self._with_curve else 0
         if not result.caveat and abs(result.runs.sum() - drawn_at) > CURVE_CHANGE * drawn_at:
             self._with_curve = cross_validate(classifier, recordings, FOLDS, learning_curve=True)
-            self._publish(_report(result, self._with_curve, recordings, is_whole))
+            self._publish(_report(result, self._with_curve, recordings, unit, is_whole))
 
     def _publish(self, report: dict[str, Any]) -> None:
         if report != self.report:
             self.report = report
             self.version += 1
+
+
+def _to_hold_out(
+    classifier: "FrameClassifier", sample: Mapping[int, Recording]
+) -> tuple[str, list[int], list[Recording]]:
+    """What is held out, and the recordings to cross-validate with the position that each is from.
+
+    Blocks of time would cut the few labels in two, and score each against its own other half.
+    So where subjects and recordings are too few, every label is held out whole.
+    """
+    from doae.workflows.partitions import partitions
+
+    recordings = list(sample.values())
+    unit = partitions(classifier, recordings, FOLDS).unit
+    if unit != BY_TIME:
+        return unit, list(sample), recordings
+    parts = [(number, part) for number, own in sample.items() for part in _one_label_each(own)]
+    numbers, recordings = [number for number, _ in parts], [part for _, part in parts]
+    if partitions(classifier, recordings, FOLDS).unit == BY_TIME:
+        raise DoaeError(NO_SCORE)
+    return BY_LABEL, numbers, recordings
+
+
+def _one_label_each(recording: Recording) -> list[Recording]:
+    """The recording, cut halfway between each two labels."""
+    runs = recording.runs
+    is_labelled = pd.notna(runs.values)
+    cuts = (runs.stops[is_labelled][:-1] + runs.starts[is_labelled][1:]) // 2
+    return [recording.cut(*frames) for frames in pairwise([0, *cuts.tolist(), len(recording)])]
 
 
 def _no_report(why: str) -> dict[str, Any]:
@@ -82,6 +123,7 @@ def _report(
     result: "Evaluation",
     with_curve: "Evaluation | None",
     recordings: Sequence[Recording],
+    unit: str,
     is_whole: bool,
 ) -> dict[str, Any]:
     classes = [
@@ -94,28 +136,38 @@ def _report(
         for name, row in result.by_class.iterrows()
     ]
     fair = _fair_score(result, recordings)
-    notes = [*result.failings, result.caveat]
+    notes = _warnings(result, unit)
     curve = []
     if with_curve and with_curve.learning_curve is not None:
-        notes.append(with_curve.advice)
-        n_labels = int(with_curve.runs.sum())
-        for share, score in with_curve.learning_curve["macro_f1"].items():
-            curve.append({"labels": round(n_labels * share, 1), "score": score})  # type: ignore
+        verdict, _, _ = with_curve.advice.partition(". ")  # The curve shows the figures.
+        notes.append(f"{verdict}.")
+        table = with_curve.learning_curve
+        counts = table.index.to_numpy() * with_curve.runs.sum()
+        for count, score in zip(counts.round(1).tolist(), table["macro_f1"].tolist(), strict=True):
+            curve.append({"labels": count, "score": score})
     if not fair or fair["labels"] < ENOUGH_RANDOM:
-        notes.append(
-            f"Chosen stretches are harder or clearer than most. Label {ENOUGH_RANDOM} or more "
-            "random ones for a fair test."
-        )
+        notes.append(f"For a fair test, label {ENOUGH_RANDOM} or more random stretches.")
     among = "" if is_whole else " in a sample of the data"
     return {
         "accuracy": result.accuracy,
         "macro_f1": result.macro_f1,
-        "basis": f"Held out by {result.split}, on {result.runs.sum():,} labels{among}.",
+        "basis": f"Held out by {unit}, on {result.runs.sum():,} labels{among}.",
         "classes": classes,
         "fair": fair,
         "curve": curve,
-        "notes": list(filter(None, notes)),
+        "notes": notes,
     }
+
+
+def _warnings(result: "Evaluation", unit: str) -> list[str]:
+    """They are few and short, since they stand beside the signals."""
+    notes = result.failings[:MAX_FAILINGS]
+    if unlearned := ", ".join(f'"{name}"' for name in result.comparison.unlearned):
+        where = "place" if unit == BY_LABEL else unit
+        notes = [f"To score {unlearned} fairly, label more in another {where}."]
+    if result.caveat:
+        notes.append("There are too few labels so far: take the scores as rough.")
+    return notes
 
 
 def _fair_score(result: "Evaluation", recordings: Sequence[Recording]) -> dict[str, Any] | None:
@@ -132,13 +184,19 @@ def _fair_score(result: "Evaluation", recordings: Sequence[Recording]) -> dict[s
     return {"accuracy": float(right / total), "labels": int(n_labels)} if total else None
 
 
-def _doubts(result: "Evaluation", sample: Mapping[int, Recording]) -> list[Doubt]:
-    numbers = list(sample)
-    tested = [numbers[at] for at in result.guesses]
+def _doubts(
+    result: "Evaluation", numbers: Sequence[int], recordings: Sequence[Recording]
+) -> list[Doubt]:
+    tested = list(result.guesses)
     classes = result.confusion.index.to_numpy()
-    issues = doubtful_runs([sample[x] for x in tested], list(result.guesses.values()), classes)
+    issues = doubtful_runs([recordings[at] for at in tested], [*result.guesses.values()], classes)
     doubts = []
-    for confidence, at, start, stop, given, predicted in issues:
-        times = run_times(sample[tested[at]], np.array([start]), np.array([stop])).ravel().tolist()
-        doubts.append(Doubt(tested[at], *times, classes[given], classes[predicted], confidence))
+    for confidence, position, start, stop, given, predicted in issues:
+        at = tested[position]
+        # A model that never saw a class is bound to take it for another.
+        if result.runs.get(classes[given], 0) > 1:
+            times = run_times(recordings[at], np.array([start]), np.array([stop])).ravel().tolist()
+            doubts.append(
+                Doubt(numbers[at], *times, classes[given], classes[predicted], confidence)
+            )
     return doubts

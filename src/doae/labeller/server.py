@@ -3,11 +3,11 @@
 import secrets
 import socket
 import sys
-import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from threading import Thread
+from time import sleep
 
 import uvicorn
 
@@ -60,9 +60,9 @@ def serve(session: Session, port: int, browser: bool) -> None:
             # Some ways of opening a browser only return when it closes.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         while not session.reading.error:
-            time.sleep(PATIENCE / 4)  # Unlike a wait for a lock, this hears Ctrl+C on Windows.
+            sleep(PATIENCE / 4)  # Unlike a wait for a lock, this hears Ctrl+C on Windows.
         if browser and not is_read:
-            time.sleep(PATIENCE)
+            sleep(PATIENCE)
         raise DoaeError(session.reading.error)
 
 

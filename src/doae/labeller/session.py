@@ -82,6 +82,7 @@ class Session:
             "can_undo": False,
             "can_redo": False,
             "can_suggest": False,
+            "score_is_stale": False,
             "task": self.reading.progress,
             "model": {"status": "none", "message": ""},
             "finish": self.finisher.status(),
@@ -145,7 +146,8 @@ class Session:
             "can_undo": bool(labels.undo_steps),
             "can_redo": bool(labels.redo_steps),
             "can_suggest": learning.suggester is not None,
-            "task": next(filter(None, tasks), learning.survey.progress),
+            "task": next(filter(None, tasks), learning.progress),
+            "score_is_stale": learning.score_is_stale,
             "model": learning.model_status(),
             "warnings": [*labels.notices, *failures, *space.sources.label_remarks, *remarks],
         }

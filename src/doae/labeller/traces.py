@@ -20,8 +20,8 @@ BIN_FRAMES = 64
 MAX_BIN_VALUES = 2**21
 # With this many bins a pixel, no pixel is left without one.
 BINS_A_PIXEL = 2
-# This share of the bins may reach past a channel's range, so that one spike does not flatten it.
-OUTLYING_SHARE = 0.002
+# This share of the bins may reach past a channel's range, so that a few jolts do not flatten it.
+OUTLYING_SHARE = 0.03
 # A spectrogram's window spans about this many columns, within these numbers of frames.
 WINDOW_COLUMNS = 16
 MIN_WINDOW = 32

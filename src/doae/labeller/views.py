@@ -148,10 +148,12 @@ def _video(space: Workspace, number: int) -> Json | None:
     video = space.videos.get(number)
     if video is None:
         return None
-    offsets = space.labels.file.preferences().video_offsets
+    preferences = space.labels.file.preferences()
+    name = str(space.labels.recordings[number].name)
     return {
         "url": f"video/{number}",
         "name": video.path.name,
-        "offset": offsets.get(str(space.labels.recordings[number].name), 0.0),
+        "offset": preferences.video_offsets.get(name, 0.0),
+        "rate": preferences.video_rates.get(name),
         "convert": video.command,
     }

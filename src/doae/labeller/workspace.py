@@ -31,7 +31,7 @@ class Workspace:
         self.plan = plan
         self.open_traces = OpenTraces(sources.shown)
         self.labels = Labels(sources, lambda number: self.traces(number).recording)
-        self.learning = Learning(self.labels, self.open_traces, plan.classifier)
+        self.learning = Learning(self.labels, self.open_traces, plan)
         self.labels.on_change = self.learning.refit.request
         self.extents = [(x.extent[0], x.extent[0] + x.duration) for x in sources.shown]
         self.figure = lru_cache(MAX_OPEN)(lambda number: Figure(self.traces(number), plan.bodies))
