@@ -12,6 +12,7 @@ from .labeller.launch import label as label
 from .onnx_export.writing import export as export
 from .progress import show_progress as show_progress
 from .recordings.recording import Recording as Recording
+from .report.alarm_report import write_alarm_report as write_alarm_report
 from .report.model_report import write_report as write_report
 from .report.plots import plot_alpha as plot_alpha
 from .report.plots import plot_confusion as plot_confusion
@@ -23,8 +24,10 @@ from .report.score_plots import plot_learning_curve as plot_learning_curve
 from .report.score_plots import plot_trade as plot_trade
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.favour import favour as favour
+from .workflows.find_faults import alarm_stream as alarm_stream
+from .workflows.find_faults import find_episodes as find_episodes
+from .workflows.find_faults import find_faults as find_faults
 from .workflows.outputs import count_transitions as count_transitions
-from .workflows.outputs import find_episodes as find_episodes
 from .workflows.outputs import label_epochs as label_epochs
 from .workflows.outputs import label_frames as label_frames
 from .workflows.outputs import label_segments as label_segments
