@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from doae.cli.app import command
 from doae.cli.bodies import Inertial, Points, Up, body_options
+from doae.cli.label import NoBrowser, Port, label_demo
 from doae.cli.options import (
     AsJson,
     Background,
@@ -28,9 +29,16 @@ def demo(
         Path | None,
         Option("--output", "-o", help="Keep the trials, model, labels and report here."),
     ] = None,
+    label: Annotated[bool, Option("--label", help="Label it yourself, in a browser.")] = False,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
     as_json: AsJson = False,
 ) -> None:
     """Learn from bundled motion capture, and label held-out trials."""
+    if label:
+        label_demo(training, folder, port, no_browser)
+        return
+
     from doae.cli import printing
     from doae.datasets.cmu import CREDIT, unpack_trials
     from doae.io.text.writer import write_csv
