@@ -30,6 +30,7 @@ def test_the_page_answers_its_questions_and_names_stay_text(page):
     assert MARKUP in unescape(source)
     assert re.search(".*".join(QUESTIONS), source, re.S)
     assert "too few to tell how good it is" in source
+    assert re.search(r"Methods, to cite.*checksum [0-9a-f]{16}\) with doae .*seed 0", source, re.S)
 
 
 @needs_chromium
@@ -48,6 +49,7 @@ def test_evaluate_finds_a_wrong_label(run, tmp_path):
     page = (tmp_path / "evaluation.html").read_text("utf-8")
     assert "<th>r2.csv</th><td>0.00</td><td>4.00</td><td>running</td><td>01A</td>" in page
     assert "(1 in all)" in page
+    assert re.search(r"<th>running</th><td [^>]*>1[01]</td><td [^>]*>8\d</td>", page)
     assert (page.count("· held out"), page.count("too few")) == (4, 0)
 
 

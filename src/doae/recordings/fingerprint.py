@@ -27,7 +27,15 @@ STRETCH_FRAMES = WINDOW_CHANGES + 2
 def take_fingerprint(intake: Intake, recordings: Sequence[Recording]) -> np.ndarray:
     """The hashes of windows that are spread evenly over each recording."""
     count = np.clip(N_HASHES // len(recordings), LEAST_A_RECORDING, MOST_A_RECORDING)
-    return np.unique(np.concatenate([_some_hashes(intake, x, count) for x in recordings]))
+    # Only these stretches are hashed, which spares a tenth of a quick fit.
+    stretches = np.concatenate([_stretches(intake.values(x), count) for x in recordings])
+    # A window that recurs gets no hash, so a copy of a recording must not bring it twice.
+    stretches = list({stretch.tobytes(): stretch for stretch in stretches}.values())
+    if not stretches:
+        return np.empty(0, np.uint64)
+    windows = window_hashes(1, Recording(np.concatenate(stretches), intake.channels))
+    is_unbroken = (windows["frame"] - 1) // STRETCH_FRAMES == windows["last"] // STRETCH_FRAMES
+    return np.sort(windows["hash"].to_numpy()[is_unbroken])
 
 
 def find_trained_on(
@@ -39,17 +47,14 @@ def find_trained_on(
     return [at for at, shared in enumerate(counts) if shared >= LEAST_SHARED]
 
 
-def _some_hashes(intake: Intake, recording: Recording, count: int) -> np.ndarray:
-    """About `count`. Only their own frames are hashed, which spares a tenth of a quick fit."""
-    values = np.ascontiguousarray(intake.values(recording), dtype=np.float32)
-    # A frame that repeats the last is no part of any hash. As bits, NaN repeats NaN.
-    bits = values.view(np.uint32)
+def _stretches(values: np.ndarray, count: int) -> np.ndarray:
+    """(about `count`, STRETCH_FRAMES, channels), without the frames that repeat the last."""
+    values = np.ascontiguousarray(values, dtype=np.float32)
+    bits = values.view(np.uint32)  # As bits, NaN repeats NaN.
     frames = np.append(0, np.flatnonzero((bits[1:] != bits[:-1]).any(axis=1)) + 1)
     step = max(len(frames) // count, STRETCH_FRAMES)
-    chosen = frames[np.arange(len(frames)) % step < STRETCH_FRAMES]
-    windows = window_hashes(1, Recording(values[chosen], intake.channels))
-    is_unbroken = (windows["frame"] - 1) // STRETCH_FRAMES == windows["last"] // STRETCH_FRAMES
-    return windows["hash"].to_numpy()[is_unbroken]
+    starts = np.arange(0, len(frames) - STRETCH_FRAMES + 1, step)
+    return values[frames[starts[:, None] + np.arange(STRETCH_FRAMES)]]
 
 
 def _count_shared(fingerprint: np.ndarray, intake: Intake, recording: Recording) -> int:

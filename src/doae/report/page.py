@@ -39,6 +39,13 @@ class Table(NamedTuple):
     table: pd.DataFrame
 
 
+class Shaded(NamedTuple):
+    """A square table of percentages, each cell as dark as its number is high."""
+
+    caption: str
+    percentages: pd.DataFrame
+
+
 class Picture(NamedTuple):
     caption: str
     figure: Figure
@@ -56,7 +63,7 @@ class Key(NamedTuple):
     classes: np.ndarray
 
 
-Block = str | Lead | Table | Picture | Key | Strip
+Block = str | Lead | Table | Shaded | Picture | Key | Strip
 
 
 class Section(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
@@ -52,9 +53,7 @@ TEXT: dict[str, Any] = {"parse_math": False, "fontsize": 8}
 def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     """For each given class, the percentage of its held-out time that went to each class."""
     ax = axes_or_new(ax)
-    counts = result.confusion.to_numpy()
-    totals = counts.sum(axis=1, keepdims=True)
-    shares = 100 * counts / np.where(totals > 0, totals, 1)
+    shares = confusion_percentages(result).to_numpy()
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="none")
     if len(shares) <= MAX_NUMBERED_CLASSES:
         for row, column in np.argwhere(shares >= 0.5):  # The rest would be written as 0.
@@ -65,6 +64,10 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     _name_ticks(ax.yaxis, result.confusion.index)
     ax.set(xlabel="predicted", ylabel="given")
     return ax
+
+
+def confusion_percentages(result: Evaluation) -> pd.DataFrame:
+    return 100 * result.confusion.div(result.confusion.sum(axis=1), axis=0).fillna(0)
 
 
 def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) -> Axes:

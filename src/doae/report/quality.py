@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 
-from doae.report.page import WIDTH, Block, Lead, Picture, Table, new_figure
-from doae.report.plots import plot_confusion
+from doae.report.page import WIDTH, Block, Lead, Picture, Shaded, Table, new_figure
+from doae.report.plots import (
+    MAX_NUMBERED_CLASSES,
+    confusion_percentages,
+    plot_confusion,
+    short_name,
+)
 from doae.report.score_plots import plot_learning_curve, plot_trade
 from doae.workflows import score_tables, statements
 from doae.workflows.comparison import NO_SPLIT
@@ -49,11 +54,15 @@ def _spread(folds: Sequence[float]) -> str:
     return f"Accuracy runs from {min(folds):.1%} to {max(folds):.1%} over {len(folds)} folds."
 
 
-def _confusion(result: Evaluation) -> Picture:
-    side = min(2.6 + 0.22 * len(result.confusion), WIDTH)  # Inches: the names, then each class.
-    figure = new_figure(side, side)
+def _confusion(result: Evaluation) -> Shaded | Picture:
+    """A table where its numbers could be read: Matplotlib is slow to lay out so much text."""
+    caption = f"Where each given class's {result.weighting.unit} went, in percent."
+    if len(result.confusion) <= MAX_NUMBERED_CLASSES:
+        table = confusion_percentages(result).rename(index=short_name, columns=short_name)
+        return Shaded(caption, table.rename_axis("given ↓  predicted →"))
+    figure = new_figure(WIDTH, WIDTH)
     plot_confusion(result, figure.subplots())
-    return Picture(f"Where each class's {result.weighting.unit} went, in percent.", figure)
+    return Picture(caption, figure)
 
 
 def _trade(result: Evaluation) -> list[Block]:

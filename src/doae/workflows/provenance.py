@@ -48,7 +48,7 @@ class Provenance:
 
     def methods(self, particulars: str) -> str:
         """A paragraph to cite, around the sentences that say what was done."""
-        settings = [f"{name}={x}" for name, x in self.settings.items() if x is not False]
+        settings = [f"{name}={value}" for name, value in self.settings.items()]
         seed = "no fixed seed" if self.seed is None else f"seed {self.seed}"
         subjects = {recording.subject for recording in self.recordings} - {None}
         data = _counted(len(self.recordings), "recording")
