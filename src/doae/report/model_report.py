@@ -30,6 +30,7 @@ from doae.report.page import (
     page_style,
     write_page,
 )
+from doae.report.poses import pose_sections
 from doae.report.quality import quality_blocks
 from doae.report.record import provenance_section, record_section
 from doae.report.ticks import HOUR, MINUTE
@@ -106,6 +107,7 @@ def write_model_report(
         Section("How good is it on data that it has not seen?", quality),
         Section("What happened when?", timelines),
         *budget,
+        *pose_sections(model, spelled_as(model, recordings)),
         Section("Which signals matter?", _signals(model, list(stretches.recordings.values()))),
         Section("What should I label next, and which labels look wrong?", advice),
         Section(
