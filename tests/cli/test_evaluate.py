@@ -3,10 +3,12 @@ import json
 from dataclasses import replace
 from html import unescape
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
+from onnxruntime import InferenceSession
 from sklearn.metrics import cohen_kappa_score
 from synthetic import activity, write_folder
 
@@ -53,6 +55,19 @@ def test_a_saved_model_is_scored_on_what_predict_gives(run, saved, new, options)
         assert trade.recall.is_monotonic_increasing
         assert trade.recall[100] == result["by_class"]["walking"]["recall"] > trade.recall[1]
         assert trade.precision[100] < trade.precision[1]
+
+
+def test_predict_stream_and_export_favour_alike(run, saved, new):
+    favour = "--favour walking=100"
+    labels = table(run(f"predict {saved} new/r7.csv {favour} --min-confidence 0")).label
+    assert (labels != table(run(f"predict {saved} new/r7.csv --min-confidence 0")).label).any()
+    with Path("new/r7.csv").open() as lines, patch("sys.stdin", lines):
+        live = table(run(f"stream {saved} {favour} --min-confidence 0")).label
+    assert live.tolist() == labels.tolist()
+    run(f"export {saved} {favour} -o m.onnx")
+    frames = doae.read("new/r7.csv")[0].values.astype(np.float32)
+    [probabilities] = InferenceSession("m.onnx").run(None, {"frames": frames})
+    assert doae.load(saved).classes_[np.argmax(probabilities, axis=1)].tolist() == labels.tolist()
 
 
 def test_training_data_is_noticed_under_another_name(run, saved, new):

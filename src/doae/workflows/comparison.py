@@ -23,6 +23,8 @@ CONFIDENCE_DECIMALS = 3
 class Track(NamedTuple):
     """One recording's rows, which are its frames or its epochs."""
 
+    number: int
+    """The recording's position."""
     recording: Recording
     given: np.ndarray
     """Class numbers; negative where there is no label to score."""
@@ -62,15 +64,16 @@ class Comparison(NamedTuple):
             labels = class_runs(recording, self.classes)
             guess = self.guesses[number]
             if self.every:
-                yield _by_epoch(recording, labels, guess, own, self.every)
+                yield _by_epoch(number, recording, labels, guess, own, self.every)
             else:
-                yield Track(recording, labels.expanded(), guess, recording.boundaries, own, None)
+                given = labels.expanded()
+                yield Track(number, recording, given, guess, recording.boundaries, own, None)
 
     def prediction_tables(self) -> Iterator[Columns]:
         """A row for each held-out frame or epoch, labelled or not."""
         # An unlabelled row's number is -1, and so finds the None at the end.
         names = np.array([*self.classes, None], dtype=object)
-        for number, track in zip(sorted(self.guesses), self.tracks(), strict=True):
+        for track in self.tracks():
             recording = track.recording
             for fold, rows in _in_order(track.folds):
                 if track.epochs is None:
@@ -79,7 +82,7 @@ class Comparison(NamedTuple):
                     times = recording.extent[0] + track.epochs[rows] * self.every
                 guess = track.guess.cut(rows)
                 yield {
-                    "file": recording.name or f"Recording {number}",
+                    "file": recording.name or f"Recording {track.number}",
                     "time": recording.stamps(times),
                     "subject": recording.subject,
                     "fold": fold + 1,
@@ -97,6 +100,7 @@ def _in_order(folds: Sequence[tuple[int, slice]]) -> Iterator[tuple[int, np.ndar
 
 
 def _by_epoch(
+    number: int,
     recording: Recording,
     labels: Runs,
     guess: Guess,
@@ -109,6 +113,7 @@ def _by_epoch(
     epochs = end_to_end(parts)
     middles = (epochs.starts + epochs.stops) // 2
     return Track(
+        number=number,
         recording=recording,
         given=_commonest_labels(labels, epochs),
         guess=guess.cut(middles),

@@ -25,6 +25,7 @@ N_STRETCHES = 8
 class _Tally(NamedTuple):
     """What one recording adds to an evaluation."""
 
+    number: int
     recording: Recording
     n_rows: int
     stretches: Totals
@@ -57,7 +58,7 @@ def score(comparison: Comparison) -> Evaluation:
         n_stretches = N_STRETCHES if len(labelled) == 1 else 1
         edges = equal_shares(pairs.runs(pairs.given, pairs.is_scored), n_stretches).tolist()
         totals = _weighted(tally(pairs, n_classes, track.boundaries, edges), weight, is_event)
-        tallies.append(_Tally(track.recording, n_scored, totals))
+        tallies.append(_Tally(track.number, track.recording, n_scored, totals))
 
         confusion = confusion + weight * count_confusion(pairs, n_classes)
         events += count_events(pairs, n_classes, track.boundaries)
@@ -130,12 +131,12 @@ def _grouped(tallies: Sequence[_Tally], split: str) -> tuple[str, dict[str, list
     spellings: dict[str, str] = {}
     names = Counter(x.recording.name for x in tallies)
     groups = defaultdict(list)
-    for number, own in enumerate(tallies):
+    for own in tallies:
         subject, name = own.recording.subject, own.recording.name
         if by_subject and subject:
             name = spellings.setdefault(subject_key(subject), subject)
         elif name is None or names[name] > 1:
-            name = f"{name or 'Recording'} {number}"
+            name = f"{name or 'Recording'} {own.number}"
         groups[name].append(own)
     return "subjects" if by_subject else "recordings", dict(sorted(groups.items()))
 
