@@ -14,13 +14,30 @@ def axes(*stems):
     return [stem + axis for stem in stems for axis in "xyz"]
 
 
-def found(channels, *triads, inertial=None):
-    return find_devices(channels, [np.hstack(triads)], 50, BodyOptions(inertial=inertial))
+def found(channels, *triads, inertial=None, name="walk.csv"):
+    recording = doae.Recording(np.hstack(triads), channels, 50, name=name)
+    options = BodyOptions(inertial=inertial)
+    return find_devices(channels, [recording.values], 50, options, [recording])
 
 
 def test_the_triad_that_feels_gravity_comes_first():
     devices = found(axes("gyro_", "linear_acc_", "acc_"), NOISE, NOISE, 3 * GRAVITY)
     assert devices == [Device(((6, 7, 8), (3, 4, 5), (0, 1, 2)), feels_gravity=True)]
+
+
+def test_the_name_of_a_file_may_say_what_its_axes_are():
+    assert found(axes(""), NOISE) == []
+    assert found(axes(""), NOISE, name="s1/Gyroscope.csv") == [Device(((0, 1, 2),), False)]
+
+
+def test_a_body_a_metre_from_the_camera_is_no_set_of_sensors():
+    sway = 0.03 * np.sin(np.arange(1000)[:, None] / [50, 70, 110])
+    points = [UP + sway + offset for offset in 0.04 * np.eye(3)]
+    assert found(axes("thumb_", "index_", "wrist_"), *points) == []
+
+
+def test_a_bias_is_not_gravity():
+    assert found(axes("FreeAcc_"), GRAVITY / 20) == [Device(((0, 1, 2),), feels_gravity=False)]
 
 
 @pytest.mark.parametrize("values", [GRAVITY, 9.8 * GRAVITY, np.round(64 * GRAVITY)])

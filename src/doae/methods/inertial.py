@@ -13,7 +13,6 @@ from doae.recordings.inertial import Device, find_devices
 from doae.recordings.intake import Intake
 from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
-from doae.recordings.scene import find_scene
 from doae.stages.inertial import AlongGravity
 from doae.stages.layers import Concat
 
@@ -35,8 +34,7 @@ def derive_inertial(
 ) -> Derivation | None:
     """By default the axes stay as they are, and the model only remembers the devices."""
     segments = [piece.values for piece in pieces]
-    points = find_scene(recordings, options).points
-    devices = find_devices(intake.signals, segments, intake.rate, options, points)
+    devices = find_devices(intake.signals, segments, intake.rate, options, recordings)
     if not devices:
         if options.any_orientation:
             raise DoaeError(

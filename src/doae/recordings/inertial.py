@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +14,9 @@ from doae.recordings.channels import name_columns, with_silent
 from doae.recordings.gravity import Gravity, sample_windows, stretches
 from doae.recordings.names import channel_key
 from doae.recordings.odd_files import listed, quoted
-from doae.recordings.points import Point
 from doae.recordings.recording import Recording
 from doae.recordings.scene import find_scene
-from doae.recordings.triads import ACCELEROMETER, Triad, possible_triads
+from doae.recordings.triads import ACCELEROMETER, Triad, kind_named_by, possible_triads
 
 # Enough for steady medians.
 N_WINDOWS = 512
@@ -43,15 +43,14 @@ def find_devices(
     segments: Sequence[np.ndarray],
     rate: float | None,
     options: BodyOptions,
-    points: Sequence[Point] = (),
+    recordings: Sequence[Recording],
 ) -> list[Device]:
     """The devices that `options` name, or else those that the names and the readings show.
 
-    A body's `points` are none, even if it stays a metre from the camera.
+    `segments` hold readings of the `recordings` in `channels`, at `rate`.
     """
     if options.inertial is None:
-        taken = {name for point in points for name in point.channels}
-        triads = [x for x in possible_triads(channels) if channels[x.columns[0]] not in taken]
+        triads = _candidates(channels, recordings, options)
     else:
         triads = _given_triads(channels, _given_devices(options.inertial))
     if not triads:
@@ -84,9 +83,8 @@ def inertial_remarks(recordings: Sequence[Recording], options: BodyOptions) -> l
     alike = [r for r in recordings if r.channels + r.silent == channels]
     chosen = alike[:: 1 + len(alike) // N_INSPECTED]
     segments = [with_silent(part).values for recording in chosen for part in stretches(recording)]
-    points = find_scene(alike, options).points
     remarks = []
-    for device in find_devices(channels, segments, recordings[0].rate, options, points):
+    for device in find_devices(channels, segments, recordings[0].rate, options, alike):
         triads = [quoted([channels[at] for at in triad]) for triad in device.triads]
         if device.feels_gravity:
             triads[0] += " (with gravity)"
@@ -94,6 +92,21 @@ def inertial_remarks(recordings: Sequence[Recording], options: BodyOptions) -> l
     if remarks and options.inertial is None:
         remarks[-1] += " If that is wrong, give --inertial."
     return remarks
+
+
+def _candidates(
+    channels: Sequence[str], recordings: Sequence[Recording], options: BodyOptions
+) -> list[Triad]:
+    triads = possible_triads(channels)
+    if all(triad.kind for triad in triads):
+        return triads
+    # A bare x, y and z may have their sensor in the files' names, as in "Gyroscope.csv".
+    kind, *others = {kind_named_by(Path(recording.name or "").stem) for recording in recordings}
+    if kind and not others and len(triads) == 1 and not triads[0].device:
+        return [triads[0]._replace(kind=kind, is_sure=True)]
+    # A body's points are no sensors, even if it stays a metre from the camera.
+    taken = {name for point in find_scene(recordings, options).points for name in point.channels}
+    return [triad for triad in triads if channels[triad.columns[0]] not in taken]
 
 
 def _given_devices(inertial: Any) -> list[list[str]]:
@@ -155,11 +168,13 @@ def _proven(triads: Sequence[Triad], windows: np.ndarray) -> list[Triad]:
 
 
 def _steady_length(readings: np.ndarray) -> float | None:
-    """The length that the mean reading keeps most of the time, if it keeps one."""
+    """The length that the mean reading keeps most of the time, if it could be gravity's."""
     lengths = Gravity.of(readings).lengths
     if not len(lengths):
         return None
     usual = float(np.median(lengths))
+    if usual < 1 - LENGTH_TOLERANCE:  # In no unit is gravity less than 1, so this is a bias.
+        return None
     is_steady = np.mean(abs(lengths / usual - 1) < LENGTH_TOLERANCE) >= STEADY_SHARE
     return usual if is_steady else None
 

@@ -95,6 +95,15 @@ def possible_triads(channels: Sequence[str]) -> list[Triad]:
     return sorted(triads, key=lambda triad: triad.columns)
 
 
+def kind_named_by(text: str) -> str | None:
+    """The kind of sensor that a word in the text names.
+
+    >>> kind_named_by("TotalAcceleration"), kind_named_by("accuracy")
+    ('accelerometer', None)
+    """
+    return _kind_in(_spaced(text), KIND_WORDS)
+
+
 def _by_letter(channels: Sequence[str]) -> Iterator[Three]:
     """The letter may be anywhere in a word, as in "accx" or "xgyro"."""
     found: dict[Shared, dict[str, int]] = defaultdict(dict)
