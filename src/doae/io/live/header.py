@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from doae.errors import DoaeError
+from doae.io.formats.makers.deeplabcut import LEVELS, column_names
 from doae.io.live.layout import SOURCE, Layout
 from doae.io.live.lines import LONGEST_LINE, Line
 from doae.io.options import Options
@@ -38,11 +39,16 @@ class HeaderSearch:
         self._closest: list[str] = []
         """The line so far that names most of the channels."""
         self._number_lines = 0
+        self._levels: list[list[str]] = []
+        """The rows of DeepLabCut's header so far."""
 
     def consider(self, line: Line) -> Header | None:
         """None while the search goes on."""
         text = line.text[:LONGEST_LINE]
         cells = {delimiter: trimmed(split_line(text, delimiter)) for delimiter in DELIMITERS}
+        if cells[","] and cells[","][0] in LEVELS:
+            self._levels.append(cells[","])
+            cells[","] = column_names(self._levels)
         delimiter = max(HEADER_DELIMITERS, key=lambda x: self._count_names(cells[x]))
         if self._count_names(cells[delimiter]) == len(self._wanted):
             return Header(self._layout(delimiter, cells[delimiter]), is_frame=False)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from doae.io.formats.tracks import likelihood_columns
 from doae.io.live.lines import LONGEST_LINE
 from doae.io.options import Options
 from doae.io.text.dialect import padded, split_line, trimmed
@@ -57,6 +58,8 @@ class Layout:
         places = dict(zip(unique, name_columns(SOURCE, names, unique), strict=True))
         self.columns = [places[name] for name in wanted]
         """Each channel's."""
+        keys = set(map(channel_key, intake.channels))
+        self._likelihoods = likelihood_columns(names, intake.min_likelihood, keys)
         self._words = [
             channel_key(words[name].value) if name in words else None for name in intake.channels
         ]
@@ -82,6 +85,12 @@ class Layout:
             raise BadLine(cause) from cause
         if self._missing:
             cells = ["" if plain_cell(cell) in self._missing else cell for cell in cells]
+        cells = list(cells)
+        for column, own, threshold in self._likelihoods:
+            likelihood = number_of(cells[column], decimal or ".")
+            if threshold and likelihood is not None and likelihood < threshold:
+                for at in own:
+                    cells[at] = ""
         values = []
         for at, word in zip(self.columns, self._words, strict=True):
             value = (
