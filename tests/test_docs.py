@@ -27,6 +27,7 @@ def text_of(page):
             "docs/reference.md",
             lambda x: x["result"].accuracy > 0.85 and Path("model.html").exists(),
         ),
+        ("docs/results.md", lambda x: x["result"].kappa > 0.7 and len(x["result"].trade) == 8),
         ("docs/family.md", lambda x: x["stack"].score(x["X"][1000:], x["y"][1000:]) > 0.9),
     ],
 )

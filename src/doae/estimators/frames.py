@@ -27,7 +27,13 @@ from doae.model.scale_check import check_scale, check_states
 from doae.model.stream import Stream
 from doae.recordings.excerpts import excerpts
 from doae.recordings.fingerprint import take_fingerprint
-from doae.recordings.labels import class_numbers, find_classes, label_counts, with_background
+from doae.recordings.labels import (
+    class_numbers,
+    find_classes,
+    label_counts,
+    scorable,
+    with_background,
+)
 from doae.recordings.recording import Recording
 from doae.seeds import make_rng
 from doae.stages.stage import through
@@ -207,8 +213,9 @@ class FrameClassifier(FramePredictor, MethodEstimator):
         return self._keep(prepared, learned)
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Accuracy over the labelled frames."""
+        """Accuracy over the labelled frames, but for those whose labels a model made."""
         recordings = with_background(self._recordings(X, y), self.background)
+        recordings = [scorable(recording) for recording in recordings]
         if not len(find_classes(recordings)):
             raise DoaeError("No frame has a label to score against. Give labels or y.")
         model = self.fitted()

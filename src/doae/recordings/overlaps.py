@@ -110,11 +110,13 @@ def simultaneous(recordings: Sequence[Recording]) -> list[tuple[int, int]]:
 def window_hashes(spacing: int, recording: Recording) -> pd.DataFrame:
     """The hash, first frame and last of some windows. One that recurs tells nothing."""
     columns = np.argsort([channel_key(name) for name in recording.channels])
+    # These hashes are kept in model files, so to change them is to change the format.
+    multipliers = pd.util.hash_array(np.arange(1, len(columns) + 1)) | 1
     tables = []
     for frames, part in recording.in_parts():
         # In single precision, a copy in another format has the same bits. Adding 0 unsigns -0.
         values = np.nan_to_num(part.values[:, columns].astype(np.float32)) + 0
-        rows = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).to_numpy()
+        rows = values.view(np.uint32) @ multipliers
         changes = np.flatnonzero(rows[1:] != rows[:-1]) + 1
         # Each change is hashed with the frame before it, so that their order counts in the sum.
         totals = np.cumsum(pd.util.hash_array(rows[changes] + 3 * rows[changes - 1]))
