@@ -130,3 +130,13 @@ def test_up_is_found_from_the_data_even_against_a_formats_default(axes, sign, up
     assert find_scene([body]).up == up
     assert find_scene([body.replace(motion=Motion(up="x"))]).up == up
     assert find_scene([body], BodyOptions(up="x")).up == "x"
+
+
+def test_points_in_one_plane_lie_on_the_floor():
+    body = animal(0, 3)
+    assert find_scene([body.replace(values=body.values * np.tile([1, 1, 0], 7))]).up == "z"
+
+
+def test_a_body_is_found_in_clips_in_most_of_which_it_rests():
+    clips = [animal(0).cut(start, start + 25) for start in range(0, 600, 25)]
+    assert len(find_scene(clips).bodies) == 1

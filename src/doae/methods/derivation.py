@@ -17,7 +17,7 @@ class Derivation:
     stages: tuple[Stage, ...] = ()
     """From all the intake's signals to the new ones alone.
 
-    They give a row for each row, in the input's type, with NaN for what is missing. They do not
+    They give a row for each row, with NaN for what is missing. They do not
     look ahead, so they add no delay.
     """
     names: tuple[str, ...] = ()

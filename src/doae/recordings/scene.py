@@ -23,10 +23,10 @@ from doae.recordings.skeletons import LEFT, MIN_POINTS, RIGHT, Distances, find_g
 from doae.recordings.vertical import find_up
 
 # Points are judged on this many recordings, and this many frames of each.
-MAX_RECORDINGS = 8
+MAX_RECORDINGS = 16
 MAX_FRAMES = 512
 # Every pair of points is measured, so many points get fewer frames: this many distances in all.
-MAX_DISTANCES = 2**19
+MAX_DISTANCES = 2**18
 MIN_FRAMES = 32
 # Where a table's names put the animal: "adult nose", "mouse_1_nose" and "nose_1".
 ANIMAL_AND_PART = (

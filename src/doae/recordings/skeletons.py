@@ -36,23 +36,23 @@ MIN_FRAMES = 4
 
 
 class Distances(NamedTuple):
-    """Each is (points, points), and NaN for two points that are never seen together."""
+    """Each is (points, points). A distance is NaN for two points that are never seen together."""
 
     usual: np.ndarray
     far: np.ndarray
     """What the distance `MOSTLY` stays within."""
     slack: np.ndarray
     """Its interquartile range."""
-    agreement: np.ndarray
-    """The mean cosine between the two points' steps."""
     like_gravity: np.ndarray
     """1 if the two look like accelerometers, and else 0."""
+    agreement: np.ndarray
+    """The mean cosine between the two points' steps, in all the recordings together."""
 
     @classmethod
     def of(cls, samples: Sequence[np.ndarray]) -> "Distances":
         """The median over recordings, whose cameras may differ. Each is (frames, points, axes)."""
         each = np.array([_distances(positions) for positions in samples])
-        return cls(*observed_quantiles(each, [0.5])[0])
+        return cls(*observed_quantiles(each, [0.5])[0], _agreement(samples))
 
     def among(self, points: Sequence[int]) -> "Distances":
         return Distances(*(table[np.ix_(points, points)] for table in self))
@@ -61,16 +61,15 @@ class Distances(NamedTuple):
 def _distances(positions: np.ndarray) -> np.ndarray:
     together = np.linalg.norm(positions[:, :, None] - positions[:, None], axis=-1)
     low, usual, high, far = observed_quantiles(together, [0.25, 0.5, 0.75, MOSTLY])
-    tables = np.array(
-        [usual, far, high - low, _agreement(positions), _like_gravity(positions, usual)]
-    )
+    tables = np.array([usual, far, high - low, _like_gravity(positions, usual)])
     return np.where(np.sum(~np.isnan(together), axis=0) >= MIN_FRAMES, tables, np.nan)
 
 
-def _agreement(positions: np.ndarray) -> np.ndarray:
+def _agreement(samples: Sequence[np.ndarray]) -> np.ndarray:
     """A pair of steps counts by the shorter, so that neither rest nor a wild point counts much."""
-    lag = max(round(STEP_SHARE * len(positions)), 1)
-    steps = np.nan_to_num(positions[lag:] - positions[:-lag])
+    lags = [max(round(STEP_SHARE * len(positions)), 1) for positions in samples]
+    steps = np.concatenate([x[lag:] - x[:-lag] for x, lag in zip(samples, lags, strict=True)])
+    steps = np.nan_to_num(steps)
     lengths = np.linalg.norm(steps, axis=-1)
     directions = steps / np.where(lengths > 0, lengths, 1)[..., None]
     cosines = directions @ directions.swapaxes(1, 2)

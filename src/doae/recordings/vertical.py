@@ -10,6 +10,8 @@ from doae.recordings.points import observed_quantiles
 AXES = "xyz"
 # In body sizes. It keeps an axis along which nothing happens from winning by that alone.
 USUAL_WANDER = 0.3
+# In body sizes. Points that stay within this of one plane are taken to lie on the floor.
+FLAT = 0.02
 # The data must favour another axis by this much to overrule what a format implies, which writers
 # often leave at its default.
 STATED_WEIGHT = 1.25
@@ -47,7 +49,9 @@ def find_up(samples: Sequence[np.ndarray], names: Sequence[str], stated: str | N
     shape = observed_quantiles(np.array(shapes), [0.5])[0]
     # Facing another way in each recording counts as wandering too.
     wander = np.mean(wanders, axis=0) + np.nanmean(abs(np.array(shapes) - shape), axis=(0, 1))
-    scores = np.nanstd(shape, axis=0) / (wander + USUAL_WANDER)
+    extent = np.nanstd(shape, axis=0)
+    scores = extent / (wander + USUAL_WANDER)
+    scores[extent + wander < FLAT] = np.inf
     if stated:
         scores[AXES.index(stated[-1])] *= STATED_WEIGHT
         below = np.mean(np.concatenate(samples) < 0, axis=(0, 1))

@@ -14,6 +14,8 @@ from doae.stages.stage import Reach
 
 # In body sizes. Within about this distance, a direction fades to 0 and does not spin.
 TOUCHING = 0.25
+# Enough frames to find roughly where a scene lies.
+CENTRE_FRAMES = 16
 
 
 class Placement(NamedTuple):
@@ -71,7 +73,7 @@ class Posture:
         return Reach(back=max(self.memory - 1, 1))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        points = self.points(rows)
+        points = _in_single_precision(self.points(rows))
         own = points[:, : len(self.weights)]
         with np.errstate(invalid="ignore", divide="ignore"):  # What is not seen is 0 / 0.
             placement = self.placement(own)
@@ -84,7 +86,9 @@ class Posture:
     def points(self, rows: np.ndarray) -> np.ndarray:
         """A point that lacks one coordinate lacks all."""
         points = rows.T[self.columns]
-        points[:, np.isnan(points).any(axis=0)] = np.nan
+        is_missing = np.isnan(points)
+        if (is_missing != is_missing[0]).any():
+            points[:, is_missing.any(axis=0)] = np.nan
         return points
 
     def own_points(self, rows: np.ndarray) -> np.ndarray:
@@ -162,6 +166,15 @@ class Posture:
             nearest = np.nan_to_num(others[:, 0]).argmax(axis=0)
             found[: self.crowd] = np.take_along_axis(others, nearest[None, None], axis=0)
         return [*found, *_nearness(points[:, self.other_ends, None] - ends[:, None])]
+
+
+def _in_single_precision(points: np.ndarray) -> np.ndarray:
+    """Which is twice as quick. A scene far from the origin is first brought near it."""
+    if points.dtype == np.float32:
+        return points
+    sample = points[..., :: 1 + points.shape[-1] // CENTRE_FRAMES].reshape(len(points), -1)
+    centre = np.nan_to_num(observed_quantiles(sample.T, [0.5])[0])
+    return np.subtract(points, centre[:, None, None], out=np.empty_like(points, np.float32))
 
 
 def _target(members: np.ndarray, ends: np.ndarray) -> np.ndarray:

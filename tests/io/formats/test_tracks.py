@@ -28,7 +28,7 @@ def test_sleaps_scores_likewise(tmp_path):
 
 
 def test_a_wrong_or_useless_threshold_is_named(tmp_path, caplog):
-    with pytest.raises(doae.DoaeError, match="The least likelihood is 60. Give 0 to 1"):
+    with pytest.raises(doae.DoaeError, match=r"The least likelihood is 60\. Give 0 to 1"):
         doae.read(tmp_path, min_likelihood=60)
     doae.read(written(tmp_path / "a.csv", "u,v\n1.5,2\n0.5,7\n"), min_likelihood=0.5)
     assert "--min-likelihood is not used" in caplog.text

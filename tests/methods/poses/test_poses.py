@@ -39,7 +39,7 @@ def test_labels_do_not_depend_on_the_camera_or_the_order_of_columns(models, kind
     others = [
         filmed(unseen, angle=2),
         filmed(unseen, scale=0.01),
-        filmed(unseen, shift=5000),
+        filmed(unseen, shift=5e6),
         reordered(filmed(unseen, -1, 40, -300)),
     ]
     for other in model.predict(others):
@@ -157,8 +157,8 @@ def test_a_view_from_the_side_keeps_its_axes():
     upright = derived(model, animal(1))["nose vertical"]
     zoomed = derived(model, filmed(animal(1), scale=3, shift=9))["nose vertical"]
     upside_down = derived(model, filmed(animal(1), np.pi))["nose vertical"]
-    np.testing.assert_allclose(zoomed, upright, atol=1e-6)
-    np.testing.assert_allclose(upside_down, -upright, atol=1e-6)
+    np.testing.assert_allclose(zoomed, upright, atol=1e-4)
+    np.testing.assert_allclose(upside_down, -upright, atol=1e-4)
 
 
 def test_another_vertical_is_warned_of(models, caplog):
