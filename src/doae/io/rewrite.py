@@ -3,19 +3,17 @@
 import csv
 import gzip
 import io
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from doae.io.options import Options
 from doae.io.tables.delimited import plan_for
 from doae.io.text.decoding import as_text, encoding_of
 from doae.io.text.dialect import line_error, padded, split_line
-from doae.io.text.parsing import parse_table
+from doae.io.text.numbers import number_of
 from doae.recordings.recording import Recording
 from doae.recordings.resample import is_switch
 from doae.recordings.units import split_unit
@@ -33,6 +31,14 @@ class FilledText(NamedTuple):
     n_filled: int
 
 
+class Column(NamedTuple):
+    place: int
+    """Among a line's cells."""
+    lines: np.ndarray
+    read: np.ndarray
+    filled: np.ndarray
+
+
 def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> FilledText:
     """`fillings` are the file's recordings, each with its new values."""
     data = path.read_bytes()
@@ -42,55 +48,71 @@ def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> Fi
     encoding = encoding_of(data) or "utf-8"
     line_end = "\r\n" if "\r\n" in data.decode(encoding) else "\n"
     plan = plan_for(path, text, options)
-    rows = parse_table(path, text, plan).rows
     lines = text.split("\n")
-    for number in range(plan.first_line, len(lines) + 1):
-        if lines[number - 1].count('"') % 2:
-            raise line_error(path, number, "a quote is not closed on its line. Close or remove it.")
+    if '"' in text:
+        _check_quotes(path, lines, plan.first_line)
 
-    @cache  # So that the changes to one line add up.
     def cells(line: int) -> list[str]:
         return padded(split_line(lines[line - 1], plan.delimiter), len(plan.names))
 
-    changed = []
-    for place, old, fills in _columns(rows, fillings, options):
-        spellings = {}
-        if is_switch(old.to_numpy(float)):  # A switch keeps its own spelling, such as "on".
-            examples = old.drop_duplicates()
-            spellings = {value: cells(line)[place] for line, value in examples.items()}
-        for line, value in fills.items():
-            number = f"{value:.{FIGURES}g}".replace(".", plan.decimal)
-            cells(line)[place] = spellings.get(value, number)
-            changed.append(line)
-    for line in set(changed):
-        joined = io.StringIO()
-        csv.writer(joined, delimiter=plan.delimiter, lineterminator="").writerow(cells(line))
-        lines[line - 1] = joined.getvalue()
-    return FilledText(line_end.join(lines), encoding, len(changed))
+    changed: dict[int, list[str]] = {}
+    n_filled = 0
+    for column in _columns(plan.names, fillings, options):
+        for line, cell in _filled_cells(column, cells, plan.decimal):
+            if line not in changed:
+                changed[line] = cells(line)
+            changed[line][column.place] = cell
+            n_filled += 1
+    joined = io.StringIO()
+    csv.writer(joined, delimiter=plan.delimiter, lineterminator="\n").writerows(changed.values())
+    for line, new in zip(changed, joined.getvalue().split("\n"), strict=False):
+        lines[line - 1] = new
+    return FilledText(line_end.join(lines), encoding, n_filled)
+
+
+def _check_quotes(path: Path, lines: Sequence[str], first_line: int) -> None:
+    for number in range(first_line, len(lines) + 1):
+        if lines[number - 1].count('"') % 2:
+            raise line_error(path, number, "a quote is not closed on its line. Close or remove it.")
 
 
 def _columns(
-    rows: pd.DataFrame, fillings: Sequence[Filling], options: Options
-) -> Iterator[tuple[int, pd.Series, pd.Series]]:
-    """For each column with gaps: its place, its observed values by line, and the fills by line."""
-    names = [options.renamed(name) for name in rows.columns]
+    header: Sequence[str], fillings: Sequence[Filling], options: Options
+) -> Iterator[Column]:
+    """Those with gaps."""
+    names = [options.renamed(name) for name in header]
     places = {split_unit(name)[0]: at for at, name in enumerate(names)}
     places |= {name: at for at, name in enumerate(names)}
     for recording, filled in fillings:
         for name, read, new in zip(recording.channels, recording.values.T, filled.T, strict=True):
             place = places.get(name, places.get(split_unit(name)[0]))
-            is_gap = np.isnan(read)
-            if place is None or not is_gap.any():
-                continue
-            cells = rows.iloc[:, place].loc[np.asarray(recording.lines)]
-            observed = cells[~is_gap]
-            fills = _in_unit_of(observed.to_numpy(float), read[~is_gap], new[is_gap])
-            yield place, observed, pd.Series(fills, cells.index[is_gap]).dropna()
+            if place is not None and np.isnan(read).any():
+                yield Column(place, np.asarray(recording.lines), read, new)
+
+
+def _filled_cells(
+    column: Column, cells: Callable[[int], list[str]], decimal: str
+) -> Iterator[tuple[int, str]]:
+    """Each filled cell's line and text."""
+    is_gap = np.isnan(column.read)
+    is_filled = is_gap & ~np.isnan(column.filled)
+    fills = column.filled[is_filled]
+    spellings = {}
+    if not is_gap.all():
+        # The cells of the least and the greatest value show the file's unit and spelling.
+        extremes = [np.nanargmin(column.read), np.nanargmax(column.read)]
+        texts = [cells(line)[column.place] for line in column.lines[extremes].tolist()]
+        written = np.array([number_of(text, decimal) for text in texts], dtype=float)
+        fills = _in_unit_of(written, column.read[extremes], fills)
+        if is_switch(written) and is_switch(column.read):  # It keeps its words, such as "on".
+            spellings = dict(zip(written.tolist(), texts, strict=True))
+    for line, value in zip(column.lines[is_filled].tolist(), fills.tolist(), strict=True):
+        yield line, spellings.get(value) or f"{value:.{FIGURES}g}".replace(".", decimal)
 
 
 def _in_unit_of(cells: np.ndarray, read: np.ndarray, fills: np.ndarray) -> np.ndarray:
     """Reading may have converted the `cells` to the unit of other files. This converts back."""
-    if np.allclose(cells, read, atol=0):
+    if np.isnan(cells).any() or np.allclose(cells, read, atol=0):
         return fills
     if np.ptp(read) == 0:
         return np.full_like(fills, cells[0])
