@@ -4,6 +4,9 @@ from animals import animal, write_boris, write_deeplabcut
 from small_files import written
 
 import doae
+from doae.io.live.reader import LiveReader
+from doae.io.options import Options
+from doae.recordings.intake import Intake
 
 HEADER = "scorer,n,n,n\nbodyparts,ear,ear,ear\ncoords,x,y,likelihood\n"
 EAR = HEADER + "0,1.5,2.5,0.9\n1,3.5,4.5,0.5\n2,5.5,6.5,0.1\n"
@@ -68,3 +71,12 @@ def test_annotations_find_their_videos_tracks_and_give_the_rate(tmp_path):
     for video, name in files.items():
         assert found[name].rate == 30
         assert [x or "rest" for x in found[name].labels] == videos[video].labels.tolist()
+
+
+def test_a_stream_reads_deeplabcuts_lines_as_the_file_is_read(tmp_path):
+    likelihoods = np.random.default_rng(0).random((600, 7))
+    path = write_deeplabcut(tmp_path / "a.csv", animal(0), likelihoods)
+    [tracks] = doae.read(path)
+    with path.open("rb") as lines:
+        live = [frames.values for frames in LiveReader(Intake.of([tracks]), Options()).read(lines)]
+    np.testing.assert_allclose(np.concatenate(live), tracks.values)
