@@ -10,19 +10,17 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.estimators.base import require
-from doae.estimators.frames import FrameClassifier, FramePredictor, SignalEncoder
+from doae.estimators.frames import FrameClassifier, FramePredictor
 from doae.estimators.states import StateFinder
-from doae.faults.alarms import FALSE_ALARMS
 from doae.io.annotations.writing import FORMATS, choose_format
-from doae.io.objects import as_recordings
 from doae.io.text.time_units import duration
 from doae.io.text.writer import Columns
 from doae.model.model import Model
-from doae.model.scale_check import check_scale, check_states
+from doae.model.scale_check import check_scale
 from doae.recordings.recording import Recording
 from doae.workflows.annotations import write_predictions
-from doae.workflows.episodes import COLUMNS, ranked_episodes
 from doae.workflows.label_stream import LabelStream
+from doae.workflows.naming import named_recordings
 from doae.workflows.summary import (
     WHOLE,
     check_grouping,
@@ -168,26 +166,12 @@ def write_annotations(
     return write_predictions(model, labeller, recordings, _epoch(every), chosen, path)
 
 
-def find_episodes(
-    estimator: FrameClassifier | SignalEncoder, X: Any, *, false_alarms: float = FALSE_ALARMS
-) -> pd.DataFrame:
-    """A row for each episode of alarms, the worst first: file, start, end, score, severity, blame.
-
-    `false_alarms` is the share of held-out training frames that would raise an alarm.
-    """
-    require(estimator, FrameClassifier, SignalEncoder)
-    model = estimator.with_fault_model()
-    recordings = _named(X, model)
-    check_states(model, recordings)
-    return ranked_episodes(model.alarms(recordings, false_alarms))[COLUMNS]
-
-
 def _inputs(
     estimator: FramePredictor, X: Any, min_confidence: float | None, min_bout: float | str | None
 ) -> tuple[Model, Labeller, Sequence[Recording]]:
     labeller = _labeller(estimator, min_confidence, min_bout)
     model = estimator.fitted()
-    return model, labeller, check_scale(model, _named(X, model))
+    return model, labeller, check_scale(model, named_recordings(X, model))
 
 
 def _labeller(
@@ -212,14 +196,6 @@ def _groups(
 ) -> list[Group]:
     check_grouping(by, "by")
     return predicted_groups(*inputs, period, by, _epoch(every))
-
-
-def _named(X: Any, model: Model) -> list[Recording]:
-    """In one table, only their names tell recordings apart."""
-    return [
-        recording if recording.name else recording.replace(name=f"Recording {number}")
-        for number, recording in enumerate(as_recordings(X, channels=model.intake.channels))
-    ]
 
 
 def _joined(tables: Iterable[Columns]) -> pd.DataFrame:
