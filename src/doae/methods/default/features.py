@@ -68,6 +68,7 @@ def fit_features(
     ahead: int,
     rng: np.random.Generator,
     slowest_blocks: int = SLOWEST_BLOCKS,
+    with_departures: bool = True,
 ) -> Features:
     """`pieces` are standardised frames, and `ahead` is in frames."""
     scales = [2**power for power in range((slowest_blocks * block).bit_length())]
@@ -89,13 +90,16 @@ def fit_features(
     families = np.arange(2 * len(octaves)).repeat(n_groups * UNITS)
     is_shape = np.array([octave.filters.shape[-1] > 1 for octave in octaves])
     is_energy = (families % 2 == 0) & is_shape[families // 2]
+    energies = np.flatnonzero(is_energy & (signals.sum(axis=1) == 1))
+    if not with_departures:
+        return Features((pyramid,), pieces, signals, families, energies)
     departure = Departure(_departing(octaves), PAST_BLOCKS)
     return Features(
         stages=(pyramid, departure),
         pieces=advance([departure], pieces),
         signals=np.vstack([signals, signals[departure.columns]]),
         families=np.append(families, np.full(len(departure.columns), families[-1] + 1)),
-        energies=np.flatnonzero(is_energy & (signals.sum(axis=1) == 1)),
+        energies=energies,
     )
 
 
