@@ -85,6 +85,7 @@ export function contextOf(canvas) {
 
 /** @param {HTMLProgressElement} bar @param {number | null} fraction Null if it is not known. */
 export function setProgress(bar, fraction) {
-  if (fraction === null) bar.removeAttribute("value");
+  // An empty bar would look stuck, so it moves until there is progress to show.
+  if (!fraction) bar.removeAttribute("value");
   else bar.value = fraction;
 }

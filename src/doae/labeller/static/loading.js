@@ -36,13 +36,18 @@ export async function ownChange(request) {
   }
 }
 
+/** @param {unknown} a @param {unknown} b */
+function isSame(a, b) {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 /** Parts that are as before keep their identity, so nothing is redrawn. @param {Status} status */
 function takeStatus(status) {
   const before = new Map(Object.entries(store.status ?? {}));
-  const parts = Object.entries(status).map(([name, part]) => {
-    const same = JSON.stringify(part) === JSON.stringify(before.get(name));
-    return [name, same ? before.get(name) : part];
-  });
+  const parts = Object.entries(status).map(([name, part]) => [
+    name,
+    isSame(part, before.get(name)) ? before.get(name) : part,
+  ]);
   update({ status: Object.fromEntries(parts), connected: true });
 }
 
@@ -90,7 +95,8 @@ async function loadRecordings() {
 async function loadSignalOrder() {
   if (!store.recording) return;
   const { number, channels } = await fetchRecording(store.recording.number);
-  if (store.recording.number === number) update({ recording: { ...store.recording, channels } });
+  if (store.recording.number !== number || isSame(channels, store.recording.channels)) return;
+  update({ recording: { ...store.recording, channels } });
 }
 
 let rowRetries = 0;

@@ -7,6 +7,7 @@ import { frameLength } from "../format.js";
 import { clamp, includes } from "../spans.js";
 import { store, update } from "../store.js";
 import { keepDrawn, MUTED } from "../timeline/canvas.js";
+import { pace } from "./video.js";
 
 // The cursor lies in one block of frames. It is loaded with one more on each side, which together
 // are fewer than the 600 frames that the server gives without thinning.
@@ -15,14 +16,18 @@ const BLOCK_FRAMES = 190;
 const STEADYING_FRAMES = 12;
 // Okabe and Ito's, for each animal or person.
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7"];
+// The faint figures on each side, and the time between them.
+const MOST_ECHOES = 3;
+const ECHO_SECONDS = 0.15;
 // More names than this would hide the figure.
 const MOST_NAMED_POINTS = 8;
 const RADIANS_PER_PIXEL = 0.01;
+const ZOOM_PER_PIXEL = 0.002;
 
 /** @type {(Poses & Span & {recording: number, radius: number}) | null} */
 let loaded = null;
-/** Where a 3-D figure is seen from, in radians. */
-let camera = { turn: 0.9, tilt: 0.2 };
+/** The angles, in radians, apply only in 3-D. */
+let camera = { turn: 0.9, tilt: 0.2, zoom: 1 };
 
 function blockAtCursor() {
   const { recording, cursor } = store;
@@ -102,6 +107,7 @@ function drawGrid(context, [left, top], width, height) {
 function drawSkeleton(context, points, skeleton) {
   /** @param {number} index */
   const colourOf = (index) => COLOURS[(skeleton.groups?.[index] ?? 0) % COLOURS.length];
+  const centre = centreOf(points.filter((point) => point !== null));
   context.lineWidth = 2;
   for (const [from, to] of skeleton.links) {
     const [a, b] = [points[from], points[to]];
@@ -120,7 +126,9 @@ function drawSkeleton(context, points, skeleton) {
     context.fill();
     if (points.length > MOST_NAMED_POINTS) return;
     context.fillStyle = MUTED;
-    context.fillText(skeleton.points[index], point[0] + 7, point[1]);
+    const isLeft = point[0] < centre[0];
+    context.textAlign = isLeft ? "right" : "left";
+    context.fillText(skeleton.points[index], point[0] + (isLeft ? -7 : 7), point[1]);
   });
 }
 
@@ -141,24 +149,41 @@ function draw(context, width, height) {
     context.fillText("No point is seen in this frame.", 10, 14);
     return;
   }
-  if (skeleton.dimensions === 3) context.fillText("Drag to turn", 10, 14);
+  context.fillText(
+    skeleton.dimensions === 3 ? "Drag to turn, scroll to zoom" : "Scroll to zoom",
+    10,
+    14,
+  );
 
   const nearby = loaded.points.slice(
     Math.max(0, index - STEADYING_FRAMES),
     index + STEADYING_FRAMES,
   );
   const centre = project(centreOf(nearby.flat().filter(isSeen)), skeleton);
-  const scale = (0.44 * Math.min(width, height)) / loaded.radius;
+  const scale = (0.44 * camera.zoom * Math.min(width, height)) / loaded.radius;
   const origin = [width / 2 - scale * centre[0], height / 2 - scale * centre[1]];
-  /** @param {number[]} point */
-  const onScreen = (point) =>
-    project(point, skeleton).map((value, axis) => origin[axis] + scale * value);
+  /** @param {Values[]} points @param {number} left */
+  const onScreen = (points, left) =>
+    points.map((point) => {
+      if (!isSeen(point)) return null;
+      const [x, y] = project(point, skeleton);
+      return [left + scale * x, origin[1] + scale * y];
+    });
   drawGrid(context, origin, width, height);
-  drawSkeleton(
-    context,
-    frame.map((point) => (isSeen(point) ? onScreen(point) : null)),
-    skeleton,
-  );
+  drawSkeleton(context, onScreen(frame, origin[0]), skeleton);
+
+  // An upright figure leaves room beside it for the poses before and after, which show the movement.
+  if (skeleton.dimensions === 2) return;
+  const spacing = 1.4 * scale * loaded.radius;
+  const step = Math.max(1, Math.round((ECHO_SECONDS * pace()) / frameLength(recording)));
+  const echoes = Math.min(MOST_ECHOES, Math.floor((width / spacing - 1) / 2));
+  context.globalAlpha = 0.25;
+  for (let place = -echoes; place <= echoes; place++) {
+    const echo = loaded.points[index + place * step];
+    if (place === 0 || !echo?.some(isSeen)) continue;
+    const [x] = project(centreOf(echo.filter(isSeen)), skeleton);
+    drawSkeleton(context, onScreen(echo, width / 2 + place * spacing - scale * x), skeleton);
+  }
 }
 
 /** @param {PointerEvent} press */
@@ -167,6 +192,7 @@ function turn(press) {
   drag(press, (event) => {
     const tilt = before.tilt + (event.clientY - press.clientY) * RADIANS_PER_PIXEL;
     camera = {
+      zoom: camera.zoom,
       turn: before.turn + (event.clientX - press.clientX) * RADIANS_PER_PIXEL,
       tilt: clamp(tilt, -Math.PI / 2, Math.PI / 2),
     };
@@ -174,7 +200,18 @@ function turn(press) {
   });
 }
 
+/** @param {WheelEvent} event */
+function zoom(event) {
+  event.preventDefault();
+  camera = {
+    ...camera,
+    zoom: clamp(camera.zoom * Math.exp(-event.deltaY * ZOOM_PER_PIXEL), 0.2, 10),
+  };
+  update({});
+}
+
 export function startFigure() {
+  byId("figure").addEventListener("wheel", zoom, { passive: false });
   keepLoaded(() => [store.recording?.number, blockAtCursor()], load);
   keepDrawn("figure", () => [store.recording?.number, store.cursor, loaded, camera], draw);
   byId("figure").addEventListener("pointerdown", turn);

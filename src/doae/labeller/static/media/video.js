@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { byId, copyable, element, typedById } from "../dom.js";
 import { formatNumber } from "../format.js";
-import { clamp, length } from "../spans.js";
+import { length } from "../spans.js";
 import { store, update, watch } from "../store.js";
 
 // Seeking to a frame's very start can show the one before, through rounding.
@@ -58,9 +58,11 @@ function follow() {
   const isCovered = time >= 0 && time < video.duration;
   byId("video-outside").hidden = isCovered;
   video.playbackRate = speed;
+  // It has run on since the cursor last followed it.
+  if (!playing && !video.paused) cursorInStep = Number.NaN;
   // One seek at a time: a new one would cancel it, and a drag would show no frame at all.
-  if (!video.seeking && cursor !== cursorInStep) {
-    video.currentTime = clamp(time, 0, video.duration);
+  if (isCovered && !video.seeking && cursor !== cursorInStep) {
+    video.currentTime = time;
     cursorInStep = cursor;
   }
   if (!playing || !isCovered) video.pause();

@@ -5,6 +5,7 @@ import { button, byId, copyable, element } from "../dom.js";
 import { count } from "../format.js";
 import { flush } from "../saving.js";
 import { store, watch } from "../store.js";
+import { toast } from "../toast.js";
 
 /** @param {string} heading @param {string} text */
 function message(heading, text) {
@@ -22,10 +23,10 @@ function trouble() {
   const restart = "If it was stopped, run doae label again and open the new address.";
   if (saveError && unsaved.length > 0) {
     const cause = connected ? saveError : `doae is not answering. ${restart}`;
-    const heading = `${count(unsaved.length, "edit is", "edits are")} not saved.`;
+    const heading = `${count(unsaved.length, "edit is", "edits are")} not on disk yet.`;
     const list = copyable(unsaved.map(describe).join("\n"));
     return [
-      message(heading, `${cause} Keep this page open: it goes on trying.`),
+      message(heading, `${cause} While this page is open, it goes on trying.`),
       element("details", {}, element("summary", {}, "Which"), list),
       button("Try now", flush),
     ];
@@ -61,11 +62,18 @@ function showOpening() {
   );
 }
 
+/** Null until the folder is read. @type {string[] | null} */
+let knownWarnings = null;
+
 function showWarnings() {
-  const warnings = store.status?.warnings ?? [];
+  if (store.status?.phase !== "ready") return;
+  const { warnings } = store.status;
+  const fresh = warnings.find((warning) => knownWarnings?.includes(warning) === false);
+  if (fresh) toast(fresh);
+  knownWarnings = warnings;
   byId("warnings").hidden = warnings.length === 0;
   byId("warnings").replaceChildren(
-    element("summary", {}, `${count(warnings.length, "note")} from reading`),
+    element("summary", {}, `${count(warnings.length, "note")} on the data`),
     ...warnings.map((warning) => element("p", {}, warning)),
   );
 }
@@ -82,5 +90,5 @@ export function startBanner() {
     showBanner,
   );
   watch(() => [Boolean(store.recording), store.status?.phase], showOpening);
-  watch(() => [store.status?.warnings], showWarnings);
+  watch(() => [store.status?.warnings, store.status?.phase], showWarnings);
 }

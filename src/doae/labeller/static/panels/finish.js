@@ -5,6 +5,7 @@ import { button, copyable, element, setProgress, typedById } from "../dom.js";
 import { count } from "../format.js";
 import { change } from "../saving.js";
 import { store, watch } from "../store.js";
+import { toast } from "../toast.js";
 
 const dialog = typedById("finish-dialog", HTMLDialogElement);
 const progress = element("progress");
@@ -15,7 +16,7 @@ let refusal = "";
 export function openFinish() {
   refusal = "";
   showFinish();
-  if (!dialog.open) dialog.showModal();
+  dialog.showModal();
 }
 
 async function fit() {
@@ -77,8 +78,15 @@ export function startFinish() {
     () => [store.status?.finish],
     () => {
       const isRunning = store.status?.finish.status === "running";
-      if (wasRunning && !isRunning) openFinish();
-      else showFinish();
+      if (wasRunning && !isRunning && !dialog.open) {
+        const isDone = store.status?.finish.status === "done";
+        toast(
+          isDone
+            ? "The full model is written. Finish says where."
+            : "The full fit failed. Finish says why.",
+        );
+      }
+      showFinish();
       wasRunning = isRunning;
     },
   );

@@ -75,7 +75,7 @@ function nextStep() {
     return { heading: "Now a second class.", text, buttons: [] };
   }
   const text =
-    "Drag a stretch to label it, click one of the model's bouts to accept it, or let it choose.";
+    "Drag a stretch to label it, click one of the model's bouts to accept it, or ask what is most worth labelling.";
   return { heading: "", text, buttons: [commandButton("Next", GO.suggested)] };
 }
 

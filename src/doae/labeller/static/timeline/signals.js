@@ -10,7 +10,7 @@ import { length } from "../spans.js";
 import { store, update, watch } from "../store.js";
 import { ticks } from "./axis.js";
 import { classLooks } from "./bands.js";
-import { keepDrawn, MUTED, pixelsOf, RULE, xOf } from "./canvas.js";
+import { FONT, keepDrawn, MUTED, pixelsOf, RULE, xOf } from "./canvas.js";
 import { laneInputs, visibleLanes } from "./lanes.js";
 import { labelInputs } from "./rows.js";
 import { drawSpectrogram, fetchSpectrogram } from "./spectrogram.js";
@@ -22,6 +22,8 @@ const FRAMES_PER_PIXEL = 3;
 let traces = new Map();
 /** @type {Map<string, Spectrogram>} */
 let spectrograms = new Map();
+/** The values at the foot and head of each lane, as last drawn. @type {{top: number, height: number, foot: string, head: string}[]} */
+let scales = [];
 
 /** The signals on screen that are drawn in one way. @param {boolean} asSpectrogram */
 function visibleNames(asSpectrogram) {
@@ -67,7 +69,8 @@ function drawBackground(context, recording) {
   context.fillStyle = RULE;
   for (const [start, end] of recording.gaps) {
     const { left, width } = pixelsOf({ start, end });
-    context.fillRect(left, 0, width, height);
+    // Many gaps of under a pixel would look like one long one.
+    if (width > 1) context.fillRect(left, 0, width, height);
   }
   const lookOf = classLooks();
   for (const label of shownLabels()) {
@@ -77,19 +80,21 @@ function drawBackground(context, recording) {
   }
 }
 
-/** @param {CanvasRenderingContext2D} context @param {string} text @param {number} y */
-function drawScaleText(context, text, y) {
-  const width = context.measureText(text).width + 6;
-  context.fillStyle = "#ffffffd0";
-  context.fillRect(store.plotWidth - width, y - 6, width, 12);
+/** @param {CanvasRenderingContext2D} context @param {number} width */
+function drawScales(context, width) {
   context.fillStyle = MUTED;
-  context.fillText(text, store.plotWidth - width + 3, y);
+  context.font = FONT.replace("11px", "10px");
+  for (const { top, height, foot, head } of scales) {
+    context.fillText(head, 4, top + 8, width - 5);
+    context.fillText(foot, 4, top + height - 8, width - 5);
+  }
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number} width */
 function draw(context, width) {
   if (!store.recording || !store.plotWidth) return;
   drawBackground(context, store.recording);
+  scales = [];
   for (const { channel, top, height } of visibleLanes()) {
     const isSpectrogram = store.asSpectrogram.includes(channel.name);
     const spectrogram = spectrograms.get(channel.name);
@@ -97,8 +102,7 @@ function draw(context, width) {
     let scale = ["", ""];
     if (isSpectrogram && spectrogram) scale = drawSpectrogram(context, spectrogram, top, height);
     else if (!isSpectrogram && trace) scale = drawTrace(context, trace, channel, top, height);
-    drawScaleText(context, scale[0], top + height - 8);
-    drawScaleText(context, scale[1], top + 7);
+    scales.push({ top, height, foot: scale[0], head: scale[1] });
     context.fillStyle = RULE;
     context.fillRect(0, top + height - 1, width, 1);
   }
@@ -126,4 +130,5 @@ export function startSignals() {
     ],
     draw,
   );
+  keepDrawn("scales", () => [scales], drawScales);
 }

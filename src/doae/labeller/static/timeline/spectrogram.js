@@ -49,6 +49,6 @@ export async function fetchSpectrogram(recording, channel) {
 export function drawSpectrogram(context, spectrogram, top, height) {
   const left = xOf(spectrogram.start);
   context.drawImage(spectrogram.image, left, top, xOf(spectrogram.end) - left, height - 1);
-  const unit = store.recording?.rate ? "Hz" : "per frame";
+  const unit = store.recording?.rate ? "Hz" : "/frame";
   return ["0", `${formatNumber(spectrogram.top)} ${unit}`];
 }

@@ -7,7 +7,7 @@ import { shownLabels } from "../saving.js";
 import { shownPredictions } from "../selecting.js";
 import { clamp, includes, widened } from "../spans.js";
 import { store } from "../store.js";
-import { timeAt, xOf } from "./canvas.js";
+import { pixelsOf, timeAt, xOf } from "./canvas.js";
 import { ROWS } from "./rows.js";
 
 // How near the pointer must be to grab an edge, or to snap to one.
@@ -78,7 +78,10 @@ export function bandAt({ part, time }) {
  * @returns {{selection: Selection, fixed: number} | undefined} `fixed` is its other edge.
  */
 export function edgeAt(place) {
-  const inRow = place.part === "labels" ? shownLabels() : [];
+  // A sliver is all edge, and would be changed by a drag that was meant to select.
+  const inRow = (place.part === "labels" ? shownLabels() : []).filter(
+    (label) => pixelsOf(label).width > EDGE_PIXELS,
+  );
   // Of two labels that touch, the one under the pointer comes first.
   const labels = [...inRow.filter((label) => includes(label, place.time)), ...inRow];
   /** @type {Selection[]} */
