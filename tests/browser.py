@@ -1,7 +1,7 @@
 """Pages, as headless Chromium shows them."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import pytest
@@ -29,7 +29,9 @@ class Shown(NamedTuple):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        with closing(browser):
+            yield browser
 
 
 def in_chromium(file):
