@@ -11,9 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import protocol
+from scipy.ndimage import median_filter
+from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from timing import median_seconds, print_table
 
 import doae
@@ -23,7 +27,10 @@ from doae.recordings.resample import interpolated
 from doae.workflows.demo import read_trials, split_trials
 
 PEER_ROWS, SKAB_ROWS = 20_000, 400
-GAPS = ("1 s, a tenth of the channels", "1 s, all channels", "A whole channel")
+DRAWS = 5
+GAPS = ("1 s, a tenth of the channels", "1 s, all channels", "A whole channel", "Scattered, 5%")
+# PCA keeps this share of the variance, which did best on the runs for choosing.
+PCA_VARIANCE = 0.7
 
 
 def encoder(train):
@@ -48,13 +55,14 @@ def standardised(data, name, validate):
 
 
 def with_gaps(recording, kind, rng):
-    """A gap in every eight seconds, or one dead channel."""
+    """A gap in every eight seconds, one dead channel, or single values."""
     values, second = recording.values.copy(), round(recording.rate)
     if kind == GAPS[2]:
         values[:, rng.integers(values.shape[1])] = np.nan
-    for start in (
-        range(second // 2, len(values) - second - 5, 8 * second) if kind != GAPS[2] else ()
-    ):
+    if kind == GAPS[3]:
+        values[rng.random(values.shape) < 0.05] = np.nan
+    starts = range(second // 2, len(values) - second - 5, 8 * second)
+    for start in starts if kind in GAPS[:2] else ():
         start += rng.integers(min(6 * second, len(values) - second - start - 4))
         lost = rng.permutation(values.shape[1])[
             : values.shape[1] // 10 if kind == GAPS[0] else None
@@ -94,31 +102,52 @@ def impute(data, validate):
             yield {"Set": name, "Missing": kind} | shown
 
 
-def skab(data, validate):
+def pca_alarms(train, test):
+    """The usual baseline: Hotelling's T² or the residual Q, as medians of five, past its limit."""
+    pca = make_pipeline(StandardScaler(), PCA(PCA_VARIANCE)).fit(train)
+
+    def statistics(values):
+        codes = pca.transform(values)
+        residuals = pca[0].transform(values) - pca[1].inverse_transform(codes)
+        return np.column_stack([codes**2 @ (1 / pca[1].explained_variance_), (residuals**2).sum(1)])
+
+    limits = np.quantile(statistics(train), 0.998, axis=0)
+    return (median_filter(statistics(test), (5, 1)) > limits).any(axis=1)
+
+
+def skab_runs(data, validate):
+    """Each run's training rows, later rows and their truth. Every other run is for choosing."""
     with tarfile.open(data / "skab.tar.xz") as archive:
         names = sorted(x for x in archive.getnames() if x.endswith(".csv") and "free" not in x)
         runs = [pd.read_csv(archive.extractfile(name), sep=";") for name in names]
-    runs = runs[::2] if validate else runs
-    truths, found = [], defaultdict(list)
-    for run in runs:
-        train, test = np.split(run.iloc[:, 1:-2].to_numpy(), [SKAB_ROWS])
-        truths.append(run.anomaly.to_numpy()[SKAB_ROWS:] > 0)
-        model = encoder(train)
-        found["doae"].append(model.alarms(test)[0].alarm.to_numpy() > 0)
-        found["doae, at 0.001"].append(model.alarms(test, 0.001)[0].alarm.to_numpy() > 0)
-        forest = IsolationForest(contamination=0.002, random_state=0).fit(train)
-        found["IsolationForest"].append(forest.predict(test) < 0)
-        found["Always on"].append(np.ones(len(test), dtype=bool))
-    parts = {"all": slice(None)} | ({} if validate else {"not tuned on": slice(1, None, 2)})
-    for title, part in parts.items():
+    return [
+        (*np.split(run.iloc[:, 1:-2].to_numpy(), [SKAB_ROWS]), run.anomaly[SKAB_ROWS:] > 0)
+        for run in (runs[::2] if validate else runs)
+    ]
+
+
+def skab_rows(runs, found, validate):
+    """`found` has each detector's alarms, run by run."""
+    parts = {"All": slice(None), "Chosen on": slice(0, None, 2), "The others": slice(1, None, 2)}
+    for title, part in ({"Chosen on": slice(None)} if validate else parts).items():
+        truth = np.hstack([run[-1] for run in runs[part]])
         for name, alarms in found.items():
-            alarm, truth = np.hstack(alarms[part]), np.hstack(truths[part])
+            alarm = np.hstack(alarms[part])
             f1 = 2 * np.sum(alarm & truth) / (alarm.sum() + truth.sum())
             rates = {
                 "False alarms, %": 100 * alarm[~truth].mean(),
                 "Missed, %": 100 * (~alarm)[truth].mean(),
             }
             yield {"Runs": title, "Detector": name, "F1": f"{f1:.3f}"} | rates
+
+
+def skab(data, validate):
+    runs, found = skab_runs(data, validate), defaultdict(list)
+    for train, test, _ in runs:
+        found["doae"].append(encoder(train).alarms(test)[0].alarm.to_numpy() > 0)
+        found["PCA"].append(pca_alarms(train, test))
+        found["Always on"].append(np.ones(len(test), dtype=bool))
+    return skab_rows(runs, found, validate)
 
 
 def blame(data, validate):
@@ -137,8 +166,15 @@ def blame(data, validate):
         block[part, channel] += spread[channel] * shift
         return block
 
-    spoiled = [faulty(x, rng.integers(len(spread)), 200, round(0.02 * len(x))) for x in train]
-    for title, recordings in {"Clean": train, "2% faults": spoiled}.items():
+    def training_sets():
+        """Which channels the faults fall on matters, so they are drawn several times."""
+        yield "Clean", train
+        for draw in range(1, DRAWS + 1):
+            frames = round(0.02 * len(train[0]))
+            spoiled = [faulty(x, rng.integers(len(spread)), 200, frames) for x in train]
+            yield f"2% faults, draw {draw}", spoiled
+
+    for title, recordings in training_sets():
         model, raised, right = encoder(recordings), [], []
         for block in test:
             for channel in range(len(spread)):

@@ -27,6 +27,8 @@ LEAST_SHRINKAGE = 0.002
 SUSPECT_SHARE = 0.05
 # How often the Gaussian is fitted again without the suspect frames.
 TRIMMING_ROUNDS = 2
+# Those fits take about this many frames, to save time.
+TRIMMING_FRAMES = 2**14
 # A frame is left out for good if its score is this many times the highest unsuspected one.
 GROSS_RATIO = 5
 # So is one in which a signal passes its own limit, and makes this share of what is odd.
@@ -87,12 +89,13 @@ def _inliers(features: np.ndarray, noise: np.ndarray) -> np.ndarray:
     everything = np.ones(features.shape[1], dtype=bool)
     if len(everything) < FEWEST_TRIMMED_FRAMES:
         return everything
-    total = _moments(features)
+    sample = features[:, :: 1 + len(everything) // TRIMMING_FRAMES].copy()
+    total = _moments(sample)
     gaussian = _gaussian(total, noise, 0.0)
     for _ in range(TRIMMING_ROUNDS):
-        highest = gaussian.scores(features).max(axis=1)
+        highest = gaussian.scores(sample).max(axis=1)
         is_suspect = highest > np.quantile(highest, 1 - SUSPECT_SHARE)
-        gaussian = _gaussian(total - _moments(features[:, is_suspect]), noise, 0.0)
+        gaussian = _gaussian(total - _moments(sample[:, is_suspect]), noise, 0.0)
     scores = gaussian.scores(features)
     highest = scores.max(axis=1)
     is_fault = highest > GROSS_RATIO * np.quantile(highest, 1 - SUSPECT_SHARE)

@@ -7,10 +7,6 @@ from functools import cached_property
 import numpy as np
 import scipy  # Its parts load on first use, which labelling never comes to.
 
-# Log-likelihoods are averaged over this many frames, so that the choice of regime does not flicker.
-# It is part of the model file format: changing it changes what old models fill.
-SETTLING_FRAMES = 15
-
 # These two only save time.
 WEIGHING_WINDOWS = 32  # The regimes' weights are judged on about this many windows.
 NEGLIGIBLE_WEIGHT = 1e-3
@@ -18,8 +14,12 @@ NEGLIGIBLE_WEIGHT = 1e-3
 
 def windows(rows: np.ndarray, length: int, centres: np.ndarray) -> np.ndarray:
     """(centres, length × signals): the frames around each centre, the earliest first."""
-    frames = np.clip(centres[:, None] + np.arange(length) - length // 2, 0, len(rows) - 1)
+    frames = _window_frames(len(rows), length, centres)
     return rows[frames].reshape(len(centres), length * rows.shape[1])
+
+
+def _window_frames(n_frames: int, length: int, centres: np.ndarray) -> np.ndarray:
+    return np.clip(centres[:, None] + np.arange(length) - length // 2, 0, n_frames - 1)
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Regimes:
     """A window counts as 1 / this many independent values, since they are closely correlated."""
     degrees: float | None = None
     """Each regime is Student's t with these degrees of freedom, or else Gaussian."""
+    settling: int = 15
+    """Log-likelihoods are averaged over this many frames, so that the regime does not flicker."""
+    overlaps: bool = False
+    """Whether a frame's guess is the mean of all the windows that hold it, or that of its own."""
     brief_gap: int = 0
     """Gaps of up to this many frames are filled the quick way."""
 
@@ -69,10 +73,15 @@ class Regimes:
         seen = windows(rows.astype(np.float32), self.length, np.arange(len(rows)))
         conditioned = self._conditioned(seen, np.tile(lost, self.length))
         log_likelihoods, guesses = map(np.array, zip(*conditioned, strict=True))
-        settled = scipy.ndimage.uniform_filter1d(log_likelihoods, SETTLING_FRAMES)
+        settled = scipy.ndimage.uniform_filter1d(log_likelihoods, self.settling)
         posterior = scipy.special.softmax(settled, axis=0)
-        by_frame = guesses.reshape(len(guesses), len(rows), self.length, -1)
-        return np.einsum("rf,rfs->fs", posterior, by_frame[:, :, self.length // 2])
+        by_window = np.einsum("rf,rfs->fs", posterior, guesses).reshape(len(rows), self.length, -1)
+        if not self.overlaps:
+            return by_window[:, self.length // 2]
+        frames = _window_frames(len(rows), self.length, np.arange(len(rows)))
+        sums = np.zeros((len(rows), by_window.shape[2]))
+        np.add.at(sums, frames, by_window)
+        return sums / np.bincount(frames.ravel())[:, None]
 
     def _conditioned(
         self, seen: np.ndarray, lost: np.ndarray

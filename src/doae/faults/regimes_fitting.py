@@ -32,6 +32,7 @@ VARIANCE_FLOOR = 3e-3
 # tells which one has the right shape, and can then be given more say.
 DEGREES = 5.0
 TEMPERATURE = 0.1
+SETTLING_FRAMES = 5
 # Gaps up to this long gain little from a long window, and scattered missing values make many.
 BRIEF_GAP_FRAMES = 6
 # The limits below bound time, memory and the model file's size.
@@ -75,6 +76,8 @@ def fit_regimes(segments: Sequence[np.ndarray], rng: np.random.Generator) -> Reg
         floor=VARIANCE_FLOOR,
         temperature=TEMPERATURE,
         degrees=DEGREES,
+        settling=SETTLING_FRAMES,
+        overlaps=True,
         brief_gap=BRIEF_GAP_FRAMES,
     )
 
