@@ -58,6 +58,7 @@ def follow(page, run, names):
 def test_the_tutorial_and_what_follows_it(run):
     names = {}
     _, printed = follow("docs/tutorial.md", run, names)
+    assert len(re.findall(r"(?m)^\d +3[234]\.\d%", printed[1])) == 3
     assert "held out by subject: accuracy 100.0%" in printed[3]
     assert re.search(r"hum .* noisy", printed[4])
     truth = np.array(["sit", "walk", "run"])[np.arange(9000) // 1000 % 3]

@@ -28,10 +28,12 @@ from .workflows.find_faults import alarm_stream as alarm_stream
 from .workflows.find_faults import find_episodes as find_episodes
 from .workflows.find_faults import find_faults as find_faults
 from .workflows.outputs import count_transitions as count_transitions
+from .workflows.outputs import describe_states as describe_states
 from .workflows.outputs import label_epochs as label_epochs
 from .workflows.outputs import label_frames as label_frames
 from .workflows.outputs import label_segments as label_segments
 from .workflows.outputs import label_stream as label_stream
+from .workflows.outputs import name_states as name_states
 from .workflows.outputs import summarise as summarise
 from .workflows.outputs import write_annotations as write_annotations
 from .workflows.search import search as search

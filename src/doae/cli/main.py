@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from platformdirs import user_cache_path
 
 # Importing a module adds its commands, and the help lists them in this order.
-from doae.cli import label, learn, evaluate, predict, suggest, apply, faults, stream, export  # noqa: F401  # isort: skip
+from doae.cli import label, states, learn, evaluate, predict, suggest, apply, faults, stream, export  # noqa: F401  # isort: skip
 from doae.cli.app import app
 from doae.errors import DoaeError
 from doae.terminal import plain

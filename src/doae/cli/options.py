@@ -86,7 +86,7 @@ class Training:
         return FrameClassifier(
             method=method,
             background=background,
-            max_delay=_seconds(max_delay),
+            max_delay=delay_seconds(max_delay),
             random_state=self.seed,
             **asdict(bodies),
             **settings,
@@ -108,7 +108,7 @@ def _setting(change: str) -> tuple[str, Any]:
     return name, values[0] if len(values) == 1 else tuple(values)
 
 
-def _seconds(max_delay: str | None) -> float | None:
+def delay_seconds(max_delay: str | None) -> float | None:
     from doae.io.text.time_units import duration
     from doae.methods.delay import checked_delay
 

@@ -36,10 +36,11 @@ def budget_section(
     groups = group_timelines(found, "subject", min_bout=min_bout)
     everyone = [Group({}, None, [line for group in groups for line in group.timelines])]
     classes = model.class_labels
+    kind = "state" if model.finds_states else "class"
     blocks: list[Block] = [
-        "These count each frame's likeliest class. doae predict --summary and --transitions "
+        f"These count each frame's likeliest {kind}. doae predict --summary and --transitions "
         "write such tables for any recordings, by subject, recording or period.",
-        _overall(everyone, classes, "s" if has_seconds else "frames"),
+        _overall(everyone, classes, "s" if has_seconds else "frames", kind),
     ]
     if len(classes) <= MAX_COLUMNS:
         if len(groups) > 1:
@@ -57,7 +58,7 @@ def _bouts(number: int, recording: Recording, numbers: np.ndarray, floor: float)
     return Intervals(recording, runs.starts, times, runs.values, no_confidence)
 
 
-def _overall(everyone: Sequence[Group], classes: Sequence[object], unit: str) -> Table:
+def _overall(everyone: Sequence[Group], classes: Sequence[object], unit: str, kind: str) -> Table:
     budget = _recorded_budget(everyone, classes).set_index("label")
     table = pd.DataFrame(
         {
@@ -69,7 +70,7 @@ def _overall(everyone: Sequence[Group], classes: Sequence[object], unit: str) ->
             f"longest bout, {unit}": budget["longest_bout"],
         }
     )
-    return Table("The time budget of all the recordings.", table.rename_axis("class"))
+    return Table("The time budget of all the recordings.", table.rename_axis(kind))
 
 
 def _shares(groups: Sequence[Group], classes: Sequence[object]) -> Table:
@@ -79,7 +80,7 @@ def _shares(groups: Sequence[Group], classes: Sequence[object]) -> Table:
     latencies = budget["latency"].map(" ({:,.1f})".format, na_action="ignore").fillna("")
     cells = (shares + latencies.astype(str)).to_numpy().reshape(shape)
     subjects = pd.Index(budget["subject"].to_numpy()[:: len(classes)], name="subject or recording")
-    caption = "Each class's share of the time and, in brackets, the latency to its first bout."
+    caption = "The share of the time and, in brackets, the latency to the first bout."
     if len(groups) > MAX_ROWS:
         caption += f" These are the first {MAX_ROWS} of {len(groups):,}."
     return Table(caption, pd.DataFrame(cells, subjects, list(classes)))
@@ -90,7 +91,7 @@ def _changes(everyone: Sequence[Group], classes: Sequence[object]) -> Table:
     # The pairs are in the order of a matrix's cells, without its diagonal.
     cells[~np.eye(len(classes), dtype=bool)] = transitions(everyone, classes, np.inf)["count"]
     table = pd.DataFrame(cells, pd.Index(classes, name="from"), list(classes))
-    return Table("Transitions: how often the row's class gave way to the column's.", table)
+    return Table("Transitions: how often the row gave way to the column.", table)
 
 
 def _recorded_budget(groups: Sequence[Group], classes: Sequence[object]) -> pd.DataFrame:

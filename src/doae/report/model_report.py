@@ -33,14 +33,16 @@ from doae.report.page import (
 from doae.report.poses import pose_sections
 from doae.report.quality import quality_blocks
 from doae.report.record import provenance_section, record_section
+from doae.report.states import METHODS, state_sections
 from doae.report.ticks import HOUR, MINUTE
-from doae.report.timelines import COLUMNS, timeline, title_of, traces
+from doae.report.timelines import COLUMNS, state_timeline, timeline, title_of, traces
 from doae.stages.stage import ceil_div, delay_frames, total_reach
 from doae.workflows import statements
 from doae.workflows.comparison import NO_SPLIT
-from doae.workflows.guesses import Guess, fill_guesses, spelled_as
+from doae.workflows.guesses import Guess, fill_guesses, guess_frames, spelled_as
 from doae.workflows.label_issues import find_label_issues
 from doae.workflows.metrics import Evaluation
+from doae.workflows.states import Survey, survey_states
 from doae.workflows.suggest import Stretches, pick_stretches, sample_stretches
 from doae.workflows.verdicts import UNPROVEN, with_proven_verdicts
 
@@ -62,15 +64,48 @@ VERDICTS = (
 def write_report(
     estimator: Any, X: Any, path: str | PathLike[str], evaluation: Evaluation | None = None
 ) -> None:
-    """Write the page of a fitted `FrameClassifier` or `SignalEncoder`, on the recordings `X`.
+    """Write the page of a fitted `FrameClassifier`, `StateFinder` or `SignalEncoder`, on `X`.
 
     `evaluation` is what `doae.evaluate` returned for the same recordings.
     """
     model = plots.model_of(estimator)
     if model.labels_recordings:
         raise DoaeError("There is no report for a model that labels whole recordings.")
-    result = evaluation or "None was given; `doae.evaluate` makes one."
-    write_model_report(Path(path), model, as_recordings(X, channels=model.intake.channels), result)
+    recordings = as_recordings(X, channels=model.intake.channels)
+    if model.finds_states:
+        write_states_report(Path(path), survey_states(model, recordings), recordings)
+    else:
+        result = evaluation or "None was given; `doae.evaluate` makes one."
+        write_model_report(Path(path), model, recordings, result)
+
+
+@page_style()
+def write_states_report(path: Path, survey: Survey, recordings: Sequence[Recording]) -> None:
+    model = survey.model
+    guesses = guess_frames(model, recordings)
+    drawn = min(len(recordings), MAX_TIMELINES)
+    columns = min(COLUMNS, MAX_COLUMNS // drawn)
+    strips = [
+        state_timeline(recordings[at], guesses[at], title_of(recordings[at], at), columns)
+        for at in range(drawn)
+    ]
+    timelines = [
+        "White is a gap. The grey bars are confidence, from 0 to 1.",
+        Key(model.classes),
+        *strips,
+        *_left_out(len(recordings) - drawn),
+    ]
+    advice = _suggestions(model, sample_stretches(model, recordings, None, 0))
+    sections = [
+        Section("", [_overview(model, recordings)]),
+        *state_sections(survey),
+        *pose_sections(model, recordings),
+        Section("What happened when?", timelines),
+        budget_section(model, recordings, [guess.numbers for guess in guesses]),
+        Section("What should I label first?", advice),
+        record_section(model, recordings, METHODS),
+    ]
+    write_page(path, f"doae states: {path.stem}", sections)
 
 
 @page_style()
@@ -161,7 +196,7 @@ def _overview(model: Model, recordings: Sequence[Recording]) -> str:
         "Subjects": len({recording.subject for recording in recordings} - {None}) or "not named",
         "Length": length,
         "Signals": len(model.intake.signals),
-        "Classes": len(model.class_labels),
+        "States" if model.finds_states else "Classes": len(model.class_labels),
         "Labelled": f"{labelled / frames:.1%}",
     }
     return " · ".join(f"{name}: {fact}" for name, fact in facts.items())

@@ -55,6 +55,13 @@ def timeline(
     return Strip(title, [(name, _with_gaps(x, present)) for name, x in rows], ticks(recording))
 
 
+def state_timeline(recording: Recording, guess: Guess, title: str, columns: int) -> Strip:
+    """Like `timeline`, without the labels, whose colours would be taken for states'."""
+    strip = timeline(recording.replace(labels=None), np.array([]), guess, title, columns)
+    _, (_, states), confidence = strip.rows
+    return strip._replace(rows=[("state", states), confidence])
+
+
 def traces(recording: Recording, classes: np.ndarray, title: str) -> Strip:
     """Labels above some signals, each drawn as its range within every column of pixels."""
     frames, present = _columns(recording, COLUMNS)

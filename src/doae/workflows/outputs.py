@@ -1,6 +1,6 @@
 """The tables of `doae predict` and `doae score`, as DataFrames from a fitted estimator."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,8 @@ from doae.recordings.recording import Recording
 from doae.workflows.annotations import write_predictions
 from doae.workflows.label_stream import LabelStream
 from doae.workflows.naming import named_recordings
+from doae.workflows.state_labels import checked_names, named_rows
+from doae.workflows.states import Survey, survey_states
 from doae.workflows.summary import (
     WHOLE,
     check_grouping,
@@ -164,6 +166,30 @@ def write_annotations(
         raise DoaeError(f"{path} does not tell the format. Give one of: {', '.join(FORMATS)}.")
     model, labeller, recordings = _inputs(estimator, X, min_confidence, min_bout)
     return write_predictions(model, labeller, recordings, _epoch(every), chosen, path)
+
+
+def describe_states(estimator: StateFinder, X: Any) -> pd.DataFrame:
+    """A row for each state: share, bouts, median_bout, signals, subject and matches.
+
+    `signals` says what sets it apart. `subject` names whoever has nearly all of it, and `matches`
+    the class that most of its labelled frames have; either may be missing.
+    """
+    return _survey(estimator, X).table
+
+
+def name_states(estimator: StateFinder, X: Any, names: Mapping[int, str]) -> pd.DataFrame:
+    """Rows for labels.csv, for some bouts of each state in `names`. Two may share a name.
+
+    The columns are file, start, end, label and origin. Bouts that have a label are left out.
+    """
+    survey = _survey(estimator, X)
+    return named_rows(survey, checked_names(names, estimator.n_states_))
+
+
+def _survey(estimator: StateFinder, X: Any) -> Survey:
+    require(estimator, StateFinder)
+    model = estimator.fitted()
+    return survey_states(model, check_scale(model, named_recordings(X, model)))
 
 
 def _inputs(

@@ -36,12 +36,12 @@ ROUNDS = 3
 # While merges gain little, rows are assigned again only after this many, to save time.
 MERGES_A_ROUND = 4
 # Features blur each change of state over about two windows, which can look like a state of its own.
-# A cluster is such a passage if this share of its bouts are brief, and lead from one longer state
-# to another.
+# A cluster is such a passage if this share of its bouts are brief, and lead on to a third cluster.
 PASSAGE = -1
-PASSAGE_WINDOWS = 3
 PASSAGE_SHARE = 0.7
-LONGER = 1.5
+# Brief is at most this many windows, and this share of the usual bout.
+PASSAGE_WINDOWS = 3
+PASSAGE_OF_USUAL = 0.3
 
 
 class Clusters(NamedTuple):
@@ -152,12 +152,11 @@ def _are_passages(rows: Rows, labels: np.ndarray) -> np.ndarray:
     """For each cluster, whether it is only the blur between two others."""
     bouts = find_runs(labels, rows.starts.tolist())
     clusters, lengths = bouts.values, bouts.lengths
-    usual = np.bincount(clusters, lengths**2) / np.bincount(clusters, lengths)
-    before, own, after = clusters[:-2], clusters[1:-1], clusters[2:]
-    is_brief = lengths[1:-1] <= PASSAGE_WINDOWS * WINDOW_BLOCKS
-    leads_on = (before != after) & (np.maximum(usual[before], usual[after]) > LONGER * usual[own])
-    passing = np.bincount(own[is_brief & leads_on], minlength=len(usual))
-    return (passing >= PASSAGE_SHARE * np.bincount(clusters)) & (usual < usual.max() / LONGER**2)
+    usual = np.median(lengths.repeat(lengths))
+    is_brief = lengths[1:-1] <= min(PASSAGE_WINDOWS * WINDOW_BLOCKS, PASSAGE_OF_USUAL * usual)
+    passing = clusters[1:-1][is_brief & (clusters[:-2] != clusters[2:])]
+    n_bouts = np.bincount(clusters)
+    return np.bincount(passing, minlength=len(n_bouts)) >= PASSAGE_SHARE * n_bouts
 
 
 def _merge_closest(rows: Rows, labels: np.ndarray) -> tuple[np.ndarray, float]:

@@ -35,7 +35,7 @@ CODE_WIDTH = 96
 # Half the default method's slowest filters, which would blur the changes of state.
 SLOWEST_BLOCKS = 2
 # The blocks that are tried, as multiples of the first guess, each on a sample of so many blocks.
-TRIED_FACTORS = (1, 2, 1 / 2, 1 / 4)
+TRIED_FACTORS = (1, 2, 4, 1 / 2, 1 / 4)
 TRIAL_BLOCKS = 2**12
 MIN_PIECES = 8
 # Samples differ by chance, so a block must be this much steadier for each octave from the guess.
@@ -76,8 +76,9 @@ def _steadiest_block(data: TrainingData, grouping: Grouping) -> int:
         n_bouts = len(find_runs(states, rows.starts.tolist()).values)
         windows = min(len(states) / n_bouts / WINDOW_BLOCKS, STEADY_WINDOWS)
         octaves = abs(np.log2(block / data.block))
-        steadiness[block] = windows / MARGIN**octaves if states.any() else 0
-        if steadiness[block] >= STEADY_WINDOWS / MARGIN:
+        # Fewer states last longer as a matter of course, and a single one says nothing.
+        steadiness[block] = windows * np.sqrt(states.max()) / MARGIN**octaves
+        if states.any() and windows >= STEADY_WINDOWS:
             break
     return max(steadiness, key=lambda block: steadiness[block], default=data.block)
 
@@ -93,7 +94,10 @@ def _fit_encoder(
     """The stages from standardised frames to slow features, and the data after them."""
     alpha = data.scores.share
     eta = np.full(len(alpha), 2 * SLOWEST_BLOCKS * data.block)
-    features = fit_features(data.pieces, alpha, eta, data.block, ahead, data.rng, SLOWEST_BLOCKS)
+    # Departures from the recent past would split a state by what came before it.
+    features = fit_features(
+        data.pieces, alpha, eta, data.block, ahead, data.rng, SLOWEST_BLOCKS, with_departures=False
+    )
     code = fit_code(features, alpha, CODE_WIDTH, data.rng)
     codes = advance([code], features.pieces)
     windows = advance([Pool.mean(WINDOW_BLOCKS, CODE_WIDTH)], codes)

@@ -13,7 +13,7 @@ from doae.stages.layers import Scale
 # States are compared over windows of this many blocks.
 WINDOW_BLOCKS = 7
 # A window's share of the length at which persistence has halved. That length is about half a bout.
-WINDOW_SHARE = 0.6
+WINDOW_SHARE = 0.5
 # States need this many windows in all to be told apart, and a usual piece needs room for these.
 MIN_WINDOWS = 32
 MIN_WINDOWS_A_PIECE = 2.5
@@ -30,9 +30,6 @@ STEP_FLOOR = 0.005
 LEAST_ENERGY = 0.02
 # That is judged on windows of 8 to 64 frames: shorter ones are too noisy, and longer ones too few.
 RELIABLE = slice(2, 6)
-# Persistence is on a plateau if it keeps this share over twice the length, and is not negligible.
-PLATEAU = 0.9
-NEGLIGIBLE = 0.1
 # Recordings hold several states each if this share of what lasts changes within them. Windows
 # shorter than 2 to this power are left out, since any smooth signal lasts that long.
 SEVERAL_STATES = 0.25
@@ -128,15 +125,12 @@ def _level_and_energies(moments: np.ndarray) -> np.ndarray:
 
 
 def _halving_length(curve: np.ndarray) -> float:
-    """The frames at which `curve`, given for 2, 4, 8, ..., has fallen to half its last plateau.
+    """The frames at which `curve`, given for 2, 4, 8, ..., has fallen to half of its peak.
 
-    Earlier plateaus are parts of a cycle, such as a stride, that a longer window averages out.
-
-    >>> _halving_length(np.array([1.0, 1.0, 0.4, 0.4, 0.2, 0.0]))
+    >>> _halving_length(np.array([0.2, 0.6, 1.0, 0.8, 0.5, 0.1]))
     32.0
     """
-    is_flat = np.append(True, curve[1:] >= PLATEAU * curve[:-1])
-    plateaus = np.flatnonzero(is_flat & (curve >= NEGLIGIBLE * curve.max()))
-    last = plateaus[-1] if len(plateaus) else 0
-    falling = np.minimum.accumulate(curve[last:])
-    return float(2 ** (1 + last + np.interp(-falling[0] / 2, -falling, np.arange(len(falling)))))
+    first = min(RELIABLE.start, len(curve) - 1)
+    peak = first + curve[first:].argmax()
+    falling = np.minimum.accumulate(curve[peak:])
+    return float(2 ** (1 + peak + np.interp(-falling[0] / 2, -falling, np.arange(len(falling)))))
