@@ -93,6 +93,21 @@ def test_next_moves_on_to_stretches_with_no_label(page, kind):
         assert (pick["label"] is None) == (kind == "random")
 
 
+def test_naming_a_state_labels_its_typical_stretches_in_one_step(page):
+    before = page.session.labels_path.read_text().splitlines()
+    states = page.get("states")["states"]
+    assert sum(state["share"] for state in states) == pytest.approx(1)
+    page.post("name-state", state=0, label="walking")
+    added = pd.read_csv(page.session.labels_path).query("origin == 'state'")
+    typical = states[0]["typical"]
+    unlabelled = sorted(x["start"] for x in typical if x["recording"] == 3)
+    assert unlabelled
+    assert sorted(added.query("file == 'r3.csv'")["start"]) == pytest.approx(unlabelled)
+    assert "labels already" in page.post("name-state", 400, state=0, label="walking")["error"]
+    page.post("undo")
+    assert page.session.labels_path.read_text().splitlines() == before
+
+
 def test_predictions_follow_an_edit(page):
     version = page.get("state")["versions"]["predictions"]
     page.post("rename", old="01A", new="resting")

@@ -1,6 +1,7 @@
 """What the page asks to change. Each returns the frames that it changed, once that is on disk."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, PositiveFloat
@@ -8,9 +9,10 @@ from pydantic import BaseModel, PositiveFloat
 from doae.errors import DoaeError
 from doae.labeller.edits import Stroke, outside
 from doae.labeller.history import Frames
+from doae.labeller.labels import Strokes
 from doae.labeller.workspace import Workspace
 from doae.recordings.labels import labels_and_answers
-from doae.recordings.marks import ACCEPTED, DRAWN, ERASE, SKIP, as_answer
+from doae.recordings.marks import ACCEPTED, DRAWN, ERASE, SKIP, STATE, as_answer
 from doae.recordings.recording import Recording
 
 
@@ -43,16 +45,16 @@ def label(
             stated = current.origins.cut(old.start, old.stop).values[0]
             stroke = stroke._replace(origin=stated or DRAWN)
         if name == SKIP:
-            return [*erased, *filling(current, where, SKIP, origin, over=[None])]
+            return [*erased, *_filling(current, where, SKIP, origin, over=[None])]
         return [*erased, stroke]
 
-    space.labels.paint(where, plan)
+    _paint(space, where, plan)
     return where
 
 
 def erase(space: Workspace, recording: int, start: float, end: float) -> Frames:
     where = space.frames(recording, start, end)
-    space.labels.paint(where, lambda _: [Stroke(where.start, where.stop, ERASE)])
+    _paint(space, where, lambda _: [Stroke(where.start, where.stop, ERASE)])
     return where
 
 
@@ -61,8 +63,30 @@ def accept(space: Workspace, recording: int, start: float, end: float, label: st
     if label not in space.labels.classes and label != space.plan.background:
         raise DoaeError(f'"{label}" is no longer a class. Wait for the new predictions.')
     where = space.frames(recording, start, end)
-    space.labels.paint(where, lambda current: filling(current, where, label, ACCEPTED))
+    _paint(space, where, lambda current: _filling(current, where, label, ACCEPTED))
     return where
+
+
+def name_state(space: Workspace, state: int, label: str) -> Frames:
+    """Label a state's typical stretches, wherever they have no label."""
+    summaries = space.learning.state_summaries
+    if not 0 <= state < len(summaries):
+        raise DoaeError(f"There is no state {state}.")
+    name = space.labels.class_name(label)
+    places = [
+        space.frames(x["recording"], x["start"], x["end"]) for x in summaries[state]["typical"]
+    ]
+
+    def plan(recordings: Sequence[Recording]) -> Strokes:
+        strokes = defaultdict(list)
+        for place in places:
+            strokes[place.recording] += _filling(recordings[place.recording], place, name, STATE)
+        if not any(strokes.values()):
+            raise DoaeError("This state's typical stretches have labels already.")
+        return strokes
+
+    space.labels.paint(next(iter(places), None), plan)
+    return places[0]
 
 
 def undo(space: Workspace) -> Frames | None:
@@ -96,7 +120,12 @@ def set_video_offset(
             preferences.video_rates[name] = rate
 
 
-def filling(
+def _paint(space: Workspace, where: Frames, plan: Callable[[Recording], list[Stroke]]) -> None:
+    number = where.recording
+    space.labels.paint(where, lambda recordings: {number: plan(recordings[number])})
+
+
+def _filling(
     recording: Recording,
     where: Frames,
     label: str,

@@ -39,12 +39,14 @@ VIEWS = {
     "spectrogram": views.spectrogram,
     "pose": views.pose,
     "rows": views.rows,
+    "states": views.states,
     "score": views.score,
 }
 EDITS = {
     "label": actions.label,
     "erase": actions.erase,
     "accept": actions.accept,
+    "name-state": actions.name_state,
     "undo": actions.undo,
     "redo": actions.redo,
     "class": actions.add_class,

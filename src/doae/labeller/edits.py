@@ -81,8 +81,6 @@ class Editor:
 
     def corrections(self, rows: Sequence[Row], old: str, new: str) -> list[Row]:
         """Rows that rename a class where it comes from elsewhere than labels.csv."""
-        if not self._sources.may_label(self._number, 0, len(self._whole)):
-            return []
         own = [Stroke(start, stop, old) for _, start, stop in self.placed(rows, timed_only=True)]
         said, origins = aligned(self._said, self._whole.origins)
         strokes = [

@@ -19,8 +19,9 @@ class Frames(NamedTuple):
 
 
 class Repaint(NamedTuple):
-    """A whole recording before and after a step, which spares reading the file again."""
+    """A whole recording before and after a step."""
 
+    number: int
     before: Recording
     after: Recording
 
@@ -31,7 +32,8 @@ class Step(NamedTuple):
     added: list[tuple[int, Row]]
     """With their positions after it."""
     where: Frames | None = None
-    repaint: Repaint | None = None
+    repaints: Sequence[Repaint] = ()
+    """All that it does to the labels, if that is known. It spares reading the file again."""
     classes: tuple[list[str], list[str]] | None = None
     """Before and after, if it renames one."""
     notice: str = ""
@@ -46,9 +48,9 @@ class Step(NamedTuple):
         return cls(removed, added)
 
     def reversed(self) -> "Step":
-        repaint = self.repaint and Repaint(self.repaint.after, self.repaint.before)
+        repaints = [Repaint(number, after, before) for number, before, after in self.repaints]
         classes = self.classes and (self.classes[1], self.classes[0])
-        return Step(self.added, self.removed, self.where, repaint, classes)
+        return Step(self.added, self.removed, self.where, repaints, classes)
 
     def applied(self, rows: Sequence[Row]) -> list[Row]:
         unwanted = Counter(row.meaning for _, row in self.removed)

@@ -1,7 +1,7 @@
 """The labels as the page shows them, always in step with labels.csv."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from threading import RLock
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from doae.labeller.history import Frames, Outdated, Repaint, Step, vanished
 from doae.labeller.saving import LabelsFile, NotSaved
 from doae.labeller.sheet import Row
 from doae.labeller.sources import Sources, Table, read_if_there
-from doae.recordings.labels import check_classes, labels_and_answers
+from doae.recordings.labels import check_classes, labels_and_answers, relabelled
 from doae.recordings.marks import as_answer
 from doae.recordings.names import tidy_name
 from doae.recordings.recording import Recording
@@ -23,6 +23,9 @@ from doae.recordings.recording import Recording
 # How many edits can be undone.
 MAX_STEPS = 500
 MAX_NAME = 200
+
+# By the position of their recording.
+Strokes = Mapping[int, Sequence[Stroke]]
 
 
 class Tally(NamedTuple):
@@ -83,21 +86,26 @@ class Labels:
             finally:
                 self._lock.release()
 
-    def paint(self, where: Frames, plan: Callable[[Recording], Sequence[Stroke]]) -> None:
-        """`plan` gives the strokes, for the recording as it is once the file is locked."""
-        number = where.recording
+    def paint(self, where: Frames | None, plan: Callable[[Sequence[Recording]], Strokes]) -> None:
+        """`plan` gives the strokes, for the recordings as they are once the file is locked."""
         with self._editing():
-            strokes = plan(self.recordings[number])
-            skipped = self._sources.skipped[number]
-            strokes = [x._replace(start=x.start + skipped, stop=x.stop + skipped) for x in strokes]
-            before = self._wholes[number]
-            after = with_strokes(before, strokes)
-            if not _same_labels(before, after):
-                self._make_plain()
-                rows, is_simple = self._editor(number).painted(self._table.rows, strokes)
-                repaint = Repaint(before, after) if is_simple else None
+            self._make_plain()
+            rows = self._table.rows
+            repaints = []
+            is_simple = True
+            for number, strokes in plan(self.recordings).items():
+                shift = self._sources.skipped[number]
+                moved = [x._replace(start=x.start + shift, stop=x.stop + shift) for x in strokes]
+                before = self._wholes[number]
+                after = with_strokes(before, moved)
+                if not _same_labels(before, after):
+                    rewrite = self._editor(number).painted(rows, moved)
+                    rows = rewrite.rows
+                    is_simple &= rewrite.is_simple
+                    repaints.append(Repaint(number, before, after))
+            if repaints:
                 step = Step.between(self._table.rows, rows)
-                self._do(step._replace(where=where, repaint=repaint))
+                self._do(step._replace(where=where, repaints=repaints if is_simple else ()))
 
     def rename(self, old: str, new: str) -> None:
         """If there is a class called `new`, the two become one."""
@@ -107,14 +115,19 @@ class Labels:
             classes = list(dict.fromkeys(new if name == old else name for name in self.classes))
             if new in self.classes:
                 classes = [name for name in self.classes if name != old or name == new]
-            if self.runs[old]:
-                self._make_plain()
+            self._make_plain()
             rows = [self._renamed(row, old, new) for row in self._table.rows]
-            for number, tally in enumerate(self.tallies):
-                if tally.runs[old]:
-                    rows += self._editor(number).corrections(self._table.rows, old, new)
+            repaints = []
+            for number, whole in enumerate(self._wholes):
+                if old in whole.runs.values:
+                    if self._sources.may_label(number, 0, len(whole)):
+                        rows += self._editor(number).corrections(self._table.rows, old, new)
+                    renamed = relabelled(whole, lambda label: new if label == old else label)
+                    repaints.append(Repaint(number, whole, renamed))
+            if self._sources.label_remarks:  # Overlaps, which a merge may settle.
+                repaints = []
             step = Step.between(self._table.rows, rows)
-            self._do(step._replace(classes=(self.classes, classes)))
+            self._do(step._replace(repaints=repaints, classes=(self.classes, classes)))
 
     def add_class(self, name: str) -> None:
         with self._editing():
@@ -210,11 +223,10 @@ class Labels:
         if step.removed or step.added:
             table = self._table._replace(rows=step.applied(self._table.rows))
             content = self._write(table)
-            where, repaint = step.where, step.repaint
-            if where and repaint and self._wholes[where.recording] is repaint.before:
+            if step.repaints and all(self._wholes[x.number] is x.before for x in step.repaints):
                 self._table = table
                 self._content = content
-                self._repaint(where.recording, repaint.after)
+                self._repaint(step.repaints)
             else:
                 self._load(content)
         if step.classes:
@@ -239,11 +251,12 @@ class Labels:
             self._load(self._write(table))
             self._conversions = [f"labels.csv now has times in seconds. The original is {copy}."]
 
-    def _repaint(self, number: int, whole: Recording) -> None:
-        self._wholes[number] = whole
+    def _repaint(self, repaints: Sequence[Repaint]) -> None:
         recordings, tallies = list(self.recordings), list(self.tallies)
-        recordings[number] = self._shown_part(number)
-        tallies[number] = Tally.of(recordings[number])
+        for number, _, whole in repaints:
+            self._wholes[number] = whole
+            recordings[number] = self._shown_part(number)
+            tallies[number] = Tally.of(recordings[number])
         self._show(recordings, tallies)
 
     def _show(self, recordings: list[Recording], tallies: list[Tally]) -> None:

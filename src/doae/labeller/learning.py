@@ -12,6 +12,7 @@ from doae.labeller.labels import Labels
 from doae.labeller.plan import Plan
 from doae.labeller.sample import Sampler
 from doae.labeller.scores import Scores
+from doae.labeller.states import describe_states
 from doae.labeller.traces import OpenTraces
 from doae.labeller.tracks import Track
 from doae.model.model import Model
@@ -141,7 +142,9 @@ class Learning:
         from doae.estimators.states import StateFinder
 
         finder = StateFinder(**_common_settings(self.quick))
-        self.states.use(finder.fit(list(self._unlabelled.values())).fitted())
+        model = finder.fit(list(self._unlabelled.values())).fitted()
+        self.state_summaries = describe_states(model, self._unlabelled)
+        self.states.use(model)
 
     @cached_property
     def _unlabelled(self) -> dict[int, Recording]:

@@ -29,6 +29,7 @@ MAX_WINDOW = 256
 MAX_COLUMNS = 1024
 # The quantiles of power that are drawn darkest and brightest.
 POWER_RANGE = (0.05, 0.998)
+ROWS_AT_ONCE = 32
 # This many recordings are kept ready to draw.
 MAX_OPEN = 8
 
@@ -119,7 +120,9 @@ class Traces:
         return np.where(is_last & is_over, -1, frames)
 
     def values_at(self, frames: np.ndarray, columns: Any) -> np.ndarray:
-        return self.recording.frames.read().values[frames, columns]
+        """A few rows of `frames` at a time, since what is read of a copy takes memory meanwhile."""
+        parts = [frames[own] for own, _ in chunks(len(frames), ROWS_AT_ONCE)]
+        return np.concatenate([self.recording.frames.read().values[x, columns] for x in parts])
 
     def _single_frames(
         self, first: int, stop: int, names: Sequence[str], columns: Sequence[int]

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,10 +88,12 @@ class Track:
                 del self._tiles[old]
 
     def _next_missing(self, model: Model) -> tuple[int, int] | None:
-        for key in self._in_view:
-            if key not in self._tiles or self._tiles[key].model is not model:
-                return key
-        return None
+        """Absent tiles first, and then the oldest, so that quick edits leave none behind."""
+        in_view = self._in_view
+        absent = (key for key in in_view if key not in self._tiles)
+        stale = (key for key, tile in self._tiles.items() if tile.model is not model)
+        wanted = set(in_view)
+        return next((key for key in chain(absent, stale) if key in wanted), None)
 
 
 def guess_between(model: Model, recording: Recording, start: int, stop: int) -> Guess:

@@ -104,6 +104,10 @@ def rows(
     }
 
 
+def states(space: Workspace) -> Json:
+    return {"states": space.learning.state_summaries}
+
+
 def score(space: Workspace) -> Json:
     return space.learning.scores.report
 

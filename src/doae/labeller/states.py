@@ -1,0 +1,38 @@
+"""The states that were found, as the page lists them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from doae.model.model import Model
+from doae.recordings.recording import Recording
+from doae.report.palette import colour
+from doae.workflows.tables import run_times
+
+# Enough stretches to see what a state is, and few enough to look at each before naming it.
+N_TYPICAL = 6
+
+
+def describe_states(model: Model, sample: Mapping[int, Recording]) -> list[dict[str, Any]]:
+    """`sample` is by the recordings' positions, and may hold only some of their frames."""
+    from doae.workflows.states import survey_states  # It imports SciPy.
+
+    numbers, recordings = list(sample), list(sample.values())
+    survey = survey_states(model, recordings)
+    states = []
+    for state, (share, signals) in enumerate(survey.table[["share", "signals"]].to_numpy()):
+        typical = []
+        for at, first, stop in survey.typical(state, N_TYPICAL):
+            start, end = run_times(recordings[at], np.array([first]), np.array([stop])).ravel()
+            typical.append({"recording": numbers[at], "start": float(start), "end": float(end)})
+        states.append(
+            {
+                "state": state,
+                "share": float(share),
+                "signals": signals if isinstance(signals, str) else "",
+                "colour": colour(state),
+                "typical": typical,
+            }
+        )
+    return states
