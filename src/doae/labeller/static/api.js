@@ -1,6 +1,6 @@
 // Requests to the server. Addresses are relative, since the page's own path holds the token.
 
-import { store, watch } from "./store.js";
+import { store, update, watch } from "./store.js";
 import { toast } from "./toast.js";
 
 /** The server answered, and said why it did not do what was asked. */
@@ -17,33 +17,32 @@ export class Unreachable extends Error {
   message = "doae is not answering.";
 }
 
-// A dropped tunnel may leave a request hanging for ever.
-const TIMEOUT_MS = 30_000;
-// What another run of doae on the same port says to our token.
-const WRONG_TOKEN = [401, 403, 404];
-
 /** @param {string} path @param {RequestInit} options */
 async function request(path, options) {
   let response;
   let answer;
   try {
-    response = await fetch(`api/${path}`, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    response = await fetch(`api/${path}`, options);
+    // Another run of doae on this port refuses our token, and not in JSON.
     answer = await response.json();
   } catch {
     throw new Unreachable();
   }
-  if (WRONG_TOKEN.includes(response.status)) throw new Unreachable();
   if (!response.ok) throw new ServerError(answer.error, response.status);
   return answer;
 }
 
-/** @param {string} path @param {Record<string, string | number | string[]>} parameters */
-export function get(path, parameters = {}) {
+/**
+ * @param {string} path
+ * @param {Record<string, string | number | string[]>} parameters
+ * @param {AbortSignal} [signal]
+ */
+export function get(path, parameters = {}, signal) {
   const query = new URLSearchParams();
   for (const [name, values] of Object.entries(parameters)) {
     for (const value of [values].flat()) query.append(name, String(value));
   }
-  return request(`${path}?${query}`, { cache: "no-store" });
+  return request(`${path}?${query}`, { signal });
 }
 
 /** @param {string} path @param {object} body */
@@ -68,7 +67,7 @@ export function keepLoaded(inputs, load) {
     busy = true;
     while (outdated && store.connected && store.status?.phase === "ready") {
       outdated = false;
-      await load().catch(reportUnlessUnreachable);
+      await load().catch(reportFailedLoad);
     }
     busy = false;
   }
@@ -76,10 +75,11 @@ export function keepLoaded(inputs, load) {
   watch(() => [store.connected, store.status?.phase, ...inputs()], refresh);
 }
 
-/** A lost connection has its own banner. @param {unknown} error */
-function reportUnlessUnreachable(error) {
+/** Everything is loaded again once a lost connection is back. @param {unknown} error */
+function reportFailedLoad(error) {
   if (error instanceof ServerError) toast(error.message);
-  else if (!(error instanceof Unreachable)) reportError(error);
+  else if (error instanceof Unreachable) update({ connected: false });
+  else reportError(error);
 }
 
 /** Show why the server did not do what the user asked, wherever that was not handled. */

@@ -10,6 +10,8 @@ import { fetchRecording, restorePlace } from "./view.js";
 const POLL_MS = 400;
 // While the user waits for the recordings or for new predictions.
 const EAGER_POLL_MS = 120;
+// Over a dropped tunnel, a request neither fails nor is answered.
+const POLL_TIMEOUT_MS = 15_000;
 const PENDING_RETRY_MS = 200;
 // Loaded beyond each side of the view, as a share of it, so that a pan uncovers no blank.
 const MARGIN = 0.2;
@@ -54,7 +56,7 @@ function takeStatus(status) {
 async function poll() {
   const changesBefore = changesMade;
   /** @type {Status} */
-  const status = await get("state");
+  const status = await get("state", {}, AbortSignal.timeout(POLL_TIMEOUT_MS));
   // It may be older than the status that came with one of our own changes.
   if (changesUnderWay > 0 || changesMade !== changesBefore) return;
   if (store.status?.phase === "ready" && status.versions.labels !== store.status.versions.labels) {

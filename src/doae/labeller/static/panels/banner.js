@@ -21,7 +21,7 @@ function describe({ recording, start, end, label, action }) {
 function trouble() {
   const { connected, saveError, unsaved, status } = store;
   const restart = "If it was stopped, run doae label again and open the new address.";
-  if (saveError && unsaved.length > 0) {
+  if (unsaved.length > 0 && (saveError || !connected)) {
     const cause = connected ? saveError : `doae is not answering. ${restart}`;
     const heading = `${count(unsaved.length, "edit is", "edits are")} not on disk yet.`;
     const list = copyable(unsaved.map(describe).join("\n"));
