@@ -62,7 +62,7 @@ def utkinect_rows(folder, fold, seeds, settings):
                 fit(with_labels(train, "utkinect", labels, seed), seed, **options, **settings)
                 for seed in seeds
             ]
-            row[f"macro-F1, {labels} labels"] = 100 * np.mean([macro_f1(x, test) for x in models])
+            row[f"macro-F1, {labels} labels"] = np.mean([macro_f1(x, test) for x in models])
         row["unchanged by another camera, %"] = unchanged(models[0], test, others)
         row["µs a frame"] = microseconds_a_frame(models[0], test)
         yield row
