@@ -6,6 +6,7 @@ from synthetic import pump
 
 import doae
 from doae.faults.detector_fitting import _alpha
+from doae.faults.fitting import fit_fault_model
 
 
 @pytest.fixture
@@ -57,3 +58,20 @@ def test_mild_faults_in_training_do_not_raise_the_threshold(encoder):
     model = doae.SignalEncoder(random_state=0).fit(spoiled)
     clean, robust = (x.with_fault_model().fault_model.threshold(0.002) for x in (encoder, model))
     assert robust < 1.1 * clean
+
+
+@pytest.mark.parametrize("frames", [150, 700])
+def test_a_valve_that_switches_as_it_did_in_training_is_no_fault(frames):
+    def with_valve(seed):
+        return np.column_stack([pump(seed).values, np.arange(3000) // frames % 2])
+
+    model = fit_fault_model([with_valve(0)], np.random.default_rng(0))
+    assert np.mean(model(with_valve(1))[:, 0] > model.threshold(0.002)) < 0.01
+
+
+def test_a_switch_that_disagrees_with_its_flow_is_a_fault():
+    is_open = np.arange(3000) // 300 % 2
+    values = np.column_stack([is_open, 40 * is_open + pump(0).values[:, 4]])
+    model = fit_fault_model([values], np.random.default_rng(0))
+    values[700:800, 0] = 1
+    assert (model(values)[700:800, 0] > model.threshold(0.002)).all()

@@ -13,6 +13,7 @@ from scipy.special import chdtri
 
 from doae.faults.conditional import leave_one_out_residuals
 from doae.faults.detector import FALSE_ALARM_RATES, N_FEATURES, POOL_FRAMES, AnomalyDetector
+from doae.faults.precision import rounding_variance
 
 # α and the thresholds come from this many blocks of time, each scored by a model of the others.
 FOLDS = 5
@@ -39,6 +40,8 @@ GAUSSIAN_QUANTILES = (1.54, 2.5)
 LEAST_LIMIT = 6.5
 # A signal whose limit is above this comes in bursts, among which a mild fault cannot be told.
 STEADY_LIMIT = 10
+# The signal's value itself must also be off by this many deviations.
+ODD_VALUE = 3
 # The median and decile are estimated from about this many frames.
 QUANTILE_FRAMES = 2**13
 # Fewer frames than this hold too few independent ones to tell faults from the rest.
@@ -67,9 +70,10 @@ DRIFT_RIDGE = 1e-3
 TAIL_FRAMES = 150
 
 
-def fit_detector(features: np.ndarray, noise: np.ndarray) -> AnomalyDetector:
-    """`noise` is the variance that each signal has from its rounding alone."""
-    features = features[:, _inliers(features, noise)]
+def fit_detector(features: np.ndarray, steps: np.ndarray, is_switch: np.ndarray) -> AnomalyDetector:
+    """`steps` are the least by which each signal moves, in deviations."""
+    floor = _least_variances(features, steps, is_switch)
+    features = features[:, _inliers(features, floor)]
     blocks = [block for block in np.array_split(features, FOLDS, axis=1) if block.size]
     drift = _drift_variance(blocks)
     moments = np.array([_moments(block) for block in blocks])
@@ -77,25 +81,38 @@ def fit_detector(features: np.ndarray, noise: np.ndarray) -> AnomalyDetector:
     held_out = []
     for block, own in zip(blocks, moments, strict=True):
         others = total - own if len(blocks) > 1 else total
-        held_out.append(_gaussian(others, noise, drift).scores(block))
+        held_out.append(_gaussian(others, floor, drift).scores(block))
     scores = np.vstack(held_out)
     alpha = _alpha(scores)
     thresholds = _thresholds((scores * alpha).max(axis=1))
-    return replace(_gaussian(total, noise, drift), alpha=alpha, thresholds=thresholds)
+    return replace(_gaussian(total, floor, drift), alpha=alpha, thresholds=thresholds)
 
 
-def _inliers(features: np.ndarray, noise: np.ndarray) -> np.ndarray:
+def _least_variances(features: np.ndarray, steps: np.ndarray, is_switch: np.ndarray) -> np.ndarray:
+    """What each feature is allowed beyond what training shows, so that one step is no fault."""
+    rounding = 2 * rounding_variance(
+        steps
+    )  # Both a value and what it is compared with are rounded.
+    # A signal that moves by more than its rounding has shown what that does to its energy.
+    is_still = np.expm1(features[-len(steps) :].mean(axis=1)) < np.sqrt(rounding)
+    of_rounded = [rounding, rounding, rounding * is_still]
+    # A switch's value is exact. One change moves its level and its energy by two deviations.
+    of_switch = [0 * steps, (steps / 2) ** 2, (np.log1p(steps / POOL_FRAMES) / 2) ** 2]
+    return LEAST_VARIANCE + np.where(is_switch, of_switch, of_rounded).ravel()
+
+
+def _inliers(features: np.ndarray, floor: np.ndarray) -> np.ndarray:
     """Fit without the oddest frames, and let back in all that do not look like faults."""
     everything = np.ones(features.shape[1], dtype=bool)
     if len(everything) < FEWEST_TRIMMED_FRAMES:
         return everything
     sample = features[:, :: 1 + len(everything) // TRIMMING_FRAMES].copy()
     total = _moments(sample)
-    gaussian = _gaussian(total, noise, 0.0)
+    gaussian = _gaussian(total, floor, 0.0)
     for _ in range(TRIMMING_ROUNDS):
         highest = gaussian.scores(sample).max(axis=1)
         is_suspect = highest > np.quantile(highest, 1 - SUSPECT_SHARE)
-        gaussian = _gaussian(total - _moments(sample[:, is_suspect]), noise, 0.0)
+        gaussian = _gaussian(total - _moments(sample[:, is_suspect]), floor, 0.0)
     scores = gaussian.scores(features)
     highest = scores.max(axis=1)
     is_fault = highest > GROSS_RATIO * np.quantile(highest, 1 - SUSPECT_SHARE)
@@ -122,9 +139,18 @@ def _is_lone_fault(
     highest = scores.max(axis=1)
     offsets = features - gaussian.mean[:, None]
     # A frame's squared distance is one signal's squared score, plus that of the others without it.
-    distances = np.einsum("sf,sf->f", offsets, gaussian.precision.astype(np.float32) @ offsets)
+    gradient = gaussian.precision.astype(np.float32) @ offsets
+    distances = np.einsum("sf,sf->f", offsets, gradient)
     is_alone = highest**2 > LONE_SHARE * (distances - np.median(distances))
-    return is_alone & (highest > limits[scores.argmax(axis=1)])
+    oddest = scores.argmax(axis=1)
+    is_fault = is_alone & (highest > limits[oddest])
+    # A valve that opens has an odd level and energy for a moment, but an ordinary value.
+    frames = np.flatnonzero(is_fault)
+    signals = oddest[frames]
+    residuals = leave_one_out_residuals(gaussian.precision, gradient[:, frames], gaussian.groups)
+    value_errors = residuals[signals, 0, np.arange(len(frames))] / gaussian.roots[signals, 0, 0]
+    is_fault[frames] = abs(value_errors) > ODD_VALUE
+    return is_fault
 
 
 def _with_ones(columns: np.ndarray) -> np.ndarray:
@@ -137,16 +163,13 @@ def _moments(columns: np.ndarray) -> np.ndarray:
     return extended @ extended.T
 
 
-def _gaussian(moments: np.ndarray, noise: np.ndarray, drift: np.ndarray | float) -> AnomalyDetector:
+def _gaussian(moments: np.ndarray, floor: np.ndarray, drift: np.ndarray | float) -> AnomalyDetector:
     """A detector with α = 1 and no thresholds. `drift` is each signal's extra variance."""
     count = moments[-1, -1]
     width = len(moments) // N_FEATURES
     mean = moments[-1, :-1] / count
     covariance = moments[:-1, :-1] / count - np.outer(mean, mean)
     shrinkage = np.clip(SHRINKAGE * len(mean) / count, LEAST_SHRINKAGE, 1)
-    # A signal that moves by more than its rounding has shown in training what that does to energy.
-    is_still = np.expm1(mean[-width:]) < np.sqrt(noise)
-    floor = LEAST_VARIANCE + np.concatenate([noise, noise, noise * is_still])
     covariance += np.diag(shrinkage * np.diag(covariance) + floor)
     moved = [1, 1, 0]  # Drift moves a signal's value and level alike, but not its energy.
     covariance += np.kron(np.outer(moved, moved), drift * np.eye(width))

@@ -11,13 +11,13 @@ from doae.faults.bounds import find_bounds
 from doae.faults.detector import AnomalyDetector, signal_features
 from doae.faults.detector_fitting import fit_detector
 from doae.faults.fault_model import FaultModel
-from doae.faults.precision import find_steps, rounding_variance
+from doae.faults.precision import find_steps
 from doae.faults.regimes import Regimes
 from doae.faults.regimes_fitting import fit_regimes
 from doae.progress import working
 from doae.recordings.labels import UNLABELLED
 from doae.recordings.pieces import Piece, sample_pieces
-from doae.recordings.resample import interpolated
+from doae.recordings.resample import interpolated, is_switch
 
 # A Gaussian's cost grows as the cube of its signals, so more than this are modelled in groups.
 MAX_GROUP = 128
@@ -58,23 +58,24 @@ def fit_fault_model(segments: Sequence[np.ndarray], rng: np.random.Generator) ->
         bounds = find_bounds(values)
         scaled = [np.nan_to_num(interpolated((x - mean) / deviation)) for x in segments]
         steps, coarser = find_steps(values, mean, deviation)
-        # Both a value and what it is compared with were rounded.
-        noise = 2 * rounding_variance(steps / deviation)
+        steps = steps / deviation
+        switches = np.array([is_switch(column) for column in values.T])
         if len(mean) <= MAX_GROUP:
-            parts = _fit_group(scaled, noise, rng)
+            parts = _fit_group(scaled, steps, switches, rng)
             return FaultModel(mean, deviation, *parts, bounds, coarser_steps=coarser)
         members = _groups(np.concatenate(scaled))
         first, *others = (
-            _fit_group([x[:, own] for x in scaled], noise[own], rng) for own in members
+            _fit_group([x[:, own] for x in scaled], steps[own], switches[own], rng)
+            for own in members
         )
     return FaultModel(mean, deviation, *first, bounds, tuple(members), tuple(others), coarser)
 
 
 def _fit_group(
-    scaled: Sequence[np.ndarray], noise: np.ndarray, rng: np.random.Generator
+    scaled: Sequence[np.ndarray], steps: np.ndarray, switches: np.ndarray, rng: np.random.Generator
 ) -> tuple[Regimes, AnomalyDetector]:
     features = np.hstack([signal_features(segment)[0] for segment in scaled])
-    return fit_regimes(scaled, rng), fit_detector(features, noise)
+    return fit_regimes(scaled, rng), fit_detector(features, steps, switches)
 
 
 def _groups(scaled: np.ndarray) -> list[np.ndarray]:

@@ -84,11 +84,11 @@ def find_steps(
     for column, centre, spread in zip(values.T, abs(mean), deviation, strict=True):
         coarsest = max(COARSEST_DEVIATIONS * spread, min(COARSEST_SHARE * centre, 1))
         steps = ROUND_STEPS[(FINEST_DEVIATIONS * spread <= ROUND_STEPS) & (coarsest >= ROUND_STEPS)]
-        if is_switch(column):  # On and off are exact.
-            own_steps.append(0.0)
+        seen = column[~np.isnan(column)]
+        if is_switch(seen):  # On and off are not rounded. One that never moved has no step.
+            own_steps.append(float(0 < seen.sum() < len(seen)))
             coarser.append(steps[:0])
             continue
-        seen = column[~np.isnan(column)]
         sample = seen[:: 1 + len(seen) // JUDGED_FRAMES]
         shares = is_on_step(sample, steps[:, None]).mean(axis=1)
         step = steps[shares == 1].max(initial=0)
