@@ -52,7 +52,8 @@ class Distances(NamedTuple):
     def of(cls, samples: Sequence[np.ndarray]) -> "Distances":
         """The median over recordings, whose cameras may differ. Each is (frames, points, axes)."""
         each = np.array([_distances(positions) for positions in samples])
-        return cls(*observed_quantiles(each, [0.5])[0], _agreement(samples))
+        usual, far, slack, like_gravity = observed_quantiles(each, [0.5])[0]
+        return cls(usual, far, slack, like_gravity, _agreement(samples))
 
     def among(self, points: Sequence[int]) -> "Distances":
         return Distances(*(table[np.ix_(points, points)] for table in self))

@@ -60,7 +60,7 @@ def as_tracks(
     )
     for column, own, threshold in likelihoods:
         if threshold > 0:
-            values[np.ix_(values[:, column] < threshold, own)] = np.nan
+            values[np.ix_(values[:, column] < threshold, np.array(own, dtype=int))] = np.nan
             thresholds.add(threshold)
         if channel_key(recording.channels[column]) not in options.chosen_keys:
             set_aside.add(column)

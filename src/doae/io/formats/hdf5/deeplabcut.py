@@ -25,7 +25,9 @@ FRAMING = {"PROTO", "FRAME", "MARK", "LIST", "EMPTY_LIST", "APPEND", "APPENDS", 
 def deeplabcut_table(file: Any, path: Path) -> TrackTable | None:
     for key in file:
         group = member(file, key)
-        kind = None if group is None else group.attrs.get("pandas_type")
+        if group is None:
+            continue
+        kind = group.attrs.get("pandas_type")
         if kind in (b"frame_table", "frame_table"):
             frames, blocks, columns = _in_table_format(group, path)
         elif kind in (b"frame", "frame") and "axis0_level0" in group:
