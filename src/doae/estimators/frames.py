@@ -25,6 +25,7 @@ from doae.methods.settings import Number
 from doae.model.model import Model
 from doae.model.scale_check import check_scale, check_states
 from doae.model.stream import Stream
+from doae.recordings.body_options import NONE, BodyOptions
 from doae.recordings.excerpts import excerpts
 from doae.recordings.fingerprint import take_fingerprint
 from doae.recordings.labels import (
@@ -271,6 +272,13 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
         recordings = as_recordings(X)
         return self.fit(recordings).transform(recordings)
+
+    def _body_options(self) -> BodyOptions:
+        options = super()._body_options()
+        # Its continuations are to be recordings like those given, and not postures.
+        if self.method == "crbm" and options.points is None:
+            return replace(options, points=NONE)
+        return options
 
     def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
         """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""
