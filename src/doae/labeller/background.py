@@ -88,7 +88,9 @@ class Job:
             except _Stopped:
                 pass
             except Exception as error:
-                self.error = explained(error)
+                # As the program ends, work in progress fails for want of threads.
+                if not self._is_stopped:
+                    self.error = explained(error)
 
     def _before_step(self) -> None:
         if self._gives_way_to:

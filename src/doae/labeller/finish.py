@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doae.errors import DoaeError
-from doae.files import check_output, check_page
+from doae.files import check_page
 from doae.io.folder import read_all
 from doae.io.options import Options
 from doae.io.text.writer import write_csv
@@ -107,7 +107,8 @@ def finish(order: Order) -> Iterator[str]:
             f"{order.folder} could not be made: {cause.strerror}. Run doae fit on the folder."
         ) from cause
     check_page(page, [])
-    check_output(predictions, order.options.label_paths)
+    if any(predictions.resolve().is_relative_to(x.resolve()) for x in order.options.label_paths):
+        raise DoaeError(f"{predictions} would be read as labels. Give -o another folder.")
     _check_predictions(predictions)
     recordings, _ = read_all(order.data, order.options)
     yield next(steps)

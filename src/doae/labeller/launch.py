@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any
 
 from doae.estimators.base import require
@@ -47,5 +47,5 @@ def label(
         bodies = BodyOptions(*(getattr(estimator, field.name) for field in fields(BodyOptions)))
         plan = Plan(estimator.clone, bodies=bodies, background=estimator.background)
     given = [videos] if isinstance(videos, str | PathLike) else videos
-    session = Session(path, Options(**options), output, list(map(fspath, given)), plan)
+    session = Session(path, Options(**options), output, [str(video) for video in given], plan)
     serve(session, port, browser)

@@ -31,7 +31,7 @@ QUICK_FIT = 0.5
 SLOW_FIT = 1.3
 # In frames: where it starts, and its bounds.
 FIRST_BUDGET = 2**16
-MIN_BUDGET = 2**14
+MIN_BUDGET = 2**15
 MAX_BUDGET = 2**20
 # No sample holds more values than this, 32 MB.
 MAX_VALUES = 2**22
@@ -58,8 +58,9 @@ class Learning:
         self._traces = traces
         self._plan = plan
         widest = max(len(recording.channels) for recording in labels.recordings)
-        self._most_frames = max(MAX_VALUES // widest, MIN_BUDGET)
+        self._most_frames = MAX_VALUES // widest
         self._budget = min(FIRST_BUDGET, self._most_frames)
+        self._was_slow = False
         self._refit_sampler = Sampler(traces.if_open)
         self._score_sampler = Sampler(traces.if_open)
         self.refit = Job(self._refit)
@@ -103,7 +104,7 @@ class Learning:
             return {"status": "failed", "message": self.refit.error}
         if self.predictions.model is None:
             return {"status": "none", "message": "Label two classes to see predictions."}
-        return {"status": "fresh", "message": "The predictions follow all your labels."}
+        return {"status": "fresh", "message": "The predictions are up to date."}
 
     def _refit(self) -> None:
         recordings = self._with_background()
@@ -120,8 +121,14 @@ class Learning:
         seconds = time.perf_counter() - started
         self.predictions.use(model)
         self.scoring.request()
-        if seconds > SLOW_FIT:
-            self._budget = max(min(self._budget, sum(map(len, sample))) // 2, MIN_BUDGET)
+        self._adapt_budget(seconds, sum(map(len, sample)))
+
+    def _adapt_budget(self, seconds: float, n_frames: int) -> None:
+        # One slow fit may only have met other work.
+        was_slow, self._was_slow = self._was_slow, seconds > SLOW_FIT
+        if was_slow and self._was_slow:
+            self._was_slow = False
+            self._budget = max(min(self._budget, n_frames) // 2, min(MIN_BUDGET, self._most_frames))
         elif seconds < QUICK_FIT:
             self._budget = min(2 * self._budget, MAX_BUDGET, self._most_frames)
 

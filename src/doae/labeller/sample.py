@@ -122,7 +122,7 @@ def _any_places(recordings: Sequence[Recording]) -> list[Frames]:
 
 def _within(places: Sequence[Frames], budget: float) -> Sequence[Frames]:
     totals = np.cumsum([place.stop - place.start for place in places])
-    return places[: np.searchsorted(totals, budget) + 1]
+    return places[: int(np.searchsorted(totals, budget)) + 1]
 
 
 def _joined(recording: Recording, parts: dict[Frames, ArrayFrames]) -> Recording:

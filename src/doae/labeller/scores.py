@@ -195,8 +195,8 @@ def _doubts(
         at = tested[position]
         # A model that never saw a class is bound to take it for another.
         if result.runs.get(classes[given], 0) > 1:
-            times = run_times(recordings[at], np.array([start]), np.array([stop])).ravel().tolist()
-            doubts.append(
-                Doubt(numbers[at], *times, classes[given], classes[predicted], confidence)
-            )
+            times = run_times(recordings[at], np.array([start]), np.array([stop]))
+            first, last = times.ravel().tolist()
+            doubt = Doubt(numbers[at], first, last, classes[given], classes[predicted], confidence)
+            doubts.append(doubt)
     return doubts

@@ -47,7 +47,7 @@ def serving(session: Session, port: int = 0) -> Iterator[str]:
         finally:
             session.close()
             server.should_exit = True
-            thread.join()
+            thread.join(2 * SHUTDOWN_SECONDS)  # A request may be waiting for a large file.
 
 
 def serve(session: Session, port: int, browser: bool) -> None:

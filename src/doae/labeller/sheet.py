@@ -24,7 +24,7 @@ ROLES = ("file", "start", "end", "label", "origin")
 # With any of these, a row does not stand by itself.
 OTHER_LAYOUTS = {"tier", "epoch", "edge"}
 # The ways in which the reader may take plain seconds.
-IN_SECONDS = (TimeBase.RECORDING, TimeBase.FIRST_FRAME)
+IN_SECONDS: tuple[TimeBase, ...] = (TimeBase.RECORDING, TimeBase.FIRST_FRAME)
 
 
 class Row(NamedTuple):
