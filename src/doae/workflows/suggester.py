@@ -51,11 +51,10 @@ NONE_BANDWIDTH = 0.15
 NEIGHBOURHOOD = 0.1
 # As much likeness as this to no answer at all, so that a distant "(none)" counts for nothing.
 NONE_PRIOR = 0.1
-# What is left of the worth of a look-alike of "(none)", or of the neighbour of a skipped stretch.
-DEMOTED = 0.05
-SUBJECT_POWER = 0.0
-BALANCE = 0.0
-NONE_POWER = 1.0
+# What is left of the worth of a stretch beside a skipped one, which may be as hard to answer.
+BESIDE_SKIP = 0.05
+# What is left of the weight of a look-alike of "(none)". It may yet be a class that is not met.
+NONE_WEIGHT = 0.2
 # A state that fills this share of the time gets a stretch before anything else does.
 LARGE_STATE = 0.05
 # The reason names the classifier's doubt from here on: its second guess is this nearly as likely.
@@ -118,7 +117,7 @@ class Suggester:
         known = answered(recordings, shown)
         covered, like_none = self._nearest_answers(known)
         opinion = self._opinion(classifier)
-        weights = (1 - like_none).clip(DEMOTED) ** NONE_POWER
+        weights = np.sqrt(1 - like_none).clip(NONE_WEIGHT)
         if opinion:
             n_labelled = known.lengths[known.values == LABELLED].sum() / np.diff(self._frames).max()
             power = min(n_labelled / TRUSTED_STRETCHES, 1)
@@ -128,21 +127,12 @@ class Suggester:
         new_states = self._new_states(known)
         gains = np.maximum(self._likeness - covered, 0) @ weights
 
-        numbers = np.searchsorted(self.stretches.offsets, self._frames[:, 0], "right") - 1
-        subjects = np.unique([r.subject or "" for r in recordings], return_inverse=True)[1]
-        offs = self.stretches.offsets
-        used = np.bincount(
-            subjects, frames_within(known, [LABELLED, NO_CLASS], np.c_[offs[:-1], offs[1:]])
-        ) / np.ptp(self._frames[0])
-        subjects = subjects[numbers]
-
         picks = []
         while len(picks) < count and worth.any():
             in_new_state = np.isin(self._states(self._cells), list(new_states)).mean(axis=1) > 0.5
             is_wanted = in_new_state & (worth > 0)
             scores = (gains + 1e-6) * worth * (is_wanted if is_wanted.any() else 1)
-            best = (scores / (1 + used[subjects]) ** SUBJECT_POWER).argmax()
-            used[subjects[best]] += 1
+            best = int(scores.argmax())
             is_nearer = self._likeness[best] > covered
             why = self._reason(best, is_nearer, new_states, opinion, like_none, covered.any())
             place = self.stretches.place(self._candidates[best])
@@ -171,7 +161,7 @@ class Suggester:
         """For each candidate: 0 if it meets an answer, and little if it is beside a skip."""
         lengths = np.diff(self._frames)
         is_by_skip = frames_within(known, [SKIPPED], self._frames + lengths * [-1, 1]) > 0
-        return np.where(is_by_skip, DEMOTED, 1) * ~self._is_taken(known, self._frames)
+        return np.where(is_by_skip, BESIDE_SKIP, 1) * ~self._is_taken(known, self._frames)
 
     def _answered_cells(self, known: Runs) -> np.ndarray:
         """A sample in which a short answer is as likely to be as a long one."""
