@@ -13,6 +13,8 @@ from doae.recordings.frames import ArrayFrames, Frames
 
 # A file that is read again gives the same totals, but for the rounding of their sums.
 TOTALS_TOLERANCE = 1e-9
+# Sums of times are off by at most a few of the smallest steps that a float can take.
+ROUNDING_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,22 @@ def _read_with_totals(origin: Origin) -> list[tuple[ArrayFrames, np.ndarray]]:
     return [(frames, frames.totals()) for frames in origin.read()]
 
 
+class Spacing(NamedTuple):
+    """The line on which a slab's times lie."""
+
+    first: float
+    step: float
+    jitter: float
+    """The furthest that a time is from it."""
+
+    @classmethod
+    def of(cls, times: np.ndarray) -> "Spacing":
+        step = (times[-1] - times[0]) / max(len(times) - 1, 1)
+        jitter = abs(times - times[0] - step * np.arange(len(times))).max()
+        rounding = ROUNDING_STEPS * np.spacing(abs(times[[0, -1]]).max())
+        return cls(float(times[0]), float(step), float(jitter + rounding))
+
+
 class Slab(NamedTuple):
     """Frames that are read all at once: those at `position` in what `origin` reads."""
 
@@ -40,6 +58,7 @@ class Slab(NamedTuple):
     """Those that are wanted."""
     absent: np.ndarray
     """Which of `columns` only stand in for a state that this slab is never in."""
+    spacing: Spacing
     shift: float = 0.0
     """What is added to its times."""
 
@@ -52,6 +71,17 @@ class Slab(NamedTuple):
         raise DoaeError(
             f"{self.name} has changed since it was first read. Work on a copy, or run again."
         )
+
+    def frames_at(self, times: np.ndarray) -> np.ndarray:
+        """The file is only read if a time is too near a frame's for the spacing to tell."""
+        times = times - self.shift
+        first, step, jitter = self.spacing
+        if step > 0:
+            steps = (np.array([times - jitter, times + jitter]) - first) / step
+            earliest, latest = np.ceil(steps).clip(0, self.n_frames)
+            if np.array_equal(earliest, latest):
+                return earliest.astype(int)
+        return self.read().frames_at(times)
 
     def wanted(self, rows: np.ndarray) -> np.ndarray:
         """The wanted columns of `rows`. An absent state is zero, or NaN where its stand-in is."""
@@ -88,7 +118,8 @@ class Stored(Frames):
         length, width = frames.shape
         columns = np.arange(width)
         absent = np.zeros(width, dtype=bool)
-        slab = Slab(origin, position, name, length, frames.totals(), columns, absent)
+        spacing = Spacing.of(frames.times_at(np.arange(length)))
+        slab = Slab(origin, position, name, length, frames.totals(), columns, absent, spacing)
         known_times = dict(zip(ends.tolist(), frames.times_at(ends).tolist(), strict=True))
         return cls((slab,), 0, length, known_times, frames.has_times)
 
@@ -146,7 +177,7 @@ class Stored(Frames):
         for number in np.unique(numbers):
             slab = self.slabs[number]
             inside = numbers == number
-            frames[inside] = self._edges[number] + slab.read().frames_at(times[inside] - slab.shift)
+            frames[inside] = self._edges[number] + slab.frames_at(times[inside])
         return frames.clip(0, self.length)
 
     def totals(self) -> np.ndarray:
