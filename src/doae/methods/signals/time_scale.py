@@ -1,6 +1,6 @@
 """Choosing the block, the number of frames from which every other length follows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import geometric_mean, median_low
 
@@ -34,6 +34,10 @@ MIN_BLOCKS_A_RUN = 3
 SAME_LENGTH = 1.25
 # Such a snippet is taken to be part of a run of up to this many frames.
 SNIPPETS_RUN = 128
+# With more of the time labelled than this, runs were marked whole, and not in chosen stretches.
+SPARSE_SHARE = 0.2
+# A class with fewer snippets may only have been caught at the edge of a stretch, and has no say.
+FEWEST_SNIPPETS = 3
 # Time goes by the block, so data with more blocks than this gets ones twice as long.
 MANY_BLOCKS = 2**16
 # Blocks longer than this must leave the code and the heads this many rows to learn from.
@@ -106,8 +110,9 @@ def persistence(segments: Sequence[np.ndarray], lag: int) -> np.ndarray:
 
 
 def _usual_runs(pieces: Sequence[Piece]) -> tuple[np.ndarray, bool]:
-    """The frames in each class's median run, and whether most runs border on unlabelled frames."""
+    """The frames in each class's usual run, and whether most runs border on unlabelled frames."""
     lengths = defaultdict(list)
+    n_changes = Counter()
     n_runs = 0
     n_snippets = 0
     for piece in pieces:
@@ -118,4 +123,25 @@ def _usual_runs(pieces: Sequence[Piece]) -> tuple[np.ndarray, bool]:
         n_snippets += np.sum(labelled & ((neighbours[:-2] < 0) | (neighbours[2:] < 0)))
         for label, length in zip(runs.values[labelled], runs.lengths[labelled], strict=True):
             lengths[label].append(length)
-    return np.array([np.median(own) for own in lengths.values()]), bool(2 * n_snippets > n_runs)
+        is_change = labelled[:-1] & labelled[1:]
+        n_changes.update([*runs.values[:-1][is_change], *runs.values[1:][is_change]])
+    are_snippets = bool(2 * n_snippets > n_runs)
+    n_labelled = sum(map(sum, lengths.values()))
+    if not are_snippets or n_labelled > SPARSE_SHARE * sum(len(piece.labels) for piece in pieces):
+        return np.array([np.median(own) for own in lengths.values()]), are_snippets
+    known = {label: own for label, own in lengths.items() if len(own) >= FEWEST_SNIPPETS} or lengths
+    return np.array([_uncut_run(own, n_changes[label]) for label, own in known.items()]), True
+
+
+def _uncut_run(lengths: Sequence[int], n_changes: int) -> float:
+    """A class's usual run, from snippets whose ends may have cut its runs short anywhere.
+
+    A whole run has two changes of class. Where none is seen, and there are snippets enough,
+    the longer ones count for more.
+    """
+    median = float(np.median(lengths))
+    if n_changes:
+        return max(median, 2 * sum(lengths) / (n_changes + 1))
+    if len(lengths) > FEWEST_SNIPPETS:
+        return float(np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf"))
+    return median
