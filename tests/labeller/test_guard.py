@@ -86,7 +86,7 @@ def test_answers_cannot_be_run_framed_or_kept(page):
         EDIT.replace("1", "NaN"),
         EDIT.replace("0", "-1"),
         EDIT.replace("2", "0"),
-        EDIT.replace("}", ', "origin": "accepted"}'),
+        EDIT.replace("}", ', "origin": "elsewhere"}'),
         EDIT.replace("}", ', "space": 1}'),
     ],
 )

@@ -27,7 +27,7 @@ def label(
     start: float,
     end: float,
     label: str,
-    origin: Literal["drawn", "suggested", "random"] = "drawn",
+    origin: Literal["drawn", "suggested", "random", "accepted"] = "drawn",
     replaces: Span | None = None,
 ) -> Frames:
     """Paint over whatever is there. A label that it `replaces` is erased in the same step."""

@@ -15,7 +15,6 @@ from doae.labeller.scores import Scores
 from doae.labeller.states import describe_states
 from doae.labeller.traces import OpenTraces
 from doae.labeller.tracks import Track
-from doae.model.model import Model
 from doae.progress import track
 from doae.recordings.body_options import BodyOptions
 from doae.recordings.labels import find_classes, with_background
@@ -35,8 +34,8 @@ MIN_BUDGET = 2**15
 MAX_BUDGET = 2**20
 # No sample holds more values than this, 32 MB.
 MAX_VALUES = 2**22
-# Features and states are learned once, from this many frames.
-FEATURE_BUDGET = 2**17
+# The states and the score rest on this many frames, so that the machine's speed changes neither.
+STEADY_BUDGET = 2**17
 # The labels of this many edits come first in a sample, so that an edit always has its effect.
 RECENT_EDITS = 20
 # The score takes several fits, so it gathers edits for this many seconds.
@@ -51,7 +50,6 @@ class Learning:
         self.predictions = Track(traces.of)
         self.states = Track(traces.of)
         self.scores = Scores()
-        self.encoder: Model | None = None
         self.suggester: Suggester | None = None
         self.state_summaries: list[dict[str, Any]] = []
         self._labels = labels
@@ -134,34 +132,29 @@ class Learning:
 
     def _survey(self) -> None:
         """Learn what needs no labels."""
-        for step in track([self._learn_features, self._find_states], SURVEY):
+        for step in track([self._find_states, self._prepare_suggestions], SURVEY):
             step()
-
-    def _learn_features(self) -> None:
-        from doae.estimators.frames import SignalEncoder
-
-        settings = _common_settings(self.quick)
-        self.encoder = SignalEncoder(**settings).fit(list(self._unlabelled.values())).fitted()
-        seed = self.quick.random_state or 0
-        self.suggester = Suggester(self.encoder, self._labels.recordings, seed=seed)
 
     def _find_states(self) -> None:
         from doae.estimators.states import StateFinder
 
-        finder = StateFinder(**_common_settings(self.quick))
-        model = finder.fit(list(self._unlabelled.values())).fitted()
-        self.state_summaries = describe_states(model, self._unlabelled)
+        budget = min(STEADY_BUDGET, self._most_frames)
+        sample = Sampler(self._traces.if_open).regardless_of_labels(self._labels.recordings, budget)
+        model = StateFinder(**_common_settings(self.quick)).fit(list(sample.values())).fitted()
+        self.state_summaries = describe_states(model, sample)
         self.states.use(model)
 
-    @cached_property
-    def _unlabelled(self) -> dict[int, Recording]:
-        budget = min(FEATURE_BUDGET, self._most_frames)
-        return Sampler(self._traces.if_open).regardless_of_labels(self._labels.recordings, budget)
+    def _prepare_suggestions(self) -> None:
+        assert self.states.model
+        seed = self.quick.random_state or 0
+        self.suggester = Suggester(self.states.model, self._labels.recordings, seed=seed)
 
     def _score(self) -> None:
         version = self._labels.version
+        if version == self.scores.labels_version:
+            return
         recordings = self._with_background()
-        budget = min(2 * self._budget, self._most_frames)
+        budget = min(STEADY_BUDGET, self._most_frames)
         sample = self._score_sampler.sample(recordings, budget)
         is_whole = sum(map(len, recordings)) <= budget
         self.scores.update(self.quick.clone(background=None), sample, is_whole, version)

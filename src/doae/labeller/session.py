@@ -138,7 +138,8 @@ class Session:
             "labels_error": labels.error,
             "versions": {
                 "labels": labels.version,
-                "predictions": learning.predictions.version + (learning.encoder is not None),
+                # The order of the signals follows the states until there are predictions.
+                "predictions": learning.predictions.version + learning.states.version,
                 "states": learning.states.version,
                 "score": learning.scores.version,
             },

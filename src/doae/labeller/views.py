@@ -137,7 +137,7 @@ def _labels(space: Workspace, number: int, start: float, end: float, width: int)
 def _channels(space: Workspace, number: int) -> list[Json]:
     """The most useful first, by the latest model. Before there is one, as in the file."""
     traces = space.traces(number)
-    model = space.learning.predictions.model or space.learning.encoder
+    model = space.learning.predictions.model or space.learning.states.model
     ranks = (
         {model.intake.signals[at]: rank for rank, at in enumerate(model.ranking)} if model else {}
     )
