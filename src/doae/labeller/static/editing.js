@@ -45,7 +45,8 @@ export async function labelSelection(label) {
 /** @param {Selection} selection */
 function originOf(selection) {
   const { visit } = store;
-  if (visit?.kind === "suggested" && overlap(visit.stretch, selection)) return "suggested";
+  const isModelsChoice = visit?.kind === "suggested" || visit?.kind === "doubtful";
+  if (isModelsChoice && overlap(visit.stretch, selection)) return "suggested";
   // Whatever reaches beyond a random stretch was chosen by the user, not by chance.
   if (visit?.kind === "random" && covers(visit.stretch, selection)) return "random";
   return "drawn";
@@ -68,7 +69,7 @@ async function afterAnswer(selection, label) {
     return;
   }
   answered = visit;
-  if (!(await flush())) return;
+  if (!(await flush()) || store.refusal) return;
   toast(`Saved ${formatDuration(length(selection), recording)} as ${label}.`);
   if (store.visit === visit && !store.selection) await visitAnother();
 }

@@ -82,5 +82,5 @@ export function count(number, noun, plural = `${noun}s`) {
 
 /** @param {number} state */
 export function stateName(state) {
-  return `State ${state + 1}`;
+  return `State ${state}`;
 }

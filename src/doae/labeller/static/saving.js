@@ -5,7 +5,6 @@ import { post, ServerError, sleep } from "./api.js";
 import { ownChange } from "./loading.js";
 import { without } from "./spans.js";
 import { keepOnReload, store, update } from "./store.js";
-import { toast } from "./toast.js";
 
 const RETRY_MS = 1500;
 // The edit itself is at fault, so sending it again would not help.
@@ -19,7 +18,7 @@ let sending = null;
  * @param {Edit} edit
  */
 export function save(edit) {
-  update({ unsaved: [...store.unsaved, edit] });
+  update({ unsaved: [...store.unsaved, edit], refusal: null });
   if (!store.saveError) flush();
 }
 
@@ -45,7 +44,7 @@ async function sendAll() {
         update({ saveError: message });
         return;
       }
-      toast(`Not saved. ${message}`);
+      update({ refusal: message });
     }
     update({ unsaved: store.unsaved.filter((other) => other !== edit) });
   }

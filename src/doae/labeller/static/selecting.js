@@ -15,7 +15,7 @@ export function select(kind, { start, end, label }) {
 }
 
 export function deselect() {
-  update({ selection: null, visit: null });
+  update({ selection: null, visit: null, seeking: false });
 }
 
 /** A random stretch is a fair test only if the model's answer is not seen first. */

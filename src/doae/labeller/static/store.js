@@ -52,6 +52,8 @@ export const store = {
   justSaved: [],
   /** @type {string | null} */
   saveError: null,
+  /** Why the server would not make the last edit, which was then dropped. @type {string | null} */
+  refusal: null,
 };
 
 /** @type {{inputs: () => unknown[], react: () => void, seen?: unknown[]}[]} */

@@ -116,6 +116,8 @@ export interface State {
   state: number;
   share: number;
   colour: string;
+  /** Words for what sets it apart. */
+  signals: string;
   typical: Stretch[];
 }
 

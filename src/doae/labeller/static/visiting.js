@@ -24,6 +24,8 @@ export async function visitNext(kind) {
   try {
     await flush();
     const { stretch, reason, label } = await post("next", { kind });
+    // The user has pressed Esc, or selected something, while waiting.
+    if (!store.seeking || store.selection) return;
     if (stretch) {
       await goTo({ kind, stretch, reason, label });
     } else {
@@ -42,9 +44,10 @@ export async function visitState(state) {
   const index = (current + 1) % state.typical.length;
   const stretch = state.typical[index];
   if (!stretch) return;
+  const signals = state.signals ? `: ${state.signals}` : "";
   const reason =
-    `It covers ${percent(state.share)} of the data. ` +
-    `This is typical stretch ${index + 1} of ${state.typical.length}.`;
+    `This is typical stretch ${index + 1} of ${state.typical.length}. ` +
+    `The state covers ${percent(state.share)} of the data${signals}.`;
   await goTo({ kind: "state", stretch, reason, label: null, state });
 }
 

@@ -4,7 +4,7 @@
 import { button, byId, copyable, element } from "../dom.js";
 import { count } from "../format.js";
 import { flush } from "../saving.js";
-import { store, watch } from "../store.js";
+import { store, update, watch } from "../store.js";
 import { toast } from "../toast.js";
 
 /** @param {string} heading @param {string} text */
@@ -29,6 +29,12 @@ function trouble() {
       message(heading, `${cause} While this page is open, it goes on trying.`),
       element("details", {}, element("summary", {}, "Which"), list),
       button("Try now", flush),
+    ];
+  }
+  if (store.refusal) {
+    return [
+      message("That edit was not made.", store.refusal),
+      button("Dismiss", () => update({ refusal: null })),
     ];
   }
   if (!connected)
@@ -83,6 +89,7 @@ export function startBanner() {
     () => [
       store.connected,
       store.saveError,
+      store.refusal,
       store.unsaved,
       store.status?.labels_error,
       store.status?.model,

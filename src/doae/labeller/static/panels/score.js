@@ -25,7 +25,7 @@ function curvePlot(curve) {
     role: "img",
   });
   canvas.title = curve
-    .map(({ labels, score }) => `${count(labels, "label")}: ${percent(score)}`)
+    .map(({ labels, score }) => `${count(Math.round(labels), "label")}: ${percent(score)}`)
     .join("\n");
   canvas.style.width = `${width}px`;
   const context = contextOf(canvas);
@@ -42,9 +42,9 @@ function curvePlot(curve) {
   context.stroke();
   context.font = FONT;
   context.fillStyle = MUTED;
-  context.fillText(count(least, "label"), 0, height - 3);
+  context.fillText(count(Math.round(least), "label"), 0, height - 3);
   context.textAlign = "right";
-  context.fillText(count(most, "label"), width, height - 3);
+  context.fillText(count(Math.round(most), "label"), width, height - 3);
   return canvas;
 }
 
@@ -52,16 +52,15 @@ function showScore() {
   const { score } = store;
   if (!score) return;
   const figures = element("div", { className: "figures" });
-  figures.classList.toggle(
-    "rough",
-    score.classes.some((other) => other.too_few),
-  );
+  const isRough = score.classes.some((other) => other.too_few);
+  const notes = isRough ? ["Scores marked ? rest on too few labels.", ...score.notes] : score.notes;
+  figures.classList.toggle("rough", isRough);
   if (score.accuracy !== null) figures.append(figure(score.accuracy, "of frames right"));
   if (score.fair) figures.append(figure(score.fair.accuracy, `on ${score.fair.labels} random`));
   byId("score").replaceChildren(
     figures,
     ...(score.curve.length > 1 ? [curvePlot(score.curve)] : []),
-    ...score.notes.map((note) => element("p", {}, note)),
+    ...notes.map((note) => element("p", {}, note)),
     element("p", { className: "muted" }, score.basis),
   );
 }

@@ -13,6 +13,7 @@ function showStates() {
       "button",
       {
         type: "button",
+        title: state.signals,
         ariaPressed: String(state === store.visit?.state),
         onclick: () => visitState(state),
       },

@@ -23,24 +23,31 @@ const NAME_PADDING = 4;
 // Narrower than this, not even a name's first letters fit.
 const NAMED_WIDTH = 24;
 
+/** @param {string[]} colours @returns {Look[]} */
+function looksOf(colours) {
+  return colours.map((colour, index) => {
+    const stripes = colours.slice(0, index).filter((other) => other === colour).length;
+    return { colour, stripes };
+  });
+}
+
+/** @param {Look} look @returns {Look} */
+export function pale(look) {
+  return { ...look, colour: `${look.colour}55` };
+}
+
 /** @returns {(name: string) => Look} */
 export function classLooks() {
   const classes = store.status?.classes ?? [];
-  const looks = new Map(
-    classes.map(({ name, colour }, index) => {
-      const stripes = classes.slice(0, index).filter((other) => other.colour === colour).length;
-      return [name, { colour, stripes }];
-    }),
-  );
-  return (name) => looks.get(name) ?? GREY;
+  const looks = looksOf(classes.map(({ colour }) => colour));
+  const byName = new Map(classes.map(({ name }, index) => [name, looks[index]]));
+  return (name) => byName.get(name) ?? GREY;
 }
 
 /** States are pale, so that they are not taken for classes. @returns {(state: number) => Look} */
 export function stateLooks() {
-  const looks = new Map(
-    store.states.map(({ state, colour }) => [state, { colour: `${colour}55`, stripes: 0 }]),
-  );
-  return (state) => looks.get(state) ?? GREY;
+  const looks = looksOf(store.states.map(({ colour }) => colour)).map(pale);
+  return (state) => looks[state] ?? GREY;
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Box} box @param {Look} look */

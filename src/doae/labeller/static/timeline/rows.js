@@ -6,7 +6,7 @@ import { shownLabels } from "../saving.js";
 import { predictionsHidden, shownPredictions } from "../selecting.js";
 import { length, overlap } from "../spans.js";
 import { store } from "../store.js";
-import { classLooks, drawBand, drawName, stateLooks } from "./bands.js";
+import { classLooks, drawBand, drawName, pale, stateLooks } from "./bands.js";
 import { INK, keepDrawn, MUTED, pixelsOf, RULE, xOf } from "./canvas.js";
 
 /** From the top down. They share the canvas equally, as their names share the column beside it. */
@@ -40,9 +40,13 @@ function drawLabels(context, row) {
     const box = boxOf(label, row);
     const look = lookOf(label.label);
     if (label.unsaved) {
-      const pale = { ...look, colour: `${look.colour}55` };
-      drawBand(context, box, pale);
-      drawName(context, box, pale, store.saveError ? `${label.label} (not saved)` : label.label);
+      drawBand(context, box, pale(look));
+      drawName(
+        context,
+        box,
+        pale(look),
+        store.saveError ? `${label.label} (not saved)` : label.label,
+      );
       context.strokeStyle = INK;
       context.setLineDash([3, 3]);
       context.strokeRect(box.left + 0.5, box.top + 0.5, box.width - 1, box.height - 1);
