@@ -5,6 +5,7 @@ import pytest
 
 import doae
 from doae.recordings import excerpts
+from doae.workflows import doubt
 from doae.workflows import suggester as suggester_module
 from doae.workflows.suggester import Suggester, at_random
 
@@ -106,11 +107,12 @@ def test_labels_from_naming_states_are_offered_for_checking(suggester, blank, tr
 
 @pytest.mark.parametrize("judged", [2**21, 6000], ids=["run on all", "run on a sample"])
 def test_a_classifiers_doubt_draws_the_picks_and_is_named(
-    suggester, blank, train, confused, monkeypatch, judged
+    encoder, blank, train, confused, monkeypatch, judged
 ):
-    monkeypatch.setattr(suggester_module, "JUDGED_VALUES", judged)
-    monkeypatch.setattr(suggester_module, "JUDGED_PARTS", 8)
+    monkeypatch.setattr(doubt, "JUDGED_VALUES", judged)
+    monkeypatch.setattr(doubt, "JUDGED_PARTS", 8)
     monkeypatch.setattr(suggester_module, "TRUSTED_STRETCHES", 20)
+    suggester = Suggester(encoder.fitted(), blank, seconds=1)
     partly = [train[0], *blank[1:]]
     picks = suggester.suggest(partly, 10, confused)
     assert n_running(picks, train) > 1.5 * n_running(suggester.suggest(partly, 10), train)
@@ -141,3 +143,9 @@ def test_random_draws_follow_the_time_that_has_no_answer():
     picks = at_random(recordings, seconds=2, count=200)
     assert all(x.start >= 9000 for x in picks if x.recording == 0)
     assert np.mean([x.recording for x in picks]) == pytest.approx(0.75, abs=0.1)
+
+
+def test_constant_signals_and_a_few_frames_still_give_stretches(encoder):
+    flat = [doae.Recording(np.zeros((n, 3)), ["x", "y", "z"], 50) for n in (1, 400)]
+    picks = Suggester(encoder.fitted(), flat, seconds=1).suggest(flat, 100)
+    assert {x.stop - x.start for x in picks} == {1, 50}

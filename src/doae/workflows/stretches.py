@@ -6,6 +6,7 @@ can then stand for what comes before, for the change, and for what follows.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +86,8 @@ class Stretches:
     @property
     def codes(self) -> np.ndarray:
         """(stretches, features): the mean of each one's cells."""
-        return sum(self.features[cells] for cells in self.cells.T) / np.float32(self.cells.shape[1])
+        totals = reduce(np.add, (self.features[cells] for cells in self.cells.T))
+        return totals / self.cells.shape[1]
 
     def place(self, number: int) -> Place:
         start, stop = self.frames[number]

@@ -10,12 +10,10 @@ where it looks like "(none)". States with no answer yet go first.
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from doae.model.model import Model
-from doae.recordings.chunks import chunks
 from doae.recordings.marks import SUGGESTED
 from doae.recordings.recording import Recording
 from doae.recordings.runs import Runs
@@ -31,6 +29,7 @@ from doae.workflows.answered import (
     at_random,
     frames_within,
 )
+from doae.workflows.doubt import Opinion, sample_opinion
 from doae.workflows.stretches import Stretches, sample_stretches
 
 __all__ = ["Suggester", "Suggestion", "at_random"]
@@ -49,33 +48,27 @@ TRUSTED_STRETCHES = 50
 # within which a tenth of the targets lie.
 NONE_BANDWIDTH = 0.15
 NEIGHBOURHOOD = 0.1
+# Keeps that distance from being 0 where the signals are constant.
+LEAST_RADIUS = 1e-3
 # As much likeness as this to no answer at all, so that a distant "(none)" counts for nothing.
 NONE_PRIOR = 0.1
 # What is left of the worth of a stretch beside a skipped one, which may be as hard to answer.
 BESIDE_SKIP = 0.05
 # What is left of the weight of a look-alike of "(none)". It may yet be a class that is not met.
 NONE_WEIGHT = 0.2
+# A stretch that adds nothing still comes before one that has an answer.
+LEAST_GAIN = 1e-6
 # A state that fills this share of the time gets a stretch before anything else does.
 LARGE_STATE = 0.05
 # The reason names the classifier's doubt from here on: its second guess is this nearly as likely.
 NAMED_DOUBT = 0.3
-# Another classifier is run on at most this many values, in this many parts, to stay quick.
-JUDGED_VALUES = 2**21
-JUDGED_PARTS = 32
-
-
-class Opinion(NamedTuple):
-    """What a classifier makes of the cells."""
-
-    classes: tuple[Any, ...]
-    probabilities: np.ndarray
-    """(cells, classes); NaN where it was not run."""
 
 
 class Suggester:
     """Making one computes the features. It then answers within a second, and keeps no labels.
 
-    `model` is an encoder, a model of states or a classifier.
+    `model` is an encoder, a model of states or a classifier. `stretches` are its sample of the
+    recordings, if that is at hand. Of much data, only the answers within the sample guide it.
     """
 
     def __init__(
@@ -90,8 +83,10 @@ class Suggester:
         self.seconds = self.stretches.seconds
         self._model = model
         self._seed = seed
+        self._last_opinion: Opinion | None = None
         features = self.stretches.features
 
+        # Those that can be picked now come first, and the others are there in case labels go.
         is_taken = self._is_taken(answered(recordings), self.stretches.frames)
         self._candidates = np.argsort(is_taken, kind="stable")[:MAX_CANDIDATES]
         self._frames = self.stretches.frames[self._candidates]
@@ -100,7 +95,7 @@ class Suggester:
         distances = reduce(np.minimum, map(self._distances, self._cells.T))
         self._likeness = np.exp(-distances / BANDWIDTH)
         between = self._distances(self._targets)
-        self._radii = np.quantile(between, NEIGHBOURHOOD, axis=1, method="lower") + 1e-3
+        self._radii = np.quantile(between, NEIGHBOURHOOD, axis=1, method="lower") + LEAST_RADIUS
 
     def suggest(
         self,
@@ -116,13 +111,8 @@ class Suggester:
         """
         known = answered(recordings, shown)
         covered, like_none = self._nearest_answers(known)
-        opinion = self._opinion(classifier)
-        weights = np.sqrt(1 - like_none).clip(NONE_WEIGHT)
-        if opinion:
-            n_labelled = known.lengths[known.values == LABELLED].sum() / np.diff(self._frames).max()
-            power = min(n_labelled / TRUSTED_STRETCHES, 1)
-            weights *= (self._target_doubts(opinion) + LEAST_DOUBT) ** power
-        weights = weights.astype(np.float32)
+        opinion = self._opinion_of(classifier)
+        weights = self._weights(known, like_none, opinion)
         worth = self._worth(known)
         new_states = self._new_states(known)
         gains = np.maximum(self._likeness - covered, 0) @ weights
@@ -131,10 +121,11 @@ class Suggester:
         while len(picks) < count and worth.any():
             in_new_state = np.isin(self._states(self._cells), list(new_states)).mean(axis=1) > 0.5
             is_wanted = in_new_state & (worth > 0)
-            scores = (gains + 1e-6) * worth * (is_wanted if is_wanted.any() else 1)
+            scores = (gains + LEAST_GAIN) * worth * (is_wanted if is_wanted.any() else 1)
             best = int(scores.argmax())
             is_nearer = self._likeness[best] > covered
-            why = self._reason(best, is_nearer, new_states, opinion, like_none, covered.any())
+            has_answers = bool(covered.any())
+            why = self._reason(best, is_nearer, new_states, opinion, like_none, has_answers)
             place = self.stretches.place(self._candidates[best])
             picks.append(Suggestion(*place, why, SUGGESTED))
 
@@ -200,38 +191,26 @@ class Suggester:
         is_new = (shares >= LARGE_STATE) & (counts < self._cells.shape[1] / 2)
         return {int(state): shares[state] for state in np.flatnonzero(is_new)}
 
-    def _opinion(self, classifier: Model | None) -> Opinion | None:
-        model = self._model
-        if classifier is not None and classifier is not model:
-            return Opinion(classifier.class_labels, self._judged_by(classifier))
-        if model.labels_frames and not model.finds_states:
-            return Opinion(model.class_labels, self.stretches.probabilities)
-        return None
+    def _weights(self, known: Runs, like_none: np.ndarray, opinion: Opinion | None) -> np.ndarray:
+        """How much each target counts."""
+        weights = np.sqrt(1 - like_none).clip(NONE_WEIGHT)
+        if opinion:
+            n_labelled = known.lengths[known.values == LABELLED].sum() / np.diff(self._frames).max()
+            power = min(n_labelled / TRUSTED_STRETCHES, 1)
+            weights *= (self._target_doubts(opinion) + LEAST_DOUBT) ** power
+        return weights.astype(np.float32)
 
-    def _judged_by(self, classifier: Model) -> np.ndarray:
-        """The probabilities of the cells in a sample of parts."""
-        stretches = self.stretches
-        budget = JUDGED_VALUES // len(classifier.intake.signals)
-        places = [
-            (stretches.offsets[place.number] + place.start, part, own)
-            for place, part in stretches.recordings.items()
-            for own, _ in chunks(len(part), budget // JUDGED_PARTS)
-        ]
-        places = [places[at] for at in make_rng(self._seed).permutation(len(places))]
-        sizes = np.cumsum([own.stop - own.start for _, _, own in places])
-        places = places[: min(np.searchsorted(sizes, budget) + 1, 4 * JUDGED_PARTS)]
-        found = classifier.probabilities([part.cut(x.start, x.stop) for _, part, x in places])
-
-        middles = stretches.cell_frames.sum(axis=1) // 2
-        result = np.full((len(middles), len(classifier.class_labels)), np.nan, dtype=np.float32)
-        for (offset, _, own), probabilities in zip(places, found, strict=True):
-            inside = slice(*np.searchsorted(middles, [offset + own.start, offset + own.stop]))
-            result[inside] = probabilities[middles[inside] - offset - own.start]
-        return result
+    def _opinion_of(self, classifier: Model | None) -> Opinion | None:
+        if classifier is None or classifier is self._model:
+            is_classifier = self._model.labels_frames and not self._model.finds_states
+            return Opinion(self._model, self.stretches.probabilities) if is_classifier else None
+        if self._last_opinion is None or self._last_opinion.classifier is not classifier:
+            self._last_opinion = sample_opinion(classifier, self.stretches, self._seed)
+        return self._last_opinion
 
     def _target_doubts(self, opinion: Opinion) -> np.ndarray:
         """A target on which the classifier was not run takes the nearest on which it was."""
-        doubts = _doubts(opinion.probabilities[self._targets])
+        doubts = opinion.doubts(self._targets)
         is_judged = ~np.isnan(doubts)
         if is_judged.all() or not is_judged.any():
             return np.nan_to_num(doubts)
@@ -253,21 +232,12 @@ class Suggester:
                 f"Typical of state {name} ({new_states[state]:.0%} of the time) with no label yet"
             )
         if like_none[self._likeness[candidate].argmax()] > 0.5:
-            return "Looks like what is none of the classes but may be one"
-        if opinion:
-            probabilities = opinion.probabilities[self._cells[candidate]]
-            doubts = _doubts(probabilities)
-            if doubts.mean() >= NAMED_DOUBT:
-                second, first = np.argsort(doubts @ probabilities)[-2:]
-                classes = opinion.classes
-                return f"The model is torn between {classes[first]} and {classes[second]}"
+            return "Looks like (none) but may be a class that is not met yet"
+        cells = self._cells[candidate]
+        if opinion and opinion.doubts(cells).mean() >= NAMED_DOUBT:
+            first, second = opinion.rivals(cells)
+            return f"The model is torn between {first} and {second}"
         if not has_answers:
             return "The most typical stretch of all"
         share = f"{is_nearer.mean():.0%}" if is_nearer.mean() >= 0.01 else "under 1%"
-        return f"Nearer than any label or earlier pick to {share} of the time"
-
-
-def _doubts(probabilities: np.ndarray) -> np.ndarray:
-    """1 less the lead of the likeliest class over the next."""
-    ranked = np.sort(probabilities, axis=1)
-    return 1 - (ranked[:, -1] - ranked[:, -2])
+        return f"Stands for {share} of the time better than any label or earlier pick"
