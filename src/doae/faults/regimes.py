@@ -34,7 +34,7 @@ class Regimes:
     length: int
     """A window's frames."""
     means: np.ndarray  # (regimes, window)
-    loadings: np.ndarray  # L: (regimes, components, window)
+    loadings: np.ndarray  # L: (regimes, components, window), or (regimes, upper triangle)
     noise: np.ndarray  # (regimes, window): the variance that the components leave
     overall: np.ndarray  # (window, window): the covariance of all regimes together
     shared: float = 0.1
@@ -107,7 +107,12 @@ class Regimes:
     @cached_property
     def _products(self) -> np.ndarray:
         """L_rᵀ L_r for each regime."""
-        return np.array([x.T @ x for x in self.loadings.astype(np.float64)])
+        factors = self.loadings.astype(np.float64)
+        if factors.ndim == 2:
+            size = len(self.overall)
+            factors = np.zeros((len(self.loadings), size, size))
+            factors[:, *np.triu_indices(size)] = self.loadings
+        return np.array([factor.T @ factor for factor in factors])
 
     @cached_property
     def _precisions(self) -> list[tuple[np.ndarray, float]]:

@@ -108,11 +108,12 @@ def _covariance(rows: np.ndarray) -> np.ndarray:
 
 
 def _mean_and_factor(own: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A regime's mean, and the L whose Lᵀ L is its covariance.
+    """A regime's mean, and the upper triangle of the L whose Lᵀ L is its covariance.
 
     The weak directions are what ties one signal to another, so all are kept, in half precision.
     """
     borrowed = NEAR_WEIGHT / (NEAR_WEIGHT + len(own))
     covariance = ((1 - borrowed) * _covariance(own) + borrowed * _covariance(near)).astype(float)
     covariance += JITTER * (1 + covariance.max()) * np.eye(len(covariance))
-    return own.mean(axis=0), np.linalg.cholesky(covariance).T.astype(np.float16)
+    factor = np.linalg.cholesky(covariance, upper=True)
+    return own.mean(axis=0), factor[np.triu_indices(len(factor))].astype(np.float16)
