@@ -48,7 +48,7 @@ def write_recording(path, frames, seed):
 
 
 def write_folder(folder, n_recordings, frames, labels_each):
-    """Returns the classes of the first recording's frames. Its last runs have no labels."""
+    """The first runs of each are labelled. Returns the classes of the first one's frames."""
     folder.mkdir()
     rows = ["file,start,end,label"]
     truths = [write_recording(folder / f"{at:04}.csv", frames, at) for at in range(n_recordings)]
@@ -144,7 +144,7 @@ def measure(name, n_recordings, frames, labels_each):
             learned = time.perf_counter() - began
             views = random_views(page, n_recordings, duration, rng)
             page.view(0, 0, 60)
-            starts = rng.integers(min(len(truth), 100 * RUN) // 50, size=N_EDITS) * 50
+            starts = rng.choice(range(0, min(len(truth), 100 * RUN), RATE // 2), N_EDITS, False)
             edits = [edit_and_watch(page, at / RATE, str(truth[at])) for at in starts]
             saved, refreshed = zip(*edits, strict=True)
             suggested = [seconds_of(page.post, "next") for _ in range(N_EDITS)]

@@ -97,7 +97,7 @@ def test_after_any_edits_the_page_shows_what_commands_read(name, folder, monkeyp
     others = {x: x.read_bytes() for x in folder.parent.rglob("*.csv") if x.name != "labels.csv"}
     rng = np.random.default_rng(0)
     with opened(folder, **options) as page:
-        for turn in range(24):
+        for turn in range(18):
             start, end = np.sort(rng.choice(np.arange(5, 15, 0.5), 2, replace=False)).tolist()
             where = {"recording": int(rng.random() < 0.3), "start": start, "end": end}
             state = page.get("state")

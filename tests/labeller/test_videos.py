@@ -56,7 +56,9 @@ def test_a_video_is_served_in_ranges_and_its_offset_is_remembered(tmp_path):
     with opened(folder) as page:
         response = page.send("GET", "video/0", headers={"Range": "bytes=2-4"})
         assert (response.status, response.content) == (206, b"234")
-        assert page.post("video-offset", recording=0, offset=-1.5, rate=25)["state"]["warnings"] == []
+        assert (
+            page.post("video-offset", recording=0, offset=-1.5, rate=25)["state"]["warnings"] == []
+        )
     with opened(folder) as page:
         video = page.get("recording", recording=0)["video"]
         assert (video["offset"], video["rate"]) == (-1.5, 25)
