@@ -62,7 +62,9 @@ function forSelection(selection, recording) {
 function nextStep() {
   const labelled = (store.status?.classes ?? []).filter((labelClass) => labelClass.count > 0);
   if (labelled.length === 0) {
-    const text = "Drag across the signals where you know what happens. Scroll to zoom.";
+    const hasMedia = store.recording?.video || store.recording?.pose;
+    const watching = hasMedia ? "Press Space to watch. " : "";
+    const text = `${watching}Drag across the signals where you know what happens. Scroll to zoom.`;
     return {
       heading: "Start here.",
       text,
@@ -104,5 +106,8 @@ function showPrompt() {
 }
 
 export function startPrompt() {
-  watch(() => [store.visit, store.seeking, store.selection, store.status?.classes], showPrompt);
+  watch(
+    () => [store.recording, store.visit, store.seeking, store.selection, store.status?.classes],
+    showPrompt,
+  );
 }

@@ -35,6 +35,7 @@ function row(number, place) {
     share,
     bar,
   );
+  made.ariaLabel = `${name}, ${percent(labelled)} labelled`;
   made.ariaCurrent = String(number === store.recording?.number);
   made.style.top = `${place * ROW_PIXELS}px`;
   made.style.height = `${ROW_PIXELS}px`;
