@@ -93,7 +93,7 @@ def _episode(
     }
     by_name = Counter()  # The states of one column count together.
     for signal, name in names.items():
-        by_name[name] += counts[signal]
+        by_name[name] += int(counts[signal])
     [(blame, _)] = by_name.most_common(1)
     main = next(signal for signal, name in names.items() if name == blame)
     others = [x for x in names if x != main and counts[x] >= SHOWN_SHARE * len(scores)]

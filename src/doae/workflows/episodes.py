@@ -137,11 +137,6 @@ def score_faults(
     return Faults(model, false_alarms, alarms, episodes, check)
 
 
-def ranked_episodes(found: Sequence[Alarms]) -> pd.DataFrame:
-    ranked = [Ranked(at, x) for at, alarms in enumerate(found) for x in find_episodes(alarms)]
-    return _table(found, sorted(ranked, key=_severity, reverse=True))
-
-
 def _table(found: Sequence[Alarms], ranked: Sequence[Ranked]) -> pd.DataFrame:
     rows = [
         (number, x.first, x.stop, round(x.score, 3), round(x.severity, 3), x.blame)
