@@ -1,7 +1,8 @@
 """Fitting the anomaly detector: a robust Gaussian, each signal's α, and the thresholds.
 
 Features are (3 × signals, frames), as `signal_features` gives them. The defaults were chosen on
-half of SKAB's runs; `benchmarks/plant.py --validate` shows what a change does.
+half of SKAB's runs and on planted faults.
+`benchmarks/plant.py --validate` shows what a change does.
 """
 
 from collections.abc import Sequence
@@ -90,9 +91,8 @@ def fit_detector(features: np.ndarray, steps: np.ndarray, is_switch: np.ndarray)
 
 def _least_variances(features: np.ndarray, steps: np.ndarray, is_switch: np.ndarray) -> np.ndarray:
     """What each feature is allowed beyond what training shows, so that one step is no fault."""
-    rounding = 2 * rounding_variance(
-        steps
-    )  # Both a value and what it is compared with are rounded.
+    # Both a value and what it is compared with are rounded.
+    rounding = 2 * rounding_variance(steps)
     # A signal that moves by more than its rounding has shown what that does to its energy.
     is_still = np.expm1(features[-len(steps) :].mean(axis=1)) < np.sqrt(rounding)
     of_rounded = [rounding, rounding, rounding * is_still]
@@ -138,8 +138,8 @@ def _is_lone_fault(
     limits[limits > STEADY_LIMIT] = np.inf
     highest = scores.max(axis=1)
     offsets = features - gaussian.mean[:, None]
-    # A frame's squared distance is one signal's squared score, plus that of the others without it.
     gradient = gaussian.precision.astype(np.float32) @ offsets
+    # A frame's squared distance is one signal's squared score, plus that of the others without it.
     distances = np.einsum("sf,sf->f", offsets, gradient)
     is_alone = highest**2 > LONE_SHARE * (distances - np.median(distances))
     oddest = scores.argmax(axis=1)
