@@ -1,11 +1,10 @@
-import json
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from pumps import changed, pump_encoder, rounded
+from runtimes import Exported, every_runtime
 from sklearn.datasets import load_iris
 from synthetic import pump
 
@@ -14,21 +13,18 @@ import doae
 FIXTURES = Path(__file__).parents[1] / "saved_models"
 
 
-def exported(model, folder, part=None, **options):
-    """A function that runs the graph, and its metadata."""
+both_forms = pytest.mark.parametrize("step", [False, True], ids=["whole", "step"])
+
+
+def exported(model, folder, part=None, runtime="onnxruntime", **options):
     doae.export(model, folder / "m.onnx", part, **options)
-    proto = onnx.load(folder / "m.onnx")
-    onnx.checker.check_model(proto, full_check=True)
-    if part == "detector":
-        assert not {node.op_type for node in proto.graph.node} & {"Loop", "Scan", "If"}
-    session = onnxruntime.InferenceSession(folder / "m.onnx")
-    facts = {entry.key: json.loads(entry.value) for entry in proto.metadata_props}
-    return lambda values: session.run(None, {"frames": values.astype(np.float32)}), facts
+    return Exported(folder / "m.onnx", runtime)
 
 
-def assert_same_alarms(model, graph, facts, values, false_alarms=0.002):
+def assert_same_alarms(model, graph, values, false_alarms=0.002):
     values = values.astype(np.float32)
-    score, alarm, blame = graph(values)
+    facts = graph.facts
+    score, alarm, blame = map(graph(values).get, ["score", "alarm", "blame"])
     [table] = model.alarms(doae.Recording(values, facts["channels"]), false_alarms)
     np.testing.assert_allclose(score, table.score, atol=0.01, rtol=0.002)
     is_clear = abs(score - facts["threshold"]) > 0.05
@@ -38,20 +34,22 @@ def assert_same_alarms(model, graph, facts, values, false_alarms=0.002):
     )
 
 
-def test_the_detector_matches_with_faults_gaps_and_rounding(tmp_path):
-    values = rounded(changed(pump(1, 900), np.s_[100:150], 1, 5), 2, 1).values
+@every_runtime
+@both_forms
+def test_the_detector_matches_with_faults_gaps_and_rounding(runtime, step, tmp_path):
+    values = rounded(changed(pump(1, 750), np.s_[100:150], 1, 5), 2, 1).values
     values[:7, 0] = values[300:500, :2] = values[450:600, 3] = values[700:720] = np.nan
     values[::37, 4] = np.inf
-    graph, facts = exported(pump_encoder(), tmp_path, "detector", false_alarms=0.05)
+    graph = exported(pump_encoder(), tmp_path, "detector", runtime, false_alarms=0.05, step=step)
     for length in (1, 2, 9, len(values)):
-        assert_same_alarms(pump_encoder(), graph, facts, values[:length], 0.05)
+        assert_same_alarms(pump_encoder(), graph, values[:length], 0.05)
 
 
 def test_the_detector_of_signals_in_groups(monkeypatch, tmp_path):
     monkeypatch.setattr("doae.faults.fitting.MAX_GROUP", 4)
     model = doae.SignalEncoder(random_state=0).fit(pump(0, 500))
     values = changed(pump(1, 300), np.s_[100:150], 4, 9).values
-    assert_same_alarms(model, *exported(model, tmp_path, "detector"), values)
+    assert_same_alarms(model, exported(model, tmp_path, "detector"), values)
 
 
 def test_the_detector_of_an_old_file(tmp_path):
@@ -60,27 +58,29 @@ def test_the_detector_of_an_old_file(tmp_path):
         np.load(FIXTURES / "expected.npz")["values"],
     )
     values[20:50, 0] = np.nan
-    assert_same_alarms(model, *exported(model, tmp_path, "detector"), values)
+    assert_same_alarms(model, exported(model, tmp_path, "detector"), values)
 
 
-def test_the_encoder_of_frames(tmp_path):
-    graph, facts = exported(pump_encoder(), tmp_path)
-    values = changed(pump(1, 700), np.s_[100:150], 1, np.nan).values.astype(np.float32)
-    [expected] = pump_encoder().transform(doae.Recording(values, facts["channels"]))
-    np.testing.assert_allclose(graph(values)[0], expected, atol=1e-4)
+@every_runtime
+@both_forms
+def test_the_encoder_of_frames(runtime, step, tmp_path):
+    graph = exported(pump_encoder(), tmp_path, None, runtime, step=step)
+    values = changed(pump(1, 300), np.s_[100:150], 1, np.nan).values.astype(np.float32)
+    [expected] = pump_encoder().transform(doae.Recording(values, graph.facts["channels"]))
+    np.testing.assert_allclose(graph(values)["codes"], expected, atol=1e-4)
 
 
 def test_the_encoder_of_a_classifier(unseen, tmp_path):
     model = doae.load(FIXTURES / "network.doae")
-    graph, _ = exported(model, tmp_path, "encoder")
-    np.testing.assert_allclose(graph(unseen.values)[0], model.transform(unseen)[0], atol=1e-4)
+    graph = exported(model, tmp_path, "encoder")
+    np.testing.assert_allclose(graph(unseen.values)["codes"], model.transform(unseen)[0], atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["variational", "dbn"])
 def test_the_encoder_of_tables(name, tmp_path):
     model, rows = doae.load(FIXTURES / f"{name}.doae"), load_iris().data
-    graph, _ = exported(model, tmp_path)
-    np.testing.assert_allclose(graph(rows)[0], model.transform(rows), atol=1e-4)
+    graph = exported(model, tmp_path)
+    np.testing.assert_allclose(graph(rows)["codes"], model.transform(rows), atol=1e-4)
 
 
 def test_the_command_writes_a_part_or_says_why_not(run, tmp_path):

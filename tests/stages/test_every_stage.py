@@ -5,16 +5,15 @@ from dataclasses import fields, is_dataclass
 from importlib import import_module
 
 import numpy as np
-import onnxruntime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from runtimes import Exported
 
 import doae.stages
 from doae.model.file import STAGES, load_model, save_model
 from doae.onnx_export import emitters
-from doae.onnx_export.classifier import as_onnx_model
-from doae.onnx_export.graph import Graph, Value
+from doae.onnx_export.forms import StepForm, WholeForm
 from doae.stages import batch, decision, features, inertial, layers, posture, pyramid
 from doae.stages.decision import Head, Smooth
 from doae.stages.features import Bank, Departure, Log, Pool
@@ -23,7 +22,7 @@ from doae.stages.layers import Concat, Dense, Lags, Residual, Scale
 from doae.stages.live import BufferedChain
 from doae.stages.posture import Posture
 from doae.stages.pyramid import Octave, Pyramid
-from doae.stages.stage import ceil_div, through
+from doae.stages.stage import ceil_div, exact_reach, through
 
 WIDTH = 4  # Of every example's input.
 
@@ -226,20 +225,32 @@ def test_a_row_changes_no_output_beyond_the_reach(kind, seed, at):
     assert (at < (moved + 1) * stride + ahead).all()
 
 
+def assert_the_same_in_onnx(stages, rows, form, folder):
+    reach = exact_reach(stages)
+    expected = through(stages, rows).repeat(reach.stride, axis=0)[: len(rows)]
+    graph = form(WIDTH, reach.stride)
+    outputs = {"rows": (emitters.through(stages, graph.frames, graph.time), [expected.shape[1]])}
+    proto = graph.finished(outputs, graph.time.after(reach), {})
+    (folder / "stages.onnx").write_bytes(proto.SerializeToString())
+    assert_close(Exported(folder / "stages.onnx")(rows)["rows"], expected)
+
+
 @every_stage
-@settings(max_examples=12)
-@given(seeds, lengths, st.integers(1, 40))
-def test_onnx_gives_the_same(kind, seed, length, size):
+@pytest.mark.parametrize("form", [WholeForm, StepForm])
+@settings(max_examples=6)
+@given(seeds, lengths)
+def test_onnx_gives_the_same(kind, form, tmp_path_factory, seed, length):
     stage, rows = example(kind, seed, length)
-    source = Value(Graph(), "rows", rows.dtype)
-    with pytest.MonkeyPatch.context() as patch:
-        small_chunks(patch, size)
-        output = emitters.run([stage], source)
-    proto = as_onnx_model(source.graph, "test", source.info([None, WIDTH]), output.info(None))
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(proto.SerializeToString(), options)
-    assert_close(session.run(None, {"rows": rows})[0], stage(rows))
+    assert_the_same_in_onnx([stage], rows, form, tmp_path_factory.getbasetemp())
+
+
+@settings(max_examples=15)
+@given(seeds, lengths)
+def test_stages_in_turn_keep_in_step_in_onnx(tmp_path_factory, seed, length):
+    rng = np.random.default_rng(seed)
+    stages = [make(rng) for make in rng.choice([scale, lags, bank, pool, residual], size=4)]
+    rows = normal(rng, length, WIDTH)
+    assert_the_same_in_onnx(stages, rows, StepForm, tmp_path_factory.getbasetemp())
 
 
 @every_stage

@@ -25,8 +25,14 @@ def export(
     ] = None,
     false_alarms: FalseAlarms = None,
     favour: Favour = None,
+    step: Annotated[
+        bool,
+        Option("--step", help="Fixed shapes, for live use: one block and a state at each call."),
+    ] = False,
 ) -> None:
     """Write a model as ONNX: raw frames in; probabilities, alarms or codes out."""
+    from rich.filesize import decimal
+
     from doae.model.file import load_model
     from doae.model.model import Model
     from doae.onnx_export.writing import export_model
@@ -37,7 +43,7 @@ def export(
         if part not in (None, "classifier") or not isinstance(model, Model):
             raise DoaeError("Only a classifier of frames can favour a class. Leave --favour out.")
         model = with_favour(model, favour)
-    written = export_model(model, output, part, false_alarms)
+    written = export_model(model, output, part, false_alarms, step)
     if part is None and written == "encoder":
         print("The model has no classifier, so this is its encoder.", file=sys.stderr)
-    print(plain(f"Wrote {output}."))
+    print(plain(f"Wrote {output} ({decimal(output.stat().st_size)})."))

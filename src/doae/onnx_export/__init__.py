@@ -1,1 +1,1 @@
-"""A classifier as an ONNX graph."""
+"""A model as an ONNX graph: for a whole recording at once, or for one block at each step."""

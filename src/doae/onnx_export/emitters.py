@@ -1,4 +1,7 @@
-"""Each stage again, in ONNX. Its NumPy original says what it means."""
+"""Each stage again, in ONNX. Its NumPy original says what it means.
+
+An emitter takes float32 rows on a time axis, and gives rows on `time.after(stage.reach)`.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,20 +9,18 @@ from typing import Any
 import numpy as np
 
 from doae.onnx_export.graph import END, Value
-from doae.onnx_export.indexing import last_seen, mirrored
 from doae.onnx_export.inertial import along_gravity
 from doae.onnx_export.posture import posture
-from doae.stages.batch import chunk_frames
-from doae.stages.decision import MAX_LOG_POWER, Head, Smooth
+from doae.onnx_export.time_axis import TimeAxis
+from doae.onnx_export.windows import held, is_inside, mirrored, recent_sums, with_past
+from doae.stages.decision import MAX_LOG_POWER, NORMALISE_EVERY, Head, Smooth
 from doae.stages.features import Bank, Departure, Log, Pool
 from doae.stages.inertial import AlongGravity
-from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Residual, Scale, unnested
+from doae.stages.layers import SCALED_LIMIT, Concat, Dense, Lags, Residual, Scale
 from doae.stages.posture import Posture
-from doae.stages.pyramid import Pyramid
-from doae.stages.stage import Stage, ceil_div, total_reach
+from doae.stages.pyramid import Octave, Pyramid
+from doae.stages.stage import Reach, Stage, exact_reach
 
-# The filter bank works on about this many frames at a time, which keeps its responses small.
-BANK_TILE_FRAMES = 256
 ACTIVATIONS = {
     "linear": "Identity",
     "sigmoid": "Sigmoid",
@@ -29,159 +30,162 @@ ACTIVATIONS = {
 }
 
 
-def run(stages: Sequence[Stage], values: Value) -> Value:
-    """The stages in turn, on all the frames at once, which any runtime can do.
-
-    A `Bank`, which only models of earlier releases have, would need far too much memory for that.
-    Those models run chunk by chunk in a loop, as in `doae.stages.batch.run`.
-    """
-    if not any(isinstance(stage, Bank) for stage in unnested(stages)):
-        return through(stages, values)
-    back, ahead, stride = total_reach(stages)
-    size = chunk_frames(stride) // stride
-
-    def chunk(first: Value) -> Value:
-        start = (first * stride - back).op("Max", 0)
-        rows = through(stages, values.cut(start, (first + size) * stride + ahead))
-        own = first - start // stride + np.arange(size)
-        return rows.take(own.op("Min", rows.length() - 1))  # The last chunk is filled up.
-
-    return values.graph.tiled(values.length().ceil_div(stride), size, chunk)
-
-
-def through(stages: Sequence[Stage], rows: Value) -> Value:
+def through(stages: Sequence[Stage], rows: Value, time: TimeAxis) -> Value:
+    """The stages in turn. The result is on `time.after(exact_reach(stages))`."""
     for stage in stages:
-        rows = EMITTERS[type(stage)](stage, rows)
+        rows = EMITTERS[type(stage)](stage, rows, time)
+        time = time.after(stage.reach)
     return rows
 
 
-def _scale(stage: Scale, rows: Value) -> Value:
-    width = len(stage.gain)
-    scaled = ((rows - stage.mean) * stage.gain).cast(np.float32)
-    zeros = rows.graph.constant(np.zeros((1, width)), np.float32)
-    held, age = last_seen(zeros.joined(scaled, axis=0), width)
-    return held.where(age < stage.hold + 1, 0).cut(1).clip(-SCALED_LIMIT, SCALED_LIMIT)
+def _scale(stage: Scale, rows: Value, time: TimeAxis) -> Value:
+    # The mean may be large beside the deviation, so what float32 loses of it is taken off apart.
+    rounded = stage.mean.astype(np.float32)
+    scaled = (rows - rounded) * stage.gain - (stage.mean - rounded) * stage.gain
+    scaled = held(scaled, time, stage.hold)
+    return scaled.where(scaled.op("IsNaN").op("Not"), 0).clip(-SCALED_LIMIT, SCALED_LIMIT)
 
 
-def _dense(stage: Dense, rows: Value) -> Value:
+def _dense(stage: Dense, rows: Value, time: TimeAxis) -> Value:
     return (rows @ stage.weights + stage.bias).op(ACTIVATIONS[stage.activation])
 
 
-def _lags(stage: Lags, rows: Value) -> Value:
-    lags = np.arange(stage.reach.back + 1)
-    earlier = (rows.length().arange().reshape(-1, 1) - lags).op("Max", 0)
-    windows = rows.take(earlier).transposed(0, 2, 1).op("Flatten", axis=1)
-    return windows.take(stage.signals * len(lags) + stage.lags, axis=1)
+def _lags(stage: Lags, rows: Value, time: TimeAxis) -> Value:
+    back = stage.reach.back
+    window = with_past(rows, time, back)
+    return _taps(window, back, stage.signals, back - stage.lags).transposed()
 
 
-def _residual(stage: Residual, rows: Value) -> Value:
-    width = len(stage.bias)
-    active = rows.op("Relu").transposed().reshape(1, width, -1)
-    kernels = stage.weights.transpose(2, 1, 0)
-    pads = [stage.reach.back, stage.ahead]
-    sums = active.op("Conv", kernels, stage.bias, dilations=[stage.dilation], pads=pads)
-    return rows + sums.reshape(width, -1).transposed()
+def _taps(window: Value, spare: int, signals: np.ndarray, offsets: np.ndarray) -> Value:
+    """(taps, rows): each signal from its offset on, in a window that has `spare` rows more."""
+    series = window.transposed()
+    pieces = []
+    for offset in np.unique(offsets).tolist():
+        own = series.take(signals[offsets == offset])
+        pieces.append(own.trimmed(offset, spare - offset, axis=1))
+    in_pieces = np.argsort(offsets, kind="stable")
+    return pieces[0].joined(*pieces[1:], axis=0).take(np.argsort(in_pieces))
 
 
-def _concat(stage: Concat, rows: Value) -> Value:
-    first, *others = (through(branch, rows) for branch in stage.branches)
+def _residual(stage: Residual, rows: Value, time: TimeAxis) -> Value:
+    back, ahead, _ = stage.reach
+    window = time.padded(rows, stage.reach, 0)
+    span = back + ahead
+    taps = [window.trimmed(offset, span - offset) for offset in (0, stage.dilation, span)]
+    active = taps[0].joined(*taps[1:], axis=1).op("Relu")
+    return window.trimmed(back, ahead) + (active @ np.concatenate(stage.weights) + stage.bias)
+
+
+def _concat(stage: Concat, rows: Value, time: TimeAxis) -> Value:
+    latest = time.after(stage.reach)
+    first, *others = (
+        time.after(exact_reach(branch)).aligned(through(branch, rows, time), latest)
+        for branch in stage.branches
+    )
     return first.joined(*others, axis=1)
 
 
-def _bank(stage: Bank, rows: Value) -> Value:
+def _bank(stage: Bank, rows: Value, time: TimeAxis) -> Value:
     n_groups, n_units, n_taps = stage.weights.shape
-    block = stage.block
-    size = ceil_div(BANK_TILE_FRAMES, block)
-    n_rows = rows.length()
-    signals = rows.transposed()
-    # Taps are copied a whole tile at a time, from a table of each signal at each lag in use.
-    lags, lag_numbers = np.unique(stage.lags, return_inverse=True)
-    pairs, taps = np.unique(stage.signals * len(lags) + lag_numbers, return_inverse=True)
-    pair_signals, pair_lags = np.divmod(pairs, len(lags))
-    offsets = np.arange(-lags.max(), size * block - lags.min())
-    starts = pair_signals * len(offsets) + lags.max() - lags[pair_lags]
-    table = rows.graph.int64(starts[:, None]) + np.arange(size * block)
-
-    def block_means(values: Value) -> Value:
-        blocks = values.reshape(n_groups * n_units, size, block)
-        return blocks.op("ReduceMean", axes=[2], keepdims=0)
-
-    def tile(first: Value) -> Value:
-        places = mirrored(first * block + offsets, n_rows, stage.ahead + block, repeat_end=False)
-        seen = signals.take(places, axis=1).reshape(-1).take(table).take(taps.reshape(-1, n_taps))
-        responses = rows.graph.constant(stage.weights, np.float32) @ seen
-        sizes = block_means(responses.op("Abs"))
-        counts = block_means(responses.clip(stage.low[..., None], stage.high[..., None]))
-        return sizes.joined(counts, axis=0).transposed()
-
-    return rows.graph.tiled(n_rows.ceil_div(block), size, tile)
+    back, ahead, block = stage.reach
+    window = mirrored(rows, time, stage.reach, ahead + block, repeat_end=False)
+    seen = _taps(window, back + ahead, stage.signals.ravel(), back - stage.lags.ravel())
+    weights = rows.graph.constant(stage.weights, np.float32)
+    responses = (weights @ seen.reshape(n_groups, n_taps, -1)).reshape(1, n_groups * n_units, -1)
+    sizes = _block_means(responses.op("Abs"), block)
+    counts = _block_means(responses.clip(_column(stage.low), _column(stage.high)), block)
+    return sizes.joined(counts, axis=1).reshape(2 * n_groups * n_units, -1).transposed()
 
 
-def _pyramid(stage: Pyramid, rows: Value) -> Value:
+def _pyramid(stage: Pyramid, rows: Value, time: TimeAxis) -> Value:
     n_signals = stage.octaves[0].mixes.shape[1]
-    n_blocks = rows.length().ceil_div(stage.block)
+    back, ahead, block = stage.reach
     before, after = stage.padding
-    places = (n_blocks * stage.block + (before + after)).arange() - before + stage.shift
-    places = mirrored(places, rows.length(), stage.ahead + stage.block, repeat_end=False)
-    signals = rows.take(places).transposed().reshape(1, n_signals, -1)
+    window = mirrored(rows, time, stage.reach, ahead + block, repeat_end=False)
+    # The stage's padding is in whole blocks, so it may go past the last frame that a tap sees.
+    missing = after + stage.shift - ahead
+    window = window.trimmed(back - before + stage.shift, max(-missing, 0))
+    signals = window.padded(0, max(missing, 0), 0).transposed().reshape(1, n_signals, -1)
 
-    def means(values: Value, size: int) -> Value:
-        return values.op("AveragePool", kernel_shape=[size], strides=[size])
-
-    own = signals.cut(before, n_blocks * stage.block + before, axis=2)
-    dead = (means(own.op("Abs"), stage.block) < np.finfo(np.float32).tiny).cast(np.float32)
+    sizes = _block_means(signals.trimmed(before, after, axis=2).op("Abs"), block)
+    dead = (sizes < np.finfo(np.float32).tiny).cast(np.float32)
     features = []
     scale = 1
+    spare = before + after  # How much longer the signals are than their blocks.
     for octave in stage.octaves:
         while scale < octave.scale:
-            if scale < stage.block:
-                signals = means(signals, 2)
+            if scale < block:
+                signals = _block_means(signals, 2)
+                spare //= 2
             else:
-                apart = scale // stage.block
-                signals = (signals.cut(0, -apart, axis=2) + signals.cut(apart, axis=2)) / 2
+                apart = scale // block
+                earlier = signals.trimmed(0, apart, axis=2)
+                signals = (earlier + signals.trimmed(apart, 0, axis=2)) / 2
+                spare -= apart
             scale *= 2
-        n_groups, _, n_taps = octave.filters.shape
         step, dilation, lead = stage.placing(octave)
-        per_block = stage.block // step
         first = before // step - lead
-        stop = n_blocks * per_block + (first + (n_taps - 1) * dilation)
-        mixed = signals.cut(first, stop, axis=2).op("Conv", octave.mixes[..., None])
-        kernels = octave.filters.reshape(-1, 1, n_taps)
-        responses = mixed.op("Conv", kernels, group=n_groups, dilations=[dilation])
-        clipped = responses.clip(octave.low.reshape(-1, 1), octave.high.reshape(-1, 1))
-        energies = (means(responses.op("Abs"), per_block) + 1).op("Log")
-        both = energies.joined(means(clipped, per_block), axis=1) - octave.centres.reshape(-1, 1)
-        features.append(both.where(dead.op("Conv", octave.uses[..., None]) < 0.5, 0))
+        last = spare - first - (octave.filters.shape[-1] - 1) * dilation
+        found = _octave(octave, signals.trimmed(first, last, axis=2), dilation, block // step)
+        features.append(found.where(_n_dead(octave, dead) < 0.5, 0))
     return features[0].joined(*features[1:], axis=1).reshape(stage.width, -1).transposed()
 
 
-def _departure(stage: Departure, rows: Value) -> Value:
+def _octave(octave: Octave, signals: Value, dilation: int, per_block: int) -> Value:
+    """(1, features, blocks)."""
+    n_groups, _, n_taps = octave.filters.shape
+    mixed = signals.op("Conv", octave.mixes[..., None])
+    kernels = octave.filters.reshape(-1, 1, n_taps)
+    responses = mixed.op("Conv", kernels, group=n_groups, dilations=[dilation])
+    energies = (_block_means(responses.op("Abs"), per_block) + 1).op("Log")
+    counts = _block_means(responses.clip(_column(octave.low), _column(octave.high)), per_block)
+    return energies.joined(counts, axis=1) - _column(octave.centres)
+
+
+def _n_dead(octave: Octave, dead: Value) -> Value:
+    """(1, features, blocks): how many of the signals that each feature rests on are dead."""
+    n_groups, n_units, _ = octave.filters.shape
+    group_of_feature = np.tile(np.arange(n_groups).repeat(n_units), 2)
+    return dead.op("Conv", octave.mixes[..., None] != 0).take(group_of_feature, axis=1)
+
+
+def _block_means(series: Value, size: int) -> Value:
+    """Along the last axis of (1, columns, rows)."""
+    if size == 1:
+        return series
+    return series.op("AveragePool", kernel_shape=[size], strides=[size])
+
+
+def _column(numbers: np.ndarray) -> np.ndarray:
+    return numbers.reshape(1, -1, 1)
+
+
+def _departure(stage: Departure, rows: Value, time: TimeAxis) -> Value:
     chosen = rows.take(stage.columns, axis=1)
-    series = chosen.transposed().reshape(1, len(stage.columns), -1)
-    # The padding is left out of each mean.
-    means = series.op("AveragePool", kernel_shape=[stage.length], pads=[stage.length - 1, 0])
-    return rows.joined(chosen - means.reshape(len(stage.columns), -1).transposed(), axis=1)
+    shares = rows.graph.constant(1 / np.arange(1, stage.length + 1)[:, None], np.float32)
+    share = shares.take(time.places(Reach()).clip(0, stage.length - 1))
+    return rows.joined(chosen - recent_sums(chosen, time, stage.length) * share, axis=1)
 
 
-def _pool(stage: Pool, rows: Value) -> Value:
+def _pool(stage: Pool, rows: Value, time: TimeAxis) -> Value:
     back, ahead, _ = stage.reach
-    n_rows = rows.length()
-    places = (n_rows + (back + ahead)).arange() - back
-    padded = rows.take(mirrored(places, n_rows, ahead + 1, repeat_end=True))
+    used = rows.cut(0, max(stage.widths), axis=1)
+    window = mirrored(used, time, stage.reach, ahead + 1, repeat_end=True)
     sums = []
     for kernel, width in zip(stage.kernels, stage.widths, strict=True):
-        image = padded.cut(stage.skipped(kernel)).cut(0, width, axis=1).reshape(1, 1, -1, width)
-        convolved = image.op("Conv", kernel.reshape(1, 1, -1, 1))
-        sums.append(convolved.reshape(-1, width).cut(0, n_rows))
+        first = stage.skipped(kernel)
+        own = window.trimmed(first, back + ahead + 1 - first - len(kernel)).cut(0, width, axis=1)
+        convolved = own.reshape(1, 1, -1, width).op("Conv", kernel.reshape(1, 1, -1, 1))
+        sums.append(convolved.reshape(-1, width))
     return sums[0].joined(*sums[1:], axis=1)
 
 
-def _log(stage: Log, rows: Value) -> Value:
+def _log(stage: Log, rows: Value, time: TimeAxis) -> Value:
     logs = (rows.cut(0, stage.width, axis=1) + stage.floor).op("Log")
     return logs.joined(rows.cut(stage.width, END, axis=1), axis=1)
 
 
-def _head(stage: Head, rows: Value) -> Value:
+def _head(stage: Head, rows: Value, time: TimeAxis) -> Value:
     scores = rows @ stage.weights + stage.bias
     score_distance = _squared_distances(scores, np.eye(len(stage.bias))).op("Sqrt")
     whitened = rows.cut(0, len(stage.whitening), axis=1) @ stage.whitening
@@ -191,45 +195,43 @@ def _head(stage: Head, rows: Value) -> Value:
 
 
 def _squared_distances(rows: Value, centres: np.ndarray) -> Value:
-    """In float64, since the terms nearly cancel for a row that is close to a centre."""
-    rows = rows.cast(np.float64)
-    centres = centres.astype(np.float64)
-    squares = (rows * rows).sum(1) + np.vecdot(centres, centres)
-    return (squares - rows @ (2 * centres.T)).op("Max", 0).cast(np.float32)
+    """From the differences, since squares would nearly cancel for a row close to a centre."""
+    n_centres, width = centres.shape
+    offsets = rows.reshape(-1, 1, width) - centres[None]
+    return (offsets * offsets).sum(2).reshape(-1, n_centres)
 
 
-def _smooth(stage: Smooth, rows: Value) -> Value:
+def _smooth(stage: Smooth, rows: Value, time: TimeAxis) -> Value:
     n_classes = len(stage.transitions)
+    back, ahead, _ = stage.reach
     scores = rows.cut(0, n_classes, axis=1)
-    support = rows.cut(n_classes, END, axis=1)
-    seen = ((scores * stage.sharpness).op("Softmax") + stage.floor).op("Pow", stage.evidence)
-    joint = seen
-    if stage.lag:
-        joint = joint * _messages(seen, stage.transitions, range(-stage.lag, 0))
-    if stage.ahead:
-        joint = joint * _messages(seen, stage.transitions.T, range(stage.ahead, 0, -1))
+    support = time.aligned(rows.cut(n_classes, END, axis=1), time.after(stage.reach))
+    likelihoods = ((scores * stage.sharpness).op("Softmax") + stage.floor).op("Pow", stage.evidence)
+    seen = time.padded(likelihoods, stage.reach, 0)
+    outside = is_inside(time, stage.reach).op("Not").cast(np.float32)
+
+    def at(window: Value, shift: int) -> Value:
+        return window.trimmed(back + shift, ahead - shift)
+
+    def message(transitions: np.ndarray, shifts: range) -> Value:
+        """From the rows at these shifts, the farthest first. One outside leaves no knowledge."""
+        belief = rows.graph.constant(1, np.float32)
+        for shift in shifts:
+            belief = (belief * at(seen, shift)) @ transitions + at(outside, shift)
+            if abs(shift) % NORMALISE_EVERY == 1:
+                belief = belief / belief.sum(1)
+        return belief
+
+    past = message(stage.transitions, range(-back, 0))
+    future = message(stage.transitions.T, range(ahead, 0, -1))
+    joint = past * at(seen, 0) * future
     belief = joint / joint.sum(1)
     log_power = (belief * support).sum(1) * stage.slope + stage.offset
     power = log_power.clip(-MAX_LOG_POWER, MAX_LOG_POWER).op("Exp")
     return (power * (belief + stage.floor).op("Log")).op("Softmax")
 
 
-def _messages(seen: Value, transitions: np.ndarray, shifts: range) -> Value:
-    """For each row, the message from the rows at these `shifts` from it, the farthest first."""
-    n_rows = seen.length()
-    places = n_rows.arange()
-    step = seen.graph.constant(transitions, np.float32)
-    message = seen.graph.constant(1, np.float32)
-    for shift in shifts:
-        wanted = places + shift
-        nearest = wanted.clip(0, n_rows - 1)
-        exists = ((wanted - nearest).op("Abs") < 1).reshape(-1, 1)
-        message = message * seen.take(nearest)
-        message = (message / message.sum(1) @ step).where(exists, 1)
-    return message
-
-
-EMITTERS: dict[type, Callable[[Any, Value], Value]] = {
+EMITTERS: dict[type, Callable[[Any, Value, TimeAxis], Value]] = {
     Posture: posture,
     Scale: _scale,
     Dense: _dense,

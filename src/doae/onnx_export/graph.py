@@ -1,23 +1,46 @@
-"""Writing ONNX graphs as arithmetic: each operation on a `Value` adds a node to its `Graph`."""
+"""Writing ONNX graphs as arithmetic: each operation on a `Value` adds a node to its `Graph`.
 
-from collections.abc import Callable
+For the sake of small runtimes, graphs have no loops or branches, and no shape depends on values.
+"""
+
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 import numpy as np
-from onnx import helper, numpy_helper
+from onnx import ModelProto, helper, numpy_helper, shape_inference
 
+# Both are older than the library's own, which runtimes may not know yet.
+OPSET = 17
+IR_VERSION = 8
 # As the end of a slice, this means all that is left.
 END = np.iinfo(np.int64).max
 # The operators whose result is boolean.
-COMPARISONS = ("Less", "LessOrEqual", "IsNaN")
+COMPARISONS = ("Less", "LessOrEqual", "Greater", "IsNaN")
+
+Shape = Sequence[int | str]
+"""A name stands for a size that varies."""
 
 
 class Graph:
     def __init__(self) -> None:
         self.nodes: list[Any] = []
+        self.inputs: dict[str, Any] = {}
+        self.outputs: list[Any] = []
+        self.constants: dict[tuple[Any, ...], Any] = {}
+        """By content, so that each is stored once."""
         self.names = map("v{}".format, count())
+
+    def input(self, name: str, dtype: Any, shape: Shape) -> "Value":
+        """Declaring an input again changes its shape."""
+        self.inputs[name] = helper.make_tensor_value_info(name, _code(dtype), shape)
+        return Value(self, name, np.dtype(dtype))
+
+    def output(self, name: str, value: "Value", shape: Shape) -> None:
+        self.nodes.append(helper.make_node("Identity", [value.name], [name]))
+        self.outputs.append(helper.make_tensor_value_info(name, _code(value.dtype), shape))
 
     def add(self, kind: str, inputs: list[str], dtype: Any, **attributes: Any) -> "Value":
         result = Value(self, next(self.names), np.dtype(dtype))
@@ -27,31 +50,28 @@ class Graph:
     def constant(self, array: Any, dtype: Any) -> "Value":
         if isinstance(array, Value):
             return array
-        tensor = numpy_helper.from_array(np.array(array, dtype))
-        return self.add("Constant", [], dtype, value=tensor)
+        array = np.array(array, dtype)
+        key = (array.dtype, array.shape, array.tobytes())
+        if key not in self.constants:
+            self.constants[key] = numpy_helper.from_array(array, next(self.names))
+        return Value(self, self.constants[key].name, array.dtype)
 
     def int64(self, numbers: Any) -> "Value":
         return self.constant(numbers, np.int64)
 
-    def tiled(self, n_rows: "Value", size: int, tile: Callable[["Value"], "Value"]) -> "Value":
-        """A loop, so that memory does not grow with the input.
-
-        `tile` is given the position of its first row, and gives `size` rows.
-        """
-        n_tiles = n_rows.ceil_div(size)
-        # The nodes that `tile` adds make the loop's body, which is a graph of its own.
-        outer_nodes = self.nodes
-        self.nodes = []
-        number = Value(self, next(self.names), np.dtype(np.int64))
-        goes_on = Value(self, next(self.names), np.dtype(bool))
-        rows = tile(number * size)
-        inputs = [number.info([]), goes_on.info([])]
-        outputs = [goes_on.op("Identity").info([]), rows.info(None)]
-        body = helper.make_graph(self.nodes, "tile", inputs, outputs)
-        self.nodes = outer_nodes
-        always = self.constant(True, bool)
-        tiles = self.add("Loop", [n_tiles.name, always.name], rows.dtype, body=body)
-        return tiles.op("Flatten", axis=2).cut(0, n_rows)
+    def model(self, facts: dict[str, Any]) -> ModelProto:
+        """The graph so far, with each of the facts as JSON in its metadata."""
+        inputs = list(self.inputs.values())
+        constants = list(self.constants.values())
+        proto = helper.make_model(
+            helper.make_graph(self.nodes, "doae", inputs, self.outputs, constants),
+            producer_name="doae",
+            opset_imports=[helper.make_opsetid("", OPSET)],
+            ir_version=IR_VERSION,
+        )
+        properties = {name: json.dumps(fact, ensure_ascii=False) for name, fact in facts.items()}
+        helper.set_model_props(proto, properties)
+        return proto
 
 
 @dataclass(frozen=True)
@@ -66,34 +86,46 @@ class Value:
         dtype = bool if kind in COMPARISONS else self.dtype
         return self.graph.add(kind, [self.name, *names], dtype, **attributes)
 
-    def info(self, shape: Any) -> Any:
-        """How this value is declared as an input or output of a graph."""
-        return helper.make_tensor_value_info(self.name, self._code(self.dtype), shape)
-
-    def named(self, name: str) -> "Value":
-        """This value under a name that programs can ask for."""
-        self.graph.nodes.append(helper.make_node("Identity", [self.name], [name]))
-        return Value(self.graph, name, self.dtype)
-
     def cast(self, dtype: Any) -> "Value":
-        return self.graph.add("Cast", [self.name], dtype, to=self._code(dtype))
+        if self.dtype == dtype:
+            return self
+        return self.graph.add("Cast", [self.name], dtype, to=_code(dtype))
+
+    def width(self) -> int:
+        """The size of the second axis, in a graph whose shapes are fixed."""
+        graph = shape_inference.infer_shapes(self.graph.model({})).graph
+        [info] = [x for x in (*graph.input, *graph.value_info) if x.name == self.name]
+        return info.type.tensor_type.shape.dim[1].dim_value
 
     def length(self) -> "Value":
         """The size of the first axis."""
         return self.graph.add("Shape", [self.name], np.int64).take(0)
 
     def arange(self) -> "Value":
-        """0, 1, ... up to this number."""
-        return self.graph.int64(0).op("Range", self, 1)
+        """0, 1, ... up to this number. Positions are int32, which every runtime computes with."""
+        return self.graph.int64(0).op("Range", self, 1).cast(np.int32)
 
     def take(self, positions: Any, axis: int = 0) -> "Value":
         return self.op("Gather", self.graph.int64(positions), axis=axis)
 
-    def cut(self, start: Any, stop: Any = END, axis: int = 0) -> "Value":
-        ends = (self.graph.int64(x).reshape(1) for x in (start, stop))
-        return self.op("Slice", *ends, self.graph.int64([axis]))
+    def cut(self, start: int, stop: int = END, axis: int = 0) -> "Value":
+        return self.op("Slice", *(self.graph.int64([x]) for x in (start, stop, axis)))
+
+    def trimmed(self, first: int, last: int, axis: int = 0) -> "Value":
+        """Without this many at the start, and at the end."""
+        if first == last == 0:
+            return self
+        return self.cut(first, -last or END, axis)
+
+    def padded(self, before: int, after: int, fill: float) -> "Value":
+        """A matrix with more rows."""
+        if before == after == 0:
+            return self
+        return self.op("Pad", self.graph.int64([before, 0, after, 0]), fill)
 
     def ceil_div(self, size: int) -> "Value":
+        if size == 1:
+            return self
         return (self + (size - 1)) // size
 
     def reshape(self, *shape: int) -> "Value":
@@ -103,6 +135,8 @@ class Value:
         return self.op("Transpose", perm=axes or (1, 0))
 
     def joined(self, *others: Any, axis: int) -> "Value":
+        if not others:
+            return self
         return self.op("Concat", *others, axis=axis)
 
     def sum(self, axis: int) -> "Value":
@@ -137,6 +171,9 @@ class Value:
     def __lt__(self, other: Any) -> "Value":
         return self.op("Less", other)
 
-    @staticmethod
-    def _code(dtype: Any) -> int:
-        return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    def __gt__(self, other: Any) -> "Value":
+        return self.op("Greater", other)
+
+
+def _code(dtype: Any) -> int:
+    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))

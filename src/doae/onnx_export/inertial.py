@@ -1,27 +1,25 @@
 """The stage of `doae.stages.inertial` again, in ONNX."""
 
-import numpy as np
-
 from doae.onnx_export.graph import Value
+from doae.onnx_export.time_axis import TimeAxis
+from doae.onnx_export.windows import recent_sums
 from doae.stages.inertial import MAX_READING, AlongGravity
 
 
-def along_gravity(stage: AlongGravity, rows: Value) -> Value:
-    vectors = [rows.take(triad, axis=1).cast(np.float64) for triad in stage.triads]
-    up = _direction(vectors[0], stage.length)
+def along_gravity(stage: AlongGravity, rows: Value, time: TimeAxis) -> Value:
+    vectors = [rows.take(triad, axis=1) for triad in stage.triads]
+    up = _direction(vectors[0], time, stage.length)
     signals = []
     for vector in vectors:
         along = (vector * up).sum(1)
         signals += [along, _length(vector - along * up)]
-    signals += [_length(up - _direction(up, past)) for past in stage.pasts]
-    return signals[0].joined(*signals[1:], axis=1).cast(rows.dtype)
+    signals += [_length(up - _direction(up, time, past)) for past in stage.pasts]
+    return signals[0].joined(*signals[1:], axis=1)
 
 
-def _direction(vectors: Value, length: int) -> Value:
+def _direction(vectors: Value, time: TimeAxis, length: int) -> Value:
     is_whole = vectors.op("Abs").sum(1) < MAX_READING
-    totals = vectors.where(is_whole, 0).op("CumSum", vectors.graph.int64(0))
-    earlier = totals.op("Pad", vectors.graph.int64([length, 0, 0, 0])).cut(0, -length)
-    sums = totals - earlier
+    sums = recent_sums(vectors.where(is_whole, 0), time, length)
     return sums / _length(sums)
 
 

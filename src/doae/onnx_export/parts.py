@@ -1,73 +1,98 @@
-"""The whole graphs of a model's detector and of its encoder."""
+"""The graphs of a model's parts, from raw frames on: its classifier, encoder and detector."""
 
-import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from onnx import helper
+from onnx import ModelProto
 
 from doae.faults.alarms import alarm_threshold, blame_names
-from doae.model.model import Model, TableModel
-from doae.onnx_export.classifier import as_onnx_model
+from doae.model.model import SUMMARY_COSINES, Model, TableModel
 from doae.onnx_export.detector import signal_scores
-from doae.onnx_export.emitters import run
-from doae.onnx_export.graph import Graph, Value
+from doae.onnx_export.emitters import through
+from doae.onnx_export.forms import Form, Outputs, StepForm, WholeForm
+from doae.onnx_export.graph import Value
 from doae.onnx_export.intake import prepared, without_failures
-from doae.stages.stage import delay_frames, total_reach
-
-Outputs = dict[str, tuple[Value, list[Any]]]
-"""By name, each output and its shape."""
+from doae.onnx_export.time_axis import TimeAxis
+from doae.stages.stage import Reach, Stage, delay_frames, exact_reach
 
 
-def detector_bytes(model: Model, false_alarms: float) -> bytes:
+def classifier_graph(model: Model | TableModel, step: bool) -> ModelProto:
+    facts = _facts(model) | {"classes": model.class_labels}
+    if isinstance(model, Model):
+        if model.labels_recordings:
+            return _recording_graph(model, facts)
+        facts |= {"delay": model.delay, "min_confidence": model.min_confidence}
+    form, probabilities, time = _through(model, model.stages, step)
+    outputs: Outputs = {"probabilities": (probabilities, [len(model.class_labels)])}
+    if step:
+        outputs["label"] = (_position_of_largest(probabilities), [])
+    return form.finished(outputs, time, facts)
+
+
+def encoder_graph(model: Model | TableModel, step: bool) -> ModelProto:
+    facts = _facts(model)
+    if isinstance(model, TableModel):
+        stages = (model.scale, *model.encoder)
+    else:
+        stages = model.encoder
+        facts["delay"] = delay_frames(stages) / (model.intake.rate or 1)
+    form, rows, time = _through(model, stages, step)
+    codes = rows.cut(0, model.n_components, axis=1)
+    return form.finished({"codes": (codes, [model.n_components])}, time, facts)
+
+
+def detector_graph(model: Model, step: bool, false_alarms: float) -> ModelProto:
     fault_model = model.fault_model
     threshold = alarm_threshold(fault_model, false_alarms)
-    frames, values = _input()
-    scores = signal_scores(fault_model, prepared(model.intake, values))
+    form, signals, time = _through(model, (), step)
+    scores = signal_scores(fault_model, signals, time)
     score = scores.op("ReduceMax", axes=[1], keepdims=0)
-    alarm = frames.graph.constant(threshold, np.float32) < score
-    oddest = frames.graph.add("ArgMax", [scores.name], np.int64, axis=1, keepdims=0)
-    outputs = {"score": score, "alarm": alarm, "blame": oddest.where(alarm, -1)}
-    facts = {
-        "channels": model.intake.channels,
-        "rate": model.intake.rate,
+    alarm = score > threshold
+    blame = _position_of_largest(scores).where(alarm, -1)
+    facts = _facts(model) | {
         "blame": blame_names(model.intake).tolist(),
         "threshold": threshold,
         "delay": delay_frames([fault_model]) / (model.intake.rate or 1),
         "history": fault_model.reach.back / (model.intake.rate or 1),
     }
-    return _file(frames, {name: (x, ["frames"]) for name, x in outputs.items()}, facts)
+    outputs: Outputs = {"score": (score, []), "alarm": (alarm, []), "blame": (blame, [])}
+    return form.finished(outputs, time.after(fault_model.reach), facts)
 
 
-def encoder_bytes(model: Model | TableModel) -> bytes:
-    frames, values = _input()
+def _recording_graph(model: Model, facts: dict[str, Any]) -> ModelProto:
+    """As `Model.recording_probabilities`."""
+    _, code, time = _through(model, model.encoder, step=False)
+    length = time.n_rows.cast(np.float32)
+    phase = (time.places(Reach()).cast(np.float32).reshape(1, -1) + 0.5) / length * np.pi
+    cosines = (phase * np.arange(SUMMARY_COSINES)[:, None]).op("Cos")
+    summary = (cosines @ code / length).reshape(1, -1)
+    probabilities = through(model.head, summary, time)
+    code.graph.output("probabilities", probabilities, [1, len(model.class_labels)])
+    return code.graph.model(facts)
+
+
+def _through(
+    model: Model | TableModel, stages: Sequence[Stage], step: bool
+) -> tuple[Form, Value, TimeAxis]:
+    """A new graph that runs the model's intake and these stages, with their rows and axis."""
+    reach = exact_reach(stages)
+    n_channels = len(_facts(model)["channels"])
+    form = StepForm(n_channels, reach.stride) if step else WholeForm(n_channels, reach.stride)
+    rows = without_failures(form.frames)
+    time = form.time
+    if isinstance(model, Model):
+        rows, time = prepared(model.intake, rows, time)
+    return form, through(stages, rows, time), time.after(reach)
+
+
+def _facts(model: Model | TableModel) -> dict[str, Any]:
+    """What a program must know to feed any of the graphs."""
     if isinstance(model, TableModel):
-        codes = run((model.scale, *model.encoder), values)
         columns = model.columns or [str(at) for at in range(len(model.scale.gain))]
-        facts = {"channels": columns, "rate": None}
-    else:
-        blocks = values.length().arange() // total_reach(model.encoder).stride
-        codes = run(model.encoder, prepared(model.intake, values)).take(blocks)
-        facts = {
-            "channels": model.intake.channels,
-            "rate": model.intake.rate,
-            "delay": delay_frames(model.encoder) / (model.intake.rate or 1),
-        }
-    codes = codes.cut(0, model.n_components, axis=1)
-    return _file(frames, {"codes": (codes, ["frames", model.n_components])}, facts)
+        return {"channels": columns, "rate": None}
+    return {"channels": model.intake.channels, "rate": model.intake.rate}
 
 
-def _input() -> tuple[Value, Value]:
-    """The graph's input, and the same in float64 with failed readings missing."""
-    frames = Value(Graph(), "frames", np.dtype(np.float32))
-    return frames, without_failures(frames.cast(np.float64))
-
-
-def _file(frames: Value, outputs: Outputs, facts: dict[str, Any]) -> bytes:
-    first, *others = (value.named(name).info(shape) for name, (value, shape) in outputs.items())
-    input_info = frames.info(["frames", len(facts["channels"])])
-    proto = as_onnx_model(frames.graph, "doae", input_info, first)
-    proto.graph.output.extend(others)
-    properties = {name: json.dumps(fact, ensure_ascii=False) for name, fact in facts.items()}
-    helper.set_model_props(proto, properties)
-    return proto.SerializeToString()
+def _position_of_largest(rows: Value) -> Value:
+    return rows.graph.add("ArgMax", [rows.name], np.int64, axis=1, keepdims=0)

@@ -3,18 +3,23 @@
 import numpy as np
 
 from doae.onnx_export.graph import Value
+from doae.onnx_export.time_axis import TimeAxis
+from doae.onnx_export.windows import previous, recent_sums
 from doae.stages.posture import TOUCHING, Posture
 
 
-def posture(stage: Posture, rows: Value) -> Value:
+def posture(stage: Posture, rows: Value, time: TimeAxis) -> Value:
     points = rows.transposed().take(stage.columns)
-    points = points + (points * 0).sum(0)  # A point that lacks one coordinate lacks all.
+    points = _missing_with(points, points.sum(0))  # A point that lacks one coordinate lacks all.
     n_own = len(stage.weights)
+    raw = points.cut(0, n_own, axis=1)
+    weights = _weights(stage, raw)
+    # The scene is first brought near the origin, where float32 is precise.
+    points = points - (_known(raw) * weights).sum(1)
     own = points.cut(0, n_own, axis=1)
-    weights = _weights(stage, own)
     middle = (_known(own) * weights).sum(1)
     cos, sin = _heading(stage, own, middle, weights)
-    size = _size(stage, own)
+    size = _size(stage, own, time)
 
     def turned(vectors: Value) -> Value:
         scaled = vectors / size
@@ -25,9 +30,9 @@ def posture(stage: Posture, rows: Value) -> Value:
         return (cos * x + sin * y).joined(cos * y - sin * x, *vertical, axis=0)
 
     in_body = turned(points - middle) + (weights * stage.template[..., None]).sum(1)
-    steps = own - _previous(own)
+    steps = raw - _previous(raw, n_own, time)
     step = (_known(steps) * _weights(stage, steps)).sum(1)
-    turn = sin * _previous(cos) - cos * _previous(sin)
+    turn = sin * _previous(cos, 1, time) - cos * _previous(sin, 1, time)
     signals = [in_body.cut(0, n_own, axis=1), turned(step), _length(step) / size, turn]
     if stage.targets:
         signals += _surroundings(stage, in_body)
@@ -40,22 +45,21 @@ def _heading(stage: Posture, own: Value, middle: Value, weights: Value) -> tuple
     x, y = offsets.cut(0, 1), offsets.cut(1, 2)
     forward, sideways = stage.template[:2, :, None]
     heading = (x * forward + y * sideways).joined(y * forward - x * sideways, axis=0).sum(1)
-    is_enough = _seen(own).sum(1) * -1 < -1
+    is_enough = _seen(own).sum(1) > 1
     heading = (heading / _length(heading)).where(is_enough, np.nan)
     return heading.cut(0, 1), heading.cut(1, 2)
 
 
-def _size(stage: Posture, own: Value) -> Value:
+def _size(stage: Posture, own: Value, time: TimeAxis) -> Value:
     lengths = _length(own.take(stage.links[0], axis=1) - own.take(stage.links[1], axis=1))
     usual = _seen(lengths) * stage.lengths[:, None]
     by_links = _known(lengths).joined(usual, axis=0).sum(1)
-    by_spread = _spread(own).joined(_spread(own * 0 + stage.template[..., None]), axis=0)
-    totals = by_links.where(usual.sum(1) * -1 < 0, by_spread).cast(np.float64)
-    totals = totals.op("CumSum", own.graph.int64(2))
-    zeros = own.graph.constant(np.zeros((2, 1, stage.memory)), np.float64)
-    recent = totals - zeros.joined(totals, axis=2).cut(0, -stage.memory, axis=2)
-    size = (recent.cut(0, 1) / recent.cut(1, 2)).cast(own.dtype)
-    return size.where(size * -1 < 0, np.nan)
+    template = own.graph.constant(stage.template[..., None], own.dtype)
+    by_spread = _spread(own).joined(_spread(_missing_with(template, own)), axis=0)
+    totals = by_links.where(usual.sum(1) > 0, by_spread)
+    recent = recent_sums(_as_rows(totals), time, stage.memory)
+    size = (recent.cut(0, 1, axis=1) / recent.cut(1, 2, axis=1)).reshape(1, 1, -1)
+    return size.where(size > 0, np.nan)
 
 
 def _surroundings(stage: Posture, points: Value) -> list[Value]:
@@ -76,8 +80,7 @@ def _target(members: Value, ends: Value, n_ends: int) -> Value:
     contacts = []
     for end in range(n_ends):
         nearness = _known(_nearness(members - ends.take([end], axis=1)))
-        # Adding nothing keeps it missing where the whole target is.
-        contacts.append(nearness.op("ReduceMax", axes=[1]) + place.cut(0, 1) * 0)
+        contacts.append(_missing_with(nearness.op("ReduceMax", axes=[1]), place.cut(0, 1)))
     return _nearness(place).joined(*contacts, place / (_length(place) + TOUCHING), axis=0)
 
 
@@ -103,6 +106,11 @@ def _known(values: Value) -> Value:
     return values.where(values.op("IsNaN").op("Not"), 0)
 
 
+def _missing_with(values: Value, others: Value) -> Value:
+    """NaN where the others are. Adding 0 times them would not do: runtimes simplify that away."""
+    return others.where(others.op("IsNaN"), values)
+
+
 def _length(vectors: Value) -> Value:
     return (vectors * vectors).sum(0).op("Sqrt")
 
@@ -111,5 +119,10 @@ def _nearness(vectors: Value) -> Value:
     return vectors.graph.constant(1, vectors.dtype) / ((vectors * vectors).sum(0) + 1)
 
 
-def _previous(values: Value) -> Value:
-    return (values.cut(0, 1, axis=2) * np.nan).joined(values, axis=2).cut(0, -1, axis=2)
+def _previous(values: Value, n_points: int, time: TimeAxis) -> Value:
+    # A size of 0 is kept as it is.
+    return previous(_as_rows(values), time).reshape(0, -1, n_points).transposed(1, 2, 0)
+
+
+def _as_rows(values: Value) -> Value:
+    return values.op("Flatten", axis=2).transposed()

@@ -19,12 +19,14 @@ def export(
     part: str | None = None,
     *,
     false_alarms: float | None = None,
+    step: bool = False,
 ) -> None:
     """Write a fitted estimator as ONNX, with raw float32 (frames, channels) as its input.
 
     `part` is "classifier" for probabilities, "detector" for scores, alarms and blame, or "encoder"
     for codes. By default it is the classifier if there is one, and else the encoder.
     `false_alarms` sets the detector's threshold, as in `estimator.alarms`.
+    With `step`, the graph has fixed shapes, and takes one block of frames and a state at a time.
     """
     if not hasattr(estimator, "fitted"):
         raise DoaeError(
@@ -32,7 +34,7 @@ def export(
         )
     needs_fault_model = part == "detector" and hasattr(estimator, "with_fault_model")
     model = estimator.with_fault_model() if needs_fault_model else estimator.fitted()
-    export_model(model, Path(path), part, false_alarms)
+    export_model(model, Path(path), part, false_alarms, step)
 
 
 def export_model(
@@ -40,6 +42,7 @@ def export_model(
     path: Path,
     part: str | None = None,
     false_alarms: float | None = None,
+    step: bool = False,
 ) -> str:
     """Gives the name of the part that was written."""
     if part is None:
@@ -50,25 +53,39 @@ def export_model(
         raise DoaeError(
             f"The {part} has no false-alarm rate. Leave it out, or ask for the detector."
         )
+    if step:
+        _check_steps(model, part)
     require("onnx", "onnx", f"{path}: writing it")
-    content = _content(model, part, FALSE_ALARMS if false_alarms is None else false_alarms)
+    content = _content(model, part, FALSE_ALARMS if false_alarms is None else false_alarms, step)
     with replacing(path) as scratch:
         scratch.write_bytes(content)
     return part
 
 
-def _content(model: Model | TableModel, part: str, false_alarms: float) -> bytes:
-    from doae.onnx_export.classifier import onnx_bytes
-    from doae.onnx_export.parts import detector_bytes, encoder_bytes
+def _check_steps(model: Model | TableModel, part: str) -> None:
+    if isinstance(model, TableModel):
+        raise DoaeError(
+            f"This {model.kind} takes each row on its own, so it has no step form. Leave step "
+            "out: the graph then takes any number of rows."
+        )
+    if part == "classifier" and model.labels_recordings:
+        raise DoaeError(
+            f"This {model.kind} labels whole recordings, so it has no step form. Leave step out, "
+            "or export its encoder."
+        )
+
+
+def _content(model: Model | TableModel, part: str, false_alarms: float, step: bool) -> bytes:
+    from doae.onnx_export.parts import classifier_graph, detector_graph, encoder_graph
 
     if part == "encoder":
-        return encoder_bytes(model)
+        return encoder_graph(model, step).SerializeToString()
     if part == "classifier":
         if not model.head:
             raise DoaeError(
                 f"This {model.kind} has no classifier. Fit with labels, or export another part."
             )
-        return onnx_bytes(model)
+        return classifier_graph(model, step).SerializeToString()
     if isinstance(model, TableModel):
         raise DoaeError(f"This {model.kind} has no detector. Only a model of recordings has one.")
-    return detector_bytes(model, false_alarms)
+    return detector_graph(model, step, false_alarms).SerializeToString()
