@@ -5,7 +5,6 @@ from animals import animal, filmed, group, reordered
 from synthetic import with_channels
 
 import doae
-from doae.onnx_export.classifier import onnx_bytes
 from doae.stages.stage import through
 
 SCENES = {
@@ -62,7 +61,8 @@ def test_the_file_a_stream_and_onnx_take_raw_points_and_agree(models, kind, tmp_
     [expected] = models[kind].predict_proba(values)
     np.testing.assert_array_equal(model.predict_proba(values)[0], expected)
 
-    session = onnxruntime.InferenceSession(onnx_bytes(model.fitted()))
+    doae.export(model, tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     np.testing.assert_allclose(session.run(None, {"frames": values})[0], expected, atol=2e-3)
 
     stream = model.stream()
