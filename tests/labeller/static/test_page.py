@@ -143,6 +143,10 @@ def test_an_edit_that_cannot_be_saved_is_kept_until_it_can(server, visit, monkey
     assert_saves(user, server, (2, 5, "walk"))
     expect(user.page.locator("#banner")).to_be_hidden()
 
+    user.label(8, 10, "x" * 10_000)
+    user.sees("#banner", "That edit was not made")
+    assert_saves(user, server, (2, 5, "walk"))
+
 
 def test_a_second_tab_follows_and_a_lost_server_is_plain(tmp_path, visit):
     with opened(write_wave(tmp_path / "a.csv")) as client:
@@ -266,7 +270,7 @@ def test_the_whole_loop(tmp_path, visit, monkeypatch):
     session = Session(folder, plan=Plan(lambda: doae.FrameClassifier(quick=True, random_state=0)))
 
     def origins():
-        return set(pd.read_csv(folder / "labels.csv").get("origin", []))
+        return list(pd.read_csv(folder / "labels.csv").get("origin", []))
 
     def key_for_selection():
         selection = user.until(lambda: user.stored("selection"))
@@ -287,11 +291,16 @@ def test_the_whole_loop(tmp_path, visit, monkeypatch):
         user.click(18, "model")
         user.sees("#prompt", "The model says running")
         user.press("Enter")
-        user.until(lambda: "accepted" in origins())
+        accepted = user.until(lambda: origins().count("accepted"))
 
         user.press("w")
         user.sees("#prompt", "Is this label right?")
-        user.sees("#prompt", "a model that had not seen it")
+        doubt = user.stored("visit")
+        user.press("Enter")
+        user.until(lambda: origins().count("accepted") > accepted)
+        user.until(lambda: user.stored("visit") != doubt and not user.stored("seeking"))
+        user.press("Control+z")
+        user.until(lambda: user.stored("visit") == doubt)
 
         user.press("n")
         user.sees("#prompt", "What is this?")
@@ -305,10 +314,17 @@ def test_the_whole_loop(tmp_path, visit, monkeypatch):
         user.sees("#prompt", "fair test")
         middle = sum(user.stored("view").values()) / 2
         user.until(lambda: user.colour(middle, "confidence") is None)
-        user.press(key_for_selection(), "Escape")
+        user.press(key_for_selection())
         user.until(lambda: "random" in origins())
+        user.until(lambda: user.stored("selection") and not user.stored("seeking"))
+
+        user.button("State 0")
+        user.sees("#prompt", "typical stretch 1")
+        user.press("Enter")
+        user.enter("resting")
+        user.until(lambda: "state" in origins())
 
         user.button("Finish")
         user.button("Fit and write")
         user.sees("#finish-dialog", "model.doae")
-    assert set(STYLES) <= set(doae.load(session.results / "model.doae").classes_)
+    assert "resting" in doae.load(session.results / "model.doae").classes_
