@@ -20,6 +20,8 @@ function describe({ recording, start, end, label, action }) {
 
 function trouble() {
   const { connected, saveError, unsaved, status } = store;
+  // The page says why, and doae has then stopped.
+  if (status?.phase === "failed") return [];
   const restart = "If it was stopped, run doae label again and open the new address.";
   if (unsaved.length > 0 && (saveError || !connected)) {
     const cause = connected ? saveError : `doae is not answering. ${restart}`;
