@@ -12,7 +12,7 @@ from doae.labeller.labels import Labels
 from doae.labeller.plan import Plan
 from doae.labeller.sample import Sampler
 from doae.labeller.scores import Scores
-from doae.labeller.states import describe_states
+from doae.labeller.states import list_states
 from doae.labeller.traces import OpenTraces
 from doae.labeller.tracks import Track
 from doae.progress import track
@@ -58,6 +58,7 @@ class Learning:
         widest = max(len(recording.channels) for recording in labels.recordings)
         self._most_frames = MAX_VALUES // widest
         self._budget = min(FIRST_BUDGET, self._most_frames)
+        self._has_started = False
         self._was_slow = False
         self._refit_sampler = Sampler(traces.if_open)
         self._score_sampler = Sampler(traces.if_open)
@@ -88,15 +89,18 @@ class Learning:
 
     @property
     def progress(self) -> dict[str, Any] | None:
-        starting = {"name": SURVEY, "fraction": None}
-        return (self.survey.progress or starting) if self.survey.is_busy else None
+        if self._has_started and not self.survey.is_busy:
+            return None
+        return self.survey.progress or {"name": SURVEY, "fraction": None}
 
     def start(self) -> None:
-        self.refit.request()
-        self.survey.request()
+        if not self._has_started:
+            self.refit.request()
+            self.survey.request()
+            self._has_started = True
 
     def model_status(self) -> dict[str, str]:
-        if self.refit.is_busy and len(self._labels.runs) > 1:
+        if (self.refit.is_busy or not self._has_started) and len(self._labels.runs) > 1:
             return {"status": "stale", "message": "Learning from your labels."}
         if self.refit.error:
             return {"status": "failed", "message": self.refit.error}
@@ -141,7 +145,7 @@ class Learning:
         budget = min(STEADY_BUDGET, self._most_frames)
         sample = Sampler(self._traces.if_open).regardless_of_labels(self._labels.recordings, budget)
         model = StateFinder(**_common_settings(self.quick)).fit(list(sample.values())).fitted()
-        self.state_summaries = describe_states(model, sample)
+        self.state_summaries = list_states(model, sample)
         self.states.use(model)
 
     def _prepare_suggestions(self) -> None:

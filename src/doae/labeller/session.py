@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from threading import Timer
 
 from doae.errors import DoaeError
 from doae.io.folder import LABELS
@@ -23,6 +24,9 @@ from doae.recordings.labels import find_classes, with_background
 from doae.report.palette import colour
 
 CLASS_KEYS = "1234567890"
+# Learning would slow the page as it loads. So it starts with the first signals that are sent, or
+# else after this many seconds.
+HEAD_START = 2.0
 
 
 class Session:
@@ -100,6 +104,8 @@ class Session:
     def wait(self) -> None:
         """Until nothing goes on in the background."""
         self.reading.wait()
+        if self._space:
+            self._space.learning.start()
         while busy := [job for job in self._jobs() if job.is_busy]:
             busy[0].wait()
 
@@ -118,8 +124,11 @@ class Session:
         videos = find_videos(sources.shown, self.data, self._videos, self.labels_path.parent)
         space = Workspace(sources, videos, self._plan)
         self._space = space
-        if not self._is_closed:
-            space.learning.start()
+        timer = Timer(HEAD_START, space.learning.start)
+        timer.daemon = True
+        timer.start()
+        if self._is_closed:
+            self.close()
 
     def _order(self) -> Order:
         options = self.space.sources.options

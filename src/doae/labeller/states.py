@@ -14,7 +14,7 @@ from doae.workflows.tables import run_times
 N_TYPICAL = 6
 
 
-def describe_states(model: Model, sample: Mapping[int, Recording]) -> list[dict[str, Any]]:
+def list_states(model: Model, sample: Mapping[int, Recording]) -> list[dict[str, Any]]:
     """`sample` is by the recordings' positions, and may hold only some of their frames."""
     from doae.workflows.states import survey_states  # It imports SciPy.
 

@@ -61,7 +61,9 @@ def signals(
     space: Workspace, recording: int, start: float, end: float, width: Pixels, channel: Channels
 ) -> Json:
     _check_view(start, end)
-    return space.traces(recording).signals(start, end, width, channel)
+    view = space.traces(recording).signals(start, end, width, channel)
+    space.learning.start()
+    return view
 
 
 def spectrogram(
