@@ -67,6 +67,13 @@ def test_offsets_and_gains_make_no_states(recordings, named):
     assert adjusted_rand_score(labels_of(worn), states) > 0.9
 
 
+def test_what_only_one_subject_does_is_still_a_state():
+    scripts = [4 * ["01A", "walking"], 4 * ["walking", "running"]]
+    recordings = [activity(seed, script, run=400) for seed, script in enumerate(scripts)]
+    states = np.concatenate(doae.StateFinder(random_state=0).fit_predict(recordings))
+    assert adjusted_rand_score(labels_of(recordings), states) > 0.9
+
+
 def test_the_blur_at_a_step_is_no_state():
     rng = np.random.default_rng(0)
     truth = np.repeat(np.cumsum(rng.integers(1, 4, 30)) % 4, 250)

@@ -1,6 +1,5 @@
 """Grouping rows of slow features into states that last, and choosing how many."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ WINDOWS_A_CLUSTER = 2
 MAX_ROWS = 6000
 # A state must explain this share of the variance, and this many windows' worth besides.
 LEAST_SHARE = 0.01
-LEAST_WINDOWS = 1.1
+LEAST_WINDOWS = 1.2
 # Each change between two states costs this many windows' worth of variance.
 CHANGE_WINDOWS = 0.15
 # Two clusters that no subject has both of may be two ways to do one thing. Their distance counts
@@ -68,14 +67,6 @@ class Rows:
     """Where each piece but the first begins."""
     groups: np.ndarray
     """The number of each row's subject or day."""
-
-    @classmethod
-    def of(
-        cls, windows: Sequence[np.ndarray], blocks: Sequence[np.ndarray], groups: np.ndarray
-    ) -> "Rows":
-        sizes = [len(piece) for piece in windows]
-        starts = np.cumsum(sizes)[:-1]
-        return cls(np.concatenate(windows), np.concatenate(blocks), starts, groups.repeat(sizes))
 
     def only(self, kept: np.ndarray) -> "Rows":
         starts = np.cumsum(kept)[self.starts - 1]

@@ -1,6 +1,7 @@
 """Finding states, composed of its parts: the default method's code, slow features, clusters."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from doae.methods.default.learner import MAX_BLOCKS, DefaultLearner
 from doae.methods.default.recipe import DefaultRecipe
 from doae.methods.delay import UNLIMITED
 from doae.methods.states.clustering import PASSAGE, Clusters, Rows, find_clusters, make_smoother
-from doae.methods.states.slow_features import slow_directions
+from doae.methods.states.slow_features import between_means, between_offsets, slow_directions
 from doae.methods.states.time_scale import (
     WINDOW_BLOCKS,
     Grouping,
@@ -23,7 +24,7 @@ from doae.methods.states.time_scale import (
 from doae.progress import working
 from doae.recordings.pieces import sample_pieces
 from doae.recordings.runs import find_runs
-from doae.stages.batch import advance
+from doae.stages.batch import run
 from doae.stages.features import Log, Pool
 from doae.stages.layers import Dense
 from doae.stages.stage import Stage, through
@@ -55,8 +56,12 @@ def find_states(data: TrainingData, n_states: int | None, look_ahead: int | None
     if look_ahead is not None:
         ahead = share_delay(look_ahead, data.block)
     with working("Learning features"):
-        encoder, rows = _fit_encoder(data, grouping, ahead.features)
+        coded = _coded(data, grouping, ahead.features)
     with working("Finding states"):
+        encoder, rows = coded.slow()
+        if coded.groups.any():
+            # Those features are also blind to a state that only some subjects are ever in.
+            encoder, rows = coded.slow(_states(rows, find_clusters(rows, None, data.rng)))
         clusters = find_clusters(rows, n_states, data.rng)
         head = _numbered_head(rows, clusters, ahead.heads + ahead.smoother)
     return Learned(encoder, rows.blocks.shape[1], {}, head)
@@ -71,7 +76,7 @@ def _steadiest_block(data: TrainingData, grouping: Grouping) -> int:
     for block in (int(data.block * factor) for factor in TRIED_FACTORS):
         if not 1 <= block <= longest_block(data.pieces):
             continue
-        _, rows = _fit_encoder(_sampled(data, block, TRIAL_BLOCKS), grouping, UNLIMITED)
+        _, rows = _coded(_sampled(data, block, TRIAL_BLOCKS), grouping, UNLIMITED).slow()
         states = _states(rows, find_clusters(rows, None, data.rng))
         n_bouts = len(find_runs(states, rows.starts.tolist()).values)
         windows = min(len(states) / n_bouts / WINDOW_BLOCKS, STEADY_WINDOWS)
@@ -88,10 +93,32 @@ def _sampled(data: TrainingData, block: int, n_blocks: int) -> TrainingData:
     return replace(data, pieces=pieces, block=block)
 
 
-def _fit_encoder(
-    data: TrainingData, grouping: Grouping, ahead: int
-) -> tuple[tuple[Stage, ...], Rows]:
-    """The stages from standardised frames to slow features, and the data after them."""
+class Coded(NamedTuple):
+    """The training data in the default method's code."""
+
+    features: tuple[Stage, ...]
+    code: Dense
+    blocks: list[np.ndarray]
+    windows: list[np.ndarray]
+    groups: np.ndarray
+    """The number of each row's subject or day."""
+
+    def slow(self, states: np.ndarray | None = None) -> tuple[tuple[Stage, ...], Rows]:
+        """The stages from standardised frames to slow features, and the data after them."""
+        windows = np.concatenate(self.windows)
+        if states is None:
+            between = between_means(windows, self.groups)
+        else:
+            between = between_offsets(windows, self.groups, states)
+        directions = slow_directions(self.windows, between)
+        starts = np.cumsum([len(piece) for piece in self.blocks])[:-1]
+        blocks = np.concatenate(self.blocks)
+        slow = Dense(self.code.weights @ directions, self.code.bias @ directions)
+        rows = Rows(windows @ directions, blocks @ directions, starts, self.groups)
+        return (*self.features, slow), rows
+
+
+def _coded(data: TrainingData, grouping: Grouping, ahead: int) -> Coded:
     alpha = data.scores.share
     eta = np.full(len(alpha), 2 * SLOWEST_BLOCKS * data.block)
     # Departures from the recent past would split a state by what came before it.
@@ -99,16 +126,10 @@ def _fit_encoder(
         data.pieces, alpha, eta, data.block, ahead, data.rng, SLOWEST_BLOCKS, with_departures=False
     )
     code = fit_code(features, alpha, CODE_WIDTH, data.rng)
-    codes = advance([code], features.pieces)
-    windows = advance([Pool.mean(WINDOW_BLOCKS, CODE_WIDTH)], codes)
-    groups = group_numbers(codes, grouping)
-    directions = slow_directions(windows, groups)
-    rows = Rows.of(
-        [piece.values @ directions for piece in windows],
-        [piece.values @ directions for piece in codes],
-        groups,
-    )
-    return (*features.stages, Dense(code.weights @ directions, code.bias @ directions)), rows
+    blocks = run([code], [piece.values for piece in features.pieces])
+    windows = run([Pool.mean(WINDOW_BLOCKS, CODE_WIDTH)], blocks)
+    groups = group_numbers(data.pieces, grouping).repeat([len(piece) for piece in blocks])
+    return Coded(features.stages, code, blocks, windows, groups)
 
 
 def _states(rows: Rows, clusters: Clusters) -> np.ndarray:
