@@ -6,7 +6,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import doae
-from doae.onnx_export.classifier import onnx_bytes
 
 CHANNELS = ["acc_x", "acc_y", "acc_z", "gyro_x", "gyro_y", "gyro_z", "skin"]
 RATE = 20
@@ -104,7 +103,8 @@ def test_stream_and_onnx_take_raw_axes_with_holes(free, tmp_path):
     stream = loaded.stream()
     due = [*map(stream.feed, np.array_split(values, 20)), stream.finish()]
     np.testing.assert_allclose(np.vstack([x.probabilities for x in due]), expected, atol=1e-3)
-    session = onnxruntime.InferenceSession(onnx_bytes(loaded.model_))
+    doae.export(loaded, tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     np.testing.assert_allclose(session.run(None, {"frames": values})[0], expected, atol=1e-3)
 
 
