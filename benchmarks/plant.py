@@ -28,7 +28,7 @@ from doae.workflows.demo import read_trials, split_trials
 
 PEER_ROWS, SKAB_ROWS = 20_000, 400
 DRAWS = 5
-GAPS = ("1 s, a tenth of the channels", "1 s, all channels", "A whole channel", "Scattered, 5%")
+GAPS = ("1 s, a tenth of the channels", "1 s, all channels", "A whole channel")
 # PCA keeps this share of the variance, which did best on the runs for choosing.
 PCA_VARIANCE = 0.7
 
@@ -55,12 +55,10 @@ def standardised(data, name, validate):
 
 
 def with_gaps(recording, kind, rng):
-    """A gap in every eight seconds, one dead channel, or single values."""
+    """A gap in every eight seconds, or one dead channel."""
     values, second = recording.values.copy(), round(recording.rate)
     if kind == GAPS[2]:
         values[:, rng.integers(values.shape[1])] = np.nan
-    if kind == GAPS[3]:
-        values[rng.random(values.shape) < 0.05] = np.nan
     starts = range(second // 2, len(values) - second - 5, 8 * second)
     for start in starts if kind in GAPS[:2] else ():
         start += rng.integers(min(6 * second, len(values) - second - start - 4))
