@@ -24,7 +24,7 @@ COARSEST_DEVIATIONS = 3
 COARSEST_SHARE = 0.05
 # A step below this many deviations adds less noise than the detector allows in any case.
 FINEST_DEVIATIONS = 0.03
-# A constant shows no step. It is taken to have three figures, so that 50 differs from 51.
+# A constant shows no step. Its own is at most this share of it, so that 50 differs from 51.
 CONSTANT_SHARE = 0.01
 # The least gap between a signal's values is its step if the signal changes this often.
 FEWEST_CHANGES = 10
