@@ -4,6 +4,10 @@ import pytest
 
 import doae
 from doae.errors import DoaeError
+from doae.io import readers
+from doae.io.annotations.attach import LabelFile, attach_labels
+from doae.io.options import Options
+from doae.recordings.details import Event
 from doae.recordings.labels import labels_and_answers
 
 HEADER = "file,start,end,label"
@@ -111,3 +115,32 @@ def test_an_edit_corrects_the_labels_csv_of_a_subfolder(read, tmp_path):
 
 def test_answers_outlast_the_choice_of_behaviours(read):
     assert said(read(HEADER, "a,0,1,(none)", behaviours=["old"]))[0] == N
+
+
+def test_edits_lie_over_a_recordings_own_annotations_and_a_table_replaces_them(tmp_path):
+    recording = doae.Recording(range(4), rate=1, name="a.edf", events=[Event(0, 4, "sleep")])
+    path = tmp_path / "labels.csv"
+
+    def after(*rows):
+        path.write_text("\n".join([f"{HEADER},origin", *rows]))
+        [result], _ = attach_labels([recording], tmp_path, [LabelFile(path, tmp_path)], Options())
+        return said(result)
+
+    assert after("a,0,1,wake,drawn", "a,3,4,(unlabelled),") == ["wake", "sleep", "sleep", None]
+    assert after("a,0,1,wake,") == ["wake", None, None, None]
+
+
+def test_a_labels_csv_that_is_named_may_be_empty(read, tmp_path):
+    read(HEADER)
+    (tmp_path / "labels.csv").write_text(f"{HEADER},origin\n")
+    [recording] = doae.read(tmp_path / "data", labels=tmp_path / "labels.csv")
+    assert said(recording)[-1] == "old"
+
+
+def test_marks_reach_a_recording_that_is_left_in_its_file(read, monkeypatch):
+    monkeypatch.setattr(readers, "LARGE", 50)
+    recording = read(f"{HEADER},origin", "a,0,1,sit,state", "a,1,3,(none),")
+    assert not recording.in_memory
+    part = recording.cut(0, 2).loaded()
+    assert said(part) == ["sit", N]
+    assert part.origins.expanded().tolist() == ["state", None]
