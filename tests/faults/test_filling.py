@@ -59,3 +59,12 @@ def test_a_long_gap_meets_a_signal_whose_offset_has_changed(encoder):
     holed = changed(shifted, np.s_[1000:1700], 0, np.nan)
     [filled] = encoder.impute(holed)
     assert error(filled, holed.values, shifted.values) < 0.2
+
+
+def test_brief_gaps_follow_dynamics_that_change_within_a_recording():
+    rng = np.random.default_rng(0)
+    waves = np.sin(np.cumsum(np.repeat([0.4, 1.1, 1.9], 1500)))[:, None]
+    waves = waves + 0.01 * rng.standard_normal(waves.shape)
+    holed = np.where(np.isin(np.arange(4500) % 50, [20, 21, 22])[:, None], np.nan, waves)
+    [filled] = doae.SignalEncoder(random_state=0).fit(waves[:1500]).impute(holed)
+    assert error(filled, holed, waves) < 0.1

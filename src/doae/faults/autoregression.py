@@ -14,7 +14,6 @@ import scipy  # Its parts load on first use, which labelling never comes to.
 
 from doae.faults.regimes import Regimes, windows
 from doae.recordings.chunks import chunks
-from doae.stages.stage import ceil_div
 
 # The training data counts for this many of a chunk's own windows.
 PRIOR_WINDOWS = 100
@@ -31,9 +30,15 @@ STEP_FLOOR = 1e-10
 JITTER = 1e-10
 # A gap at either end is given this many mirrored frames beyond it: as many as the longest gap.
 MIRROR_FRAMES = 300
-# A small VAR has windows of about this many values, and is fitted to at most this many windows.
+# A small VAR has windows of about this many values.
 SMALL_WINDOW_VALUES = 90
-SMALL_WINDOWS = 2000
+# It serves this many frames, since dynamics change with the activity, and sees a few more.
+PART_FRAMES = 1500
+PART_MARGIN = 30
+# The shrinkage that small VARs share is chosen on about this many windows.
+SHRINKAGE_WINDOWS = 1500
+# A turn is this many of them, so that few overlap those of the other half.
+TURN_WINDOWS = 40
 # The banded system is solved in parts of about this many numbers, which bounds memory.
 MAX_BAND_VALUES = 2**24
 
@@ -47,34 +52,53 @@ def complete_windows(missing: np.ndarray, length: int) -> tuple[np.ndarray, np.n
 
 def fill_by_var(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
     """Improve on the `rough` filling, by a VAR of these frames with the regimes as its prior."""
-    return _filled(regimes.covariance(regimes.weights(rough)), rough, missing, len(rough))
+    prior = _of_steps(regimes.covariance(regimes.weights(rough)), rough.shape[1])
+    return _filled(prior, rough, missing)
 
 
-def fill_by_small_var(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
-    """The same at a fraction of the cost, from fewer and shorter windows. It suits brief gaps."""
+def fill_by_small_vars(regimes: Regimes, rough: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """The same for brief gaps in many frames, at a fraction of the cost.
+
+    Windows are shorter, and the shrinkage is chosen once for all the parts.
+    """
     width = rough.shape[1]
     half = int(np.clip((SMALL_WINDOW_VALUES // width - 1) // 2, 1, regimes.length // 2))
-    size = (2 * half + 1) * width
-    return _filled(regimes.overall[:size, :size].astype(float), rough, missing, SMALL_WINDOWS)
+    length = 2 * half + 1
+    prior = _of_steps(regimes.overall[: length * width, : length * width].astype(float), width)
+    centres = _rounds(missing, length)[-1]
+    centres = centres[:: 1 + len(centres) // SHRINKAGE_WINDOWS]
+    # The halves that test each other take turns, so that both see every activity.
+    centres = centres[np.argsort(np.arange(len(centres)) // TURN_WINDOWS % 2, kind="stable")]
+    kept = _choose_kept(_steps(rough - rough.mean(axis=0), length, centres), prior, width)
+    filled = rough.copy()
+    for part in chunks(len(rough), PART_FRAMES, PART_MARGIN, PART_MARGIN):
+        if missing[part.own].any():
+            own = _filled(prior, rough[part.seen], missing[part.seen], kept)
+            filled[part.own] = own[part.inner]
+    return filled
 
 
-def _filled(prior: np.ndarray, rough: np.ndarray, missing: np.ndarray, most: int) -> np.ndarray:
-    """`prior` is a window's covariance. The VAR is fitted to no more than `most` windows."""
+def _filled(
+    prior: np.ndarray, rough: np.ndarray, missing: np.ndarray, kept: np.ndarray | None = None
+) -> np.ndarray:
+    """`prior` is the covariance of a window's steps. `kept` is chosen unless it is given."""
     width = rough.shape[1]
     length = len(prior) // width
-    prior = as_steps(as_steps(prior, width).T, width)
-    complete, every = complete_windows(missing, length)
-    rounds = [complete]
-    # Where a third or fewer are complete, the filling so far stands in for the missing values.
-    if 3 * len(complete) <= len(every):
-        rounds += [every, every]
-    for centres in rounds:
+    for centres in _rounds(missing, length):
         mean = rough.mean(axis=0)
         centred = rough - mean
-        chosen = centres[:: max(ceil_div(len(centres), most), 1)]
-        steps = as_steps(windows(centred, length, chosen), width)
-        rough = mean + least_innovations(_fit_var(steps, prior, width), centred, missing)
+        steps = _steps(centred, length, centres)
+        own_kept = _choose_kept(steps, prior, width) if kept is None else kept
+        last = _last_precision(steps.T @ steps, len(steps), prior, own_kept)
+        rough = mean + least_innovations(last, centred, missing)
     return rough
+
+
+def _rounds(missing: np.ndarray, length: int) -> list[np.ndarray]:
+    """For each round of fitting and filling, the centres of the windows to learn from."""
+    complete, every = complete_windows(missing, length)
+    # Where a third or fewer are complete, the filling so far stands in for the missing values.
+    return [complete] if 3 * len(complete) > len(every) else [complete, every, every]
 
 
 def as_steps(rows: np.ndarray, width: int) -> np.ndarray:
@@ -82,26 +106,36 @@ def as_steps(rows: np.ndarray, width: int) -> np.ndarray:
     return np.hstack([rows[:, :width], rows[:, width:] - rows[:, :-width]])
 
 
-def _fit_var(steps: np.ndarray, prior: np.ndarray, width: int) -> np.ndarray:
-    """P_l: (signals, window).
+def _steps(rows: np.ndarray, length: int, centres: np.ndarray) -> np.ndarray:
+    """`as_steps` of the windows around these centres, with each step computed only once."""
+    steps = windows(np.diff(rows, axis=0, prepend=rows[:1]), length, centres)
+    steps[:, : rows.shape[1]] = rows[centres - length // 2]
+    return steps
+
+
+def _of_steps(covariance: np.ndarray, width: int) -> np.ndarray:
+    return as_steps(as_steps(covariance, width).T, width)
+
+
+def _choose_kept(steps: np.ndarray, prior: np.ndarray, width: int) -> np.ndarray:
+    """The share of its correlations that each signal keeps.
 
     Shrinking the covariance to its diagonal makes each signal a random walk of its own, which
     is linear interpolation. The two halves of the windows test each other for how far to go.
     """
+    if len(steps) < FEWEST_WINDOWS:
+        return np.full(width, 1 - USUAL_SHRINKAGE)
     halves = np.array_split(steps, 2)
     grams = [half.T @ half for half in halves]
-    kept = np.full(width, 1 - USUAL_SHRINKAGE)
-    if len(steps) >= FEWEST_WINDOWS:
-        errors = np.zeros((len(SHRINKAGES), width))
-        for error, shrinkage in zip(errors, SHRINKAGES, strict=True):
-            for half, gram, other in zip(halves, grams, halves[::-1], strict=True):
-                rows = _last_precision(gram, len(half), prior, np.full(width, 1 - shrinkage))
-                error += np.mean((other @ rows.T / np.diag(rows[:, -width:])) ** 2, axis=0)
-        over_interpolation = (errors + STEP_FLOOR) / (errors[-1] + STEP_FLOOR)
-        is_helped = over_interpolation.min(axis=0) < 1 - LEAST_GAIN
-        best = np.log(over_interpolation[:, is_helped]).sum(axis=1).argmin()
-        kept = np.where(is_helped, 1 - SHRINKAGES[best], 0)
-    return _last_precision(grams[0] + grams[1], len(steps), prior, kept)
+    errors = np.zeros((len(SHRINKAGES), width))
+    for error, shrinkage in zip(errors, SHRINKAGES, strict=True):
+        for half, gram, other in zip(halves, grams, halves[::-1], strict=True):
+            rows = _last_precision(gram, len(half), prior, np.full(width, 1 - shrinkage))
+            error += np.mean((other @ rows.T / np.diag(rows[:, -width:])) ** 2, axis=0)
+    over_interpolation = (errors + STEP_FLOOR) / (errors[-1] + STEP_FLOOR)
+    is_helped = over_interpolation.min(axis=0) < 1 - LEAST_GAIN
+    best = np.log(over_interpolation[:, is_helped]).sum(axis=1).argmin()
+    return np.where(is_helped, 1 - SHRINKAGES[best], 0)
 
 
 def _last_precision(

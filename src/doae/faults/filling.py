@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy  # Its parts load on first use, which labelling never comes to.
 
-from doae.faults.autoregression import complete_windows, fill_by_small_var, fill_by_var
+from doae.faults.autoregression import complete_windows, fill_by_small_vars, fill_by_var
 from doae.faults.regimes import Regimes
 from doae.parallel import in_threads
 from doae.recordings.chunks import Chunk, chunks
@@ -19,8 +19,8 @@ from doae.recordings.runs import find_runs
 LONG_GAP_FRAMES = 300
 # Each chunk gets an autoregression of its own, since dynamics change with the activity.
 CHUNK_FRAMES = 1200
-# Brief gaps may be everywhere, so they share one over longer chunks.
-BRIEF_CHUNK_FRAMES = 8000
+# Brief gaps may be everywhere, so their autoregressions share work over longer chunks.
+BRIEF_CHUNK_FRAMES = 15_000
 # A chunk's context on each side, which holds all of any short gap that the chunk touches.
 MARGIN_FRAMES = LONG_GAP_FRAMES
 # With fewer complete windows than this, an autoregression is averaged with the regimes' guess.
@@ -48,7 +48,7 @@ def fill(regimes: Regimes, rows: np.ndarray) -> np.ndarray:
         unsure = brief | short
 
         def fill_brief(seen: slice) -> np.ndarray:
-            return fill_by_small_var(regimes, rough[seen], unsure[seen])
+            return fill_by_small_vars(regimes, rough[seen], unsure[seen])
 
         rough = np.where(brief, _by_chunk(fill_brief, rough, brief, BRIEF_CHUNK_FRAMES), rough)
     if not short.any():
