@@ -94,6 +94,8 @@ class StepAxis:
     def padded(self, rows: Value, reach: Reach, fill: float) -> Value:
         if reach == Reach():
             return rows
+        if fill == 0:  # The state starts so, and only the new rows need a look.
+            return self._after_held(rows.where(is_inside(self, Reach()), 0), self._n_held(reach))
         return self._after_held(rows, self._n_held(reach)).where(is_inside(self, reach), fill)
 
     def aligned(self, rows: Value, other: TimeAxis) -> Value:
