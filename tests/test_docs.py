@@ -65,9 +65,13 @@ def test_the_tutorial_and_what_follows_it(run):
     assert np.mean(np.array(names["labels"]) == truth) > 0.98
     _, printed = follow("docs/deploy.md", run, names)
     assert len(printed[1].splitlines()) == 9001
-    assert names["channels"] == ["x", "y", "z", "hum"]
-    assert names["labels"] == names["model"].classes_[names["probabilities"].argmax(1)].tolist()
+    assert names["labels"] == names["model"].predict(names["recording"])[0].tolist()
     assert names["result"].accuracy > 0.95
+    follow("docs/export.md", run, names)
+    assert names["channels"] == ["x", "y", "z", "hum"]
+    model = doae.load("model.doae")
+    assert names["labels"] == model.classes_[names["probabilities"].argmax(1)].tolist()
+    assert names["labels"] == model.predict(names["recording"])[0].tolist()
 
 
 def test_the_pump_example_gives_what_it_shows(run):
