@@ -91,8 +91,8 @@ def read_all(path: Path, options: Options, attach: Attach = attach_labels) -> Re
     apart = chain.from_iterable(x for x, mixed in zip(given, is_mixed, strict=True) if not mixed)
     excluded = {file.resolve() for file in apart}
     nearby = listed if path.is_dir() else files_beside(path)
-    found = [x for x in nearby if _is_labels_csv(x) and x.resolve() not in excluded]
-    files = [x for x in listed if not _is_companion(x) and x.resolve() not in excluded]
+    found = _without([x for x in nearby if _is_labels_csv(x)], excluded)
+    files = _without([x for x in listed if not _is_companion(x)], excluded)
     if path.is_dir():
         remarks += unknown_kinds(path, [file for file in files if kind_of(file) not in READERS])
         files = [file for file in files if kind_of(file) in READERS]
@@ -138,6 +138,10 @@ def input_files(path: Path, labels: Path | None) -> list[Path]:
     else:
         files = list_files(path).files + [x for x in files_beside(path) if _is_companion(x)]
     return files + (_label_files(labels) if labels else [])
+
+
+def _without(files: list[Path], excluded: set[Path]) -> list[Path]:
+    return [file for file in files if file.resolve() not in excluded] if excluded else files
 
 
 def _is_labels_csv(file: Path) -> bool:

@@ -43,6 +43,7 @@ def plain_cell(cell: str) -> str:
     return normalize("NFKC", cell).strip().lower()
 
 
+@lru_cache(CACHED_NAMES)
 def tidy_name(cell: str) -> str:
     """A label or subject as typed, less stray spaces and a spreadsheet's marks.
 

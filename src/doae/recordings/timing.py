@@ -120,6 +120,13 @@ def usual_step(steps: np.ndarray) -> float:
     return _quantile(steps[steps > 0], USUAL_QUANTILE)
 
 
+def median_step(steps: np.ndarray) -> float:
+    """`np.median` of finite steps, without the cost that it has for each call."""
+    middle = [(len(steps) - 1) // 2, len(steps) // 2]
+    lower, upper = np.partition(steps, middle)[middle].tolist()
+    return (lower + upper) / 2
+
+
 def short_step(steps: np.ndarray) -> float:
     """The step between frames with none lost."""
     return _quantile(steps, SHORT_QUANTILE)

@@ -24,7 +24,7 @@ def kind_of(path: Path) -> str:
     >>> kind_of(Path("day.1.CSV")), kind_of(Path("day.1.csv.gz"))
     ('.csv', '.csv.gz')
     """
-    return "".join(path.suffixes[-2:] if is_gzipped(path) else path.suffixes[-1:]).lower()
+    return ("".join(path.suffixes[-2:]) if is_gzipped(path) else path.suffix).lower()
 
 
 @contextmanager

@@ -114,7 +114,8 @@ def _recordings(
     if _is_prose(head):
         raise NotARecording(source, "it holds sentences, and no table")
     table = parse_table(source, text, plan_for(source, head, options, delimiter), line)
-    return [recording.replace(units=table.units) for recording in split(table, options)]
+    recordings = split(table, options)
+    return [x.replace(units=table.units) for x in recordings] if table.units else recordings
 
 
 def _head(path: Path) -> str:
@@ -135,7 +136,7 @@ def _is_prose(head: str) -> bool:
     """Whether most lines hold sentences, and have no number of cells in common."""
     lines = [line for line in head[-JUDGED_CHARACTERS:].split("\n") if line.strip()]
     lines = lines[len(lines) // 2 :]
-    if sum(bool(SENTENCE.search(line)) for line in lines) <= len(lines) / 2:
+    if sum(bool(SENTENCE.search(line)) for line in lines if " " in line) <= len(lines) / 2:
         return False
     delimiter = find_delimiter(head)
     [(n_delimiters, count)] = Counter(line.count(delimiter) for line in lines).most_common(1)

@@ -44,7 +44,7 @@ def names_a_quantity(name: str) -> bool:
 
 
 def is_counter(column: pd.Series) -> bool:
-    values = np.asarray(column.array[:COUNTER_ROWS], dtype=float)
+    values = np.asarray(column.values[:COUNTER_ROWS], dtype=float)
     name = str(column.name)
     if len(values) < 2 or not values[0].is_integer() or names_a_quantity(name):
         return False

@@ -65,7 +65,7 @@ def only_subject(source: Source, column: pd.Series) -> str | None:
             f'the subject changes from "{names[0]}" to "{names[1]}". '
             "One DataFrame is one recording, so give a list with one for each subject.",
         )
-    return names[0] if names else None
+    return str(names[0]) if names else None
 
 
 def _factorized(column: pd.Series, key: Callable[[str], str] = str) -> tuple[np.ndarray, list[Any]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from doae.io.options import Options
+from doae.io.tables.signals import Signals
 from doae.recordings.resample import is_switch
 from doae.recordings.timing import is_in_packets, packet_times
 
@@ -53,9 +54,9 @@ def is_sparse(seen: np.ndarray) -> bool:
     return bool(n_following <= NEIGHBOUR_SHARE * count - 1)
 
 
-def sparse_columns(signals: pd.DataFrame) -> list[str]:
-    seen = signals.notna().to_numpy().T
-    return [name for name, column in zip(signals.columns, seen, strict=True) if is_sparse(column)]
+def sparse_columns(signals: Signals) -> list[str]:
+    seen = ~np.isnan(signals.values.T)
+    return [name for name, column in zip(signals.names, seen, strict=True) if is_sparse(column)]
 
 
 def is_irregular(times: np.ndarray) -> bool:

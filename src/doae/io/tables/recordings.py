@@ -23,6 +23,7 @@ from doae.io.tables.on_grid import on_grid
 from doae.io.tables.own_clocks import own_stamps, sensor_groups
 from doae.io.tables.sensors import align
 from doae.io.tables.sentinels import without_sentinels
+from doae.io.tables.signals import Signals
 from doae.io.tables.states import as_channels
 from doae.io.tables.time_columns import other_clocks, stamp_column
 from doae.io.text.local_times import as_elapsed
@@ -66,21 +67,23 @@ def from_table(table: Table, source: Source, options: Options) -> Recording:
             recording = _from_own_clocks(table, source, roles, options) or _from_timed(
                 table, times, source, roles, options
             )
-    return recording.replace(subject=subject)
+    recording.subject = subject
+    return recording
 
 
 def _from_untimed(table: Table, source: Source, roles: Roles, options: Options) -> Recording:
     """Each row is a frame. A counter may show where frames are lost."""
     rows = table.rows
-    signals, notes = without_sentinels(rows[roles.signals], options)
+    signals, notes = without_sentinels(Signals.among(rows, roles.signals), options)
     times, gaps = None, ()
     counters = sorted(roles.having(Role.COUNTER), key=lambda name: "frame" not in name.lower())
     if counters and (found := numbering(rows[counters[0]])):
         times, gaps = found.frames / (options.rate or 1), found.gaps
         notes.append(f'frames lie where "{counters[0]}" puts them')
-    values, states = _numbers(signals)
+    values, channels, states = _numbers(signals)
     return Recording(
         values,
+        channels,
         rate=options.rate,
         labels=_labels(rows, roles),
         source=source,
@@ -96,7 +99,7 @@ def _from_timed(
     table: Table, times: pd.Series, source: Source, roles: Roles, options: Options
 ) -> Recording:
     rows = table.rows
-    signals = rows[roles.signals]
+    signals = Signals.among(rows, roles.signals)
     sparse = sparse_columns(signals)
     # For a log, --rate is that of the frames to be made, and says nothing of its rows.
     rate = None if sparse or options.max_gap else options.rate
@@ -104,17 +107,19 @@ def _from_timed(
     clocks = [x for x in other_clocks(signals, stamps.seconds) if not is_chosen(x, options)]
     notes = [*roles.notes, *map(Role.OTHER_TIME.note, clocks)]
     if clocks:
-        signals = signals.drop(columns=clocks)
-    if signals.empty:
+        signals = Signals.of(signals.rows.drop(columns=clocks))
+    if not signals.names:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
     labels = _labels(rows, roles)
-    if is_log(signals, sparse, stamps.seconds, options):
-        recording = _from_tags(wide_tags(signals, stamps.seconds), stamps, labels, source, options)
+    if is_log(signals.rows, sparse, stamps.seconds, options):
+        tags = wide_tags(signals.rows, stamps.seconds)
+        recording = _from_tags(tags, stamps, labels, source, options)
     else:
         lines = rows.index.to_numpy() if table.has_lines else None
-        recording = _frames(signals, sparse, stamps, source, options, lines)
-        recording = at_given_rate(recording.replace(labels=labels), options)
-    return recording.replace(notes=[*notes, *stamps.notes, *recording.notes])
+        recording = _frames(signals, sparse, stamps, labels, source, options, lines)
+        recording = at_given_rate(recording, options)
+    recording.notes = (*notes, *stamps.notes, *recording.notes)
+    return recording
 
 
 def _from_own_clocks(
@@ -130,10 +135,10 @@ def _from_own_clocks(
     sensors = []
     for (clock, names), stamps in zip(groups.items(), found, strict=True):
         own = rows.dropna(subset=clock)
-        sensor = _frames(own[names], [], stamps, source, options)
         labels = None if sensors else _labels(own, roles)
+        sensor = _frames(Signals.among(own, names), [], stamps, labels, source, options)
         note = f'"{clock}" is the time of {", ".join(names)}'
-        sensors.append(sensor.replace(labels=labels).with_notes([note, *stamps.notes]))
+        sensors.append(sensor.with_notes([note, *stamps.notes]))
     recording = align(sensors, source, options.rate)
     notes = [role.note(name) for name, role in roles.set_aside.items() if name not in groups]
     return recording.replace(clock=found[0].clock, notes=[*notes, *recording.notes])
@@ -178,9 +183,10 @@ def _read_times(
 
 
 def _frames(
-    signals: pd.DataFrame,
+    signals: Signals,
     sparse: list[str],
     stamps: Stamps,
+    labels: Runs | None,
     source: Source,
     options: Options,
     lines: np.ndarray | None = None,
@@ -193,12 +199,15 @@ def _frames(
         )
     signals, guesses = without_sentinels(signals, options)
     if sparse:
-        signals, filled = between_reports(signals, sparse, times)
+        rows, filled = between_reports(signals.rows, sparse, times)
+        signals = Signals.of(rows)
         notes += filled
-    values, states = _numbers(signals)
+    values, channels, states = _numbers(signals)
     return Recording(
         values,
+        channels,
         rate=rate or options.rate,
+        labels=labels,
         source=source,
         times=times,
         clock=stamps.clock,
@@ -224,8 +233,8 @@ def _from_tags(
 ) -> Recording:
     notes = []
     for at, tag in enumerate(tags):
-        values, guesses = without_sentinels(tag.values.to_frame(), options)
-        tags[at] = Tag(tag.times, values.iloc[:, 0])
+        signal, guesses = without_sentinels(Signals.of(tag.values.to_frame()), options)
+        tags[at] = Tag(tag.times, signal.rows.iloc[:, 0])
         notes += guesses
     recording = on_grid(tags, source, stamps.clock, options).with_notes(notes)
     if labels is None:
@@ -237,11 +246,12 @@ def _labels(rows: pd.DataFrame, roles: Roles) -> Runs | None:
     return None if roles.label is None else label_runs(rows[roles.label])
 
 
-def _numbers(signals: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, State]]:
-    if all(dtype.kind in "fiub" for dtype in signals.dtypes):
-        return signals, {}
-    values, states = as_channels(column for _, column in signals.items())
-    return pd.DataFrame(values), states
+def _numbers(signals: Signals) -> tuple[np.ndarray, list[str], dict[str, State]]:
+    """The values and names of the channels, and the states that some of them stand for."""
+    if not signals.states:
+        return signals.values, signals.names, {}
+    channels, states = as_channels(column for _, column in signals.rows.items())
+    return pd.DataFrame(channels).to_numpy(), list(channels), states
 
 
 def _latest_rows(row_times: np.ndarray, times: np.ndarray) -> np.ndarray:

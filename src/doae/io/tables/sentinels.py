@@ -1,9 +1,9 @@
 """Numbers such as -9999 that loggers write where they have no reading."""
 
 import numpy as np
-import pandas as pd
 
 from doae.io.options import Options
+from doae.io.tables.signals import Signals
 from doae.io.text.numbers import number_of
 from doae.recordings.details import Assumption
 
@@ -25,22 +25,21 @@ SMALL = 99
 NO_GUESSES = "none"
 
 
-def without_sentinels(signals: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, list[str]]:
+def without_sentinels(signals: Signals, options: Options) -> tuple[Signals, list[str]]:
     """The signals with NaN for the numbers that stand for none, and a note for each guess."""
     given = given_numbers(options)
-    if not given and _are_all_small(signals):
+    if not given and _are_all_small(signals.values):
         return signals, []
     changed = {}
     notes = []
-    for name, column in signals.items():
-        if column.dtype.kind not in "fiu":
+    for name, values in zip(signals.names, signals.values.T, strict=True):
+        if name in signals.states:
             continue
-        values = column.to_numpy(dtype=float, na_value=np.nan)
         guessed = [] if NO_GUESSES in options.missing_words else _sentinels_in(values)
         notes += [sentinel_note(str(name), number) for number in guessed]
         if given or guessed:
             changed[name] = np.where(is_among(values, given + guessed), np.nan, values)
-    return (signals.assign(**changed) if changed else signals), notes
+    return (Signals.of(signals.rows.assign(**changed)) if changed else signals), notes
 
 
 def given_numbers(options: Options) -> list[float]:
@@ -73,11 +72,10 @@ def sentinel_note(channel: str, number: float) -> Assumption:
     )
 
 
-def _are_all_small(signals: pd.DataFrame) -> bool:
+def _are_all_small(values: np.ndarray) -> bool:
     """One look at the whole table spares most files a look at each column."""
-    if signals.empty or any(dtype != np.float64 for dtype in signals.dtypes):
-        return False
-    values = signals.to_numpy()
+    if not values.size:
+        return True
     return max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) < SMALL
 
 

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Collection, Mapping
 from enum import IntEnum, auto
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from doae.io.tables.counters import names_a_quantity
+from doae.io.tables.signals import Signals
 from doae.io.text.spellings import compact_dates
 from doae.io.text.stamps import DATE, TIME_OF_DAY, is_stamp
 from doae.io.text.time_units import DOUBTFUL_STEP, per_second, unix_unit, without_wraps
 from doae.recordings.clock import DAY, HOUR
-from doae.recordings.names import words_of
-from doae.recordings.timing import usual_step
+from doae.recordings.names import CACHED_NAMES, words_of
+from doae.recordings.timing import median_step, usual_step
 
 TIME_NAMES = ("time", "timestamp", "time stamp", "datetime", "date time")
 TIME_WORDS = re.compile(
@@ -112,37 +115,31 @@ def stamp_column(table: pd.DataFrame, clocks: list[str]) -> pd.Series | None:
     return column
 
 
-def other_clocks(signals: pd.DataFrame, seconds: np.ndarray) -> list[str]:
+def other_clocks(signals: Signals, seconds: np.ndarray) -> list[str]:
     """The columns that keep pace with `seconds` in some unit of time, whatever their names."""
     seconds = seconds[:JUDGED_ROWS]
     if len(seconds) < FEWEST_NAMELESS_ROWS or seconds[-1] <= seconds[0]:
         return []
-    head = signals.iloc[:JUDGED_ROWS]
-    if any(dtype.kind not in "fiu" for dtype in head.dtypes):
-        head = head.select_dtypes("number")
-    values = head.to_numpy(dtype=float, na_value=np.nan)
+    values = signals.values[:JUDGED_ROWS]
     with np.errstate(invalid="ignore"):
         steps = np.diff(values, axis=0)
     mostly_rises = np.sum(steps > 0, axis=0) > FRAMES_A_STAMP * np.sum(steps < 0, axis=0)
-    if not mostly_rises.any():
-        return []
     return [
         name
-        for name, numbers in zip(head.columns[mostly_rises], values.T[mostly_rises], strict=True)
+        for name, numbers in compress(zip(signals.names, values.T, strict=True), mostly_rises)
         if not names_a_quantity(name) and _keeps_pace(without_wraps(numbers), seconds)
     ]
 
 
 def _evidence(name: str, column: pd.Series, is_first: bool, is_unit_given: bool) -> Evidence | None:
-    words = words_of(name)
-    without_unit = " ".join(word for word in words if not per_second(word))
+    without_unit = _without_unit(name)
     if column.dtype.kind not in "fiub":
         if without_unit in TIME_NAMES:
             return Evidence.NAMED_TEXT
         if not is_stamp(_first(column)):
             return None
         return Evidence.DATES if _is_bare_date(column) else Evidence.TIMES_OF_DAY
-    numbers = np.asarray(column.array[:JUDGED_ROWS], dtype=float)
+    numbers = np.asarray(column.values[:JUDGED_ROWS], dtype=float)
     numbers = numbers[np.isfinite(numbers)]
     if without_unit in TIME_NAMES:
         evidence = Evidence.NAMED_NUMBERS
@@ -160,7 +157,7 @@ def _evidence_in_numbers(
     name: str, column: pd.Series, numbers: np.ndarray, is_first: bool
 ) -> Evidence | None:
     words = words_of(name)
-    without_unit = " ".join(word for word in words if not per_second(word))
+    without_unit = _without_unit(name)
     is_unix = unix_unit(numbers[0]) is not None
     is_unclear = name.lower() in UNCLEAR_NAMES and name not in SHORT_NAMES
     has_time_word = any(map(TIME_WORDS.fullmatch, words)) or (is_unix and "epoch" in words)
@@ -187,6 +184,11 @@ def _evidence_in_numbers(
         if steps.min() > 0 and np.median(steps) < 1 and _is_even(numbers, EXACT_TOLERANCE):
             return Evidence.FIRST_COLUMN
     return None
+
+
+@lru_cache(CACHED_NAMES)
+def _without_unit(name: str) -> str:
+    return " ".join(word for word in words_of(name) if not per_second(word))
 
 
 def _runs_like_a_clock(numbers: np.ndarray) -> bool:
@@ -217,7 +219,7 @@ def _is_even(numbers: np.ndarray, tolerance: float = EVEN_TOLERANCE) -> bool:
 def _has_unclear_unit(numbers: np.ndarray) -> bool:
     if len(numbers) < 2 or unix_unit(numbers[0]):
         return False
-    return bool(np.median(np.diff(numbers)) >= DOUBTFUL_STEP)
+    return median_step(np.diff(numbers)) >= DOUBTFUL_STEP
 
 
 def _keeps_pace(numbers: np.ndarray, seconds: np.ndarray) -> bool:

@@ -5,7 +5,8 @@ first row with those and no words in these columns, and the header is looked for
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from doae.errors import DoaeError, NotARecording
@@ -54,9 +55,9 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
         if not _has_number(row.cells) and long_columns(row.cells):
             return _with_units(row.cells, rows[at + 1 :])
     numeric = _numeric_columns(source, rows)
-    tallies = [_tally(row, numeric) for row in _down_to_plain_data(rows)]
-    start = _start_of_data(tallies, len(numeric), len(rows))
-    layout = _under_header(rows, tallies[:start], width=max(numeric) + 1)
+    start = _start_of_data(rows, numeric)
+    above_data = [_tally(row, numeric) for row in rows[:start]]
+    layout = _under_header(rows, above_data, width=max(numeric) + 1)
     return layout or _without_names(rows[start:])
 
 
@@ -79,12 +80,12 @@ def given_layout(source: object, rows: list[Row], header_line: int) -> Layout:
 
 def long_columns(names: Sequence[str]) -> tuple[str, str] | None:
     """The columns of tags and of values, if this is a table with a row for each reading."""
-    tags = [name for name in names if TAG.fullmatch(plain_name(name))]
     values = [name for name in names if VALUE.fullmatch(plain_name(name))]
     has_room_for_time = len(names) > 2
-    if tags and len(values) == 1 and has_room_for_time:
-        return tags[0], values[0]
-    return None
+    if len(values) != 1 or not has_room_for_time:
+        return None
+    tags = [name for name in names if TAG.fullmatch(plain_name(name))]
+    return (tags[0], values[0]) if tags else None
 
 
 def is_units_row(cells: Sequence[str]) -> bool:
@@ -115,25 +116,27 @@ def _numeric_columns(source: object, rows: list[Row]) -> set[int]:
         raise NotARecording(source, "it holds no rows of numbers")
     if _is_list_of_properties(rows):
         raise NotARecording(source, "it is a list of properties")
-    return {at for row in last_rows for at, cell in enumerate(row.cells) if _is_figure(cell)}
+    columns = zip_longest(*(row.cells for row in last_rows), fillvalue="")
+    return {at for at, cells in enumerate(columns) if any(map(_is_figure, cells))}
 
 
 def _is_list_of_properties(rows: list[Row]) -> bool:
     """Whether each of several rows is a name of its own, with at most one value."""
-    names = {cells[0] for _, cells in rows if len(cells) <= 2 and re.fullmatch(r"\D+", cells[0])}
-    return len(rows) > 2 and len(names) == len(rows)
+    if not all(len(cells) <= 2 and re.fullmatch(r"\D+", cells[0]) for _, cells in rows):
+        return False
+    return len(rows) > 2 and len({cells[0] for _, cells in rows}) == len(rows)
 
 
-def _down_to_plain_data(rows: list[Row]) -> list[Row]:
+def _down_to_plain_data(rows: list[Row]) -> Iterator[Row]:
     """Only the rows down to the first long run of full rows of figures need a close look."""
     width = len(rows[-1].cells)
     run = 0
-    for at, (_, cells) in enumerate(rows):
-        is_plain = len(cells) >= width and re.match(r"[-\d]", cells[0])
+    for row in rows:
+        yield row
+        is_plain = len(row.cells) >= width and re.match(r"[-\d]", row.cells[0])
         run = run + 1 if is_plain else 0
         if run == DATA_ROWS:
-            return rows[: at + 1]
-    return rows
+            return
 
 
 def _tally(row: Row, numeric: set[int]) -> Tally:
@@ -142,16 +145,18 @@ def _tally(row: Row, numeric: set[int]) -> Tally:
     return Tally(numbers, words=len(cells) - numbers)
 
 
-def _start_of_data(tallies: list[Tally], n_numeric: int, n_rows: int) -> int:
+def _start_of_data(rows: list[Row], numeric: set[int]) -> int:
     """A title line can pass for data, but not if a whole row of names is still to come."""
     earliest = 0
-    if n_numeric > 1:  # In a lone column, one stray word would look like a row of names.
-        first_half = enumerate(tallies[: n_rows // 2])
-        earliest = next((at for at, tally in first_half if tally.words == n_numeric), 0)
-    for at in range(earliest, len(tallies)):
-        if tallies[at].is_data:
-            return at
-    return len(tallies) - 1
+    if len(numeric) > 1:  # In a lone column, one stray word would look like a row of names.
+        first_half = islice(_down_to_plain_data(rows), len(rows) // 2)
+        words = (_tally(row, numeric).words for row in first_half)
+        earliest = next((at for at, count in enumerate(words) if count == len(numeric)), 0)
+    start = earliest
+    for start, row in islice(enumerate(_down_to_plain_data(rows)), earliest, None):
+        if _tally(row, numeric).is_data:
+            return start
+    return start
 
 
 def _under_header(rows: list[Row], above_data: list[Tally], width: int) -> Layout | None:

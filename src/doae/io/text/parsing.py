@@ -3,12 +3,14 @@
 import io
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.internals import create_dataframe_from_blocks
 from pyarrow import csv
 from pyarrow.compute import call_function
 
@@ -28,7 +30,12 @@ ALMOST_NUMBER = re.compile(
 # The parsers read these themselves. Other spellings are understood too, but cell by cell.
 USUAL_MISSING = [*MISSING, *map(str.upper, MISSING), "NaN", "None"]
 # Below this, starting threads costs more than they save.
-THREADED_ROWS = 10_000
+THREADED_BYTES = 2**20
+# The files of a folder share a few headers.
+CACHED_HEADERS = 32
+TEXT = pd.StringDtype(na_value=np.nan)
+BLANK = pa.scalar("")
+NO_TEXT = pa.scalar(None, pa.string())
 
 
 class Table(NamedTuple):
@@ -49,20 +56,21 @@ def parse_table(source: object, text: str, plan: Plan, line: int = 1) -> Table:
     data = io.BytesIO(text.encode())
     for _ in range(first_line - line):
         data.readline()
-    rows = _parse_regular(data.getvalue(), data.tell(), plan)
+    rows = _parse_regular(data.getvalue(), data.tell(), plan, first_line)
+    kinds_with_words = (Kind.WORDS,)
     if rows is None:
         rows = _parse_any(source, data, plan, first_line)
-    rows.index += first_line
-    if rows.iloc[:, 0].hasnans:
+        kinds_with_words = (Kind.WORDS, Kind.NUMBERS, Kind.NOTHING)
+    if pd.isna(rows[plan.names[0]].values).any():
         rows = rows.dropna(how="all")
-    for name, dtype, kind in zip(plan.names, rows.dtypes, plan.kinds, strict=True):
-        if dtype.kind not in "fiub" and kind is not Kind.TEXT:
+    for name, kind in zip(plan.names, plan.kinds, strict=True):
+        if kind in kinds_with_words and rows[name].dtype.kind not in "fiub":
             rows[name] = _as_numbers(source, rows[name], plan)
     units = dict(zip(plan.names, plan.units, strict=False))
     return Table(rows, units, plan.decimal, has_lines=True)
 
 
-def _parse_regular(data: bytes, start: int, plan: Plan) -> pd.DataFrame | None:
+def _parse_regular(data: bytes, start: int, plan: Plan, first_line: int) -> pd.DataFrame | None:
     """A row for every line from byte `start`, or None unless all rows are full and plainly spelled.
 
     Arrow takes only such rows, and cannot say where one is not. It is kept because a whole read
@@ -72,27 +80,64 @@ def _parse_regular(data: bytes, start: int, plan: Plan) -> pd.DataFrame | None:
     has_open_quote = b'"' in data and data.count(b'"', start) % 2
     if plan.is_spaced or has_open_quote:
         return None
-    types = {
-        name: pa.float64() if kind in (Kind.NUMBERS, Kind.NOTHING) else pa.string()
-        for name, kind in zip(plan.names, plan.kinds, strict=True)
-    }
+    names = tuple(plan.names)
+    are_numbers = tuple(kind in (Kind.NUMBERS, Kind.NOTHING) for kind in plan.kinds)
+    is_long = len(data) > THREADED_BYTES
+    arguments = (
+        pa.BufferReader(memoryview(data)[start:]),
+        csv.ReadOptions(column_names=plan.names, use_threads=is_long),
+        csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
+        _conversion(names, are_numbers, plan.decimal),
+    )
     try:
-        table = csv.read_csv(
-            pa.BufferReader(memoryview(data)[start:]),
-            csv.ReadOptions(column_names=plan.names),
-            csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types=types, decimal_point=plan.decimal, null_values=USUAL_MISSING
-            ),
-        )
+        # Even with no threads to parse, `read_csv` starts one to watch for Ctrl-C.
+        table = csv.read_csv(*arguments) if is_long else csv.open_csv(*arguments).read_all()
     except pa.ArrowInvalid:
         return None
-    columns = [_blank_as_missing(x) if x.type == pa.string() else x for x in table.columns]
-    return pa.table(columns, plan.names).to_pandas(use_threads=len(table) > THREADED_ROWS)
+    lines = pd.RangeIndex(first_line, first_line + len(table))
+    return create_dataframe_from_blocks(_blocks(table, are_numbers), lines, _headings(names).view())
+
+
+@lru_cache(CACHED_HEADERS)
+def _conversion(names: tuple[str, ...], are_numbers: tuple[bool, ...], decimal: str) -> Any:
+    types = [pa.float64() if is_number else pa.string() for is_number in are_numbers]
+    return csv.ConvertOptions(
+        column_types=dict(zip(names, types, strict=True)),
+        decimal_point=decimal,
+        null_values=USUAL_MISSING,
+    )
+
+
+@lru_cache(CACHED_HEADERS)
+def _headings(names: tuple[str, ...]) -> pd.Index:
+    """As objects, since Arrow's strings would be converted at each look."""
+    return pd.Index(names, dtype=object)
+
+
+def _blocks(table: pa.Table, are_numbers: Sequence[bool]) -> list[tuple[Any, np.ndarray]]:
+    """The numbers as one array and each column of text, with their places among the columns.
+
+    For a short table, Arrow's `to_pandas` takes longer than the parsing.
+    """
+    blocks = []
+    places = [at for at, is_number in enumerate(are_numbers) if is_number]
+    if places:
+        numbers = np.empty((len(places), len(table)))
+        start = 0
+        for batch in table.select(places).to_batches():
+            tensor = batch.to_tensor(null_to_nan=True, row_major=False)
+            numbers[:, start : start + len(batch)] = tensor.to_numpy().T
+            start += len(batch)
+        blocks.append((numbers, np.array(places)))
+    for at, is_number in enumerate(are_numbers):
+        if not is_number:
+            cells = _blank_as_missing(table.column(at))
+            blocks.append((pd.arrays.ArrowStringArray(cells, dtype=TEXT), np.array([at])))
+    return blocks
 
 
 def _blank_as_missing(column: Any) -> Any:
-    return call_function("if_else", [call_function("equal", [column, ""]), None, column])
+    return call_function("if_else", [call_function("equal", [column, BLANK]), NO_TEXT, column])
 
 
 def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) -> pd.DataFrame:
@@ -123,6 +168,8 @@ def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) ->
                 low_memory=False,
             )
         if not any(cell.strip() for name in spare for cell in rows.pop(name).dropna()):
+            rows.index += first_line
+            rows.columns = _headings(tuple(plan.names)).view()
             return rows
     except (pd.errors.ParserError, pd.errors.ParserWarning) as cause:
         problem = str(cause).strip()

@@ -98,7 +98,8 @@ def plan_layout(source: object, head: str, layout: Layout, delimiter: str, is_te
         Kind.TEXT if is_text(name) or name in long else _kind(body, at)
         for at, name in enumerate(names)
     ]
-    decimal = _decimal_mark(source, body, delimiter)
+    cells_may_hold_commas = delimiter != "," or '"' in head
+    decimal = _decimal_mark(source, body, delimiter) if cells_may_hold_commas else "."
     if delimiter == ";" and decimal == ".":
         _refuse_unclear_points(source, body)
     first_line = body[0].line

@@ -71,7 +71,8 @@ def with_whole_times(text: pd.Series) -> pd.Series:
 
 def compact_dates(column: pd.Series) -> pd.Series | None:
     """The dates, if all these numbers spell one, as 20240531143000 does."""
-    first = f"{column.iloc[0]:.0f}" if pd.notna(column.iloc[0]) else ""
+    cell = column.array[0]
+    first = f"{cell:.0f}" if pd.notna(cell) else ""
     layout = COMPACT_FORMATS.get(len(first))
     if not layout or not COMPACT_START.match(first):
         return None

@@ -9,7 +9,7 @@ from doae.errors import DoaeError
 from doae.recordings.clock import DAY
 from doae.recordings.details import Assumption
 from doae.recordings.names import CACHED_NAMES, words_of
-from doae.recordings.timing import GAP_STEPS, short_step, usual_step
+from doae.recordings.timing import GAP_STEPS, median_step, short_step, usual_step
 
 # Each unit's spellings, and how many of it make a second.
 UNITS = {
@@ -69,6 +69,8 @@ def per_second(text: str) -> float | None:
 def unix_unit(number: float) -> float | None:
     """How many a second, if `number` is as large as only a Unix time is."""
     earliest, latest = UNIX_YEARS
+    if number <= earliest:
+        return None
     return next((count for count in DEVICE_UNITS if earliest < number / count < latest), None)
 
 
@@ -128,7 +130,7 @@ def guess_unit(
     steps = all_steps[all_steps > 0]
     if not len(steps):
         return unix_unit(numbers[0]) or 1.0, []
-    step = float(np.median(steps))
+    step = median_step(steps)
     is_whole = step.is_integer() and bool(np.all(steps % 1 == 0))
     if counts_frames(name) and is_whole:
         if not rate:

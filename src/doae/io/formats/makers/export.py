@@ -23,6 +23,7 @@ from doae.io.tables.keys import label_runs, only_subject
 from doae.io.tables.recordings import at_given_rate
 from doae.io.tables.sensors import align
 from doae.io.tables.sentinels import without_sentinels
+from doae.io.tables.signals import Signals
 from doae.io.text.dialect import Row, padded, split_rows
 from doae.io.text.header import Layout
 from doae.io.text.numbers import number_of
@@ -167,12 +168,12 @@ class Export:
                 roles[name] = Role.UNUSED
         if len(roles) == len(rows.columns) or rows.empty:
             raise NotARecording(self.source, "it has no signal")
-        signals, notes = without_sentinels(rows.drop(columns=list(roles)), self.options)
+        signals, notes = without_sentinels(Signals.of(rows.drop(columns=list(roles))), self.options)
         if self.options.time_unit:
             notes.append(Assumption("--time-unit is not used where a maker's layout gives times"))
         timing = find_timing(seconds)
         return Recording(
-            signals,
+            signals.rows,
             rate=rate or timing.rate,
             labels=label_runs(rows[label]) if label else None,
             subject=only_subject(self.source, rows[subject]) if subject else None,

@@ -55,7 +55,6 @@ MAKERS = {
 # A signature lies within this many lines, and within the first characters of each.
 OPENING_LINES = 60
 OPENING_CHARACTERS = 100
-SEPARATOR = re.compile(r" *[,;\t] *")
 
 
 class Recognised(NamedTuple):
@@ -79,7 +78,9 @@ def find_maker(head: str) -> Recognised | None:
 def _opening(head: str) -> dict[int, str]:
     """The first lines that are not empty, by number, as signatures are written."""
     lines = [line[:OPENING_CHARACTERS] for line in head.split("\n", OPENING_LINES)[:OPENING_LINES]]
-    plain = SEPARATOR.sub(",", "\n".join(lines).replace('"', ""))
+    plain = "\n".join(lines).replace('"', "").replace(";", ",").replace("\t", ",")
+    if " " in plain:  # Most files of numbers have none, and the pattern is slow.
+        plain = re.sub(" *, *", ",", plain)
     trimmed = (line.strip(", ") for line in plain.split("\n"))
     return {number: line for number, line in enumerate(trimmed, start=1) if line}
 
