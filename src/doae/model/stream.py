@@ -136,7 +136,9 @@ class Stream:
         return due
 
     def _push(self, values: np.ndarray, times: np.ndarray, longest_step: float) -> Due:
-        gaps = set(np.flatnonzero(self._steps(times) > longest_step).tolist())
+        gaps = set()
+        if longest_step < np.inf:
+            gaps.update((self._steps(times) > longest_step).nonzero()[0].tolist())
         # Many frames at once are taken in chunks, which bounds memory.
         edges = sorted({*gaps, *range(0, len(times), CHUNK_FRAMES), len(times)})
         due = []
@@ -177,7 +179,7 @@ class Stream:
                 f"{SOURCE}: the frames have shape {values.shape}. Give (frames, {width}), with the "
                 f"channels {', '.join(self._channels)}."
             )
-        return values[:, self._columns]
+        return values.take(self._columns, axis=1)
 
     def _checked_times(self, given: Any, n_frames: int) -> np.ndarray | None:
         if given is None:

@@ -1,9 +1,10 @@
 """Feature extractors: the stages that describe what the signals do around each moment."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from numpy.lib.stride_tricks import sliding_window_view
 
 from doae.recordings.chunks import chunks
 from doae.stages.stage import Reach, ceil_div
@@ -17,11 +18,14 @@ def mirrored(n_rows: int, before: int, after: int, known: int, repeat_end: bool)
     """The positions of rows, continued at both ends as in a mirror.
 
     The start mirrors only the first `known` rows, so that it looks no further ahead than those.
+    A negative `before` or `after` leaves rows out.
 
     >>> mirrored(4, before=3, after=1, known=2, repeat_end=False)
     array([1, 0, 1, 0, 1, 2, 3, 2])
     """
     places = np.arange(-before, n_rows + after)
+    if before <= 0 and after <= 0:
+        return places
     size = np.where(places < 0, min(known, n_rows), n_rows)
     period = np.maximum(2 * (size - 1 + repeat_end), 1)
     places %= period
@@ -101,7 +105,7 @@ class Pool:
             ahead = length // 2
         return cls((np.full(length, 1 / length, dtype=np.float32),), (width,), ahead)
 
-    @property
+    @cached_property
     def reach(self) -> Reach:
         longest = max(len(kernel) for kernel in self.kernels)
         ahead = min(longest // 2, self.ahead)
@@ -113,14 +117,21 @@ class Pool:
         return back + min(len(kernel) // 2, ahead) + 1 - len(kernel)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return self.part(rows, 0, len(rows))
+
+    def part(self, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
         back, ahead, _ = self.reach
-        padded = rows.take(mirrored(len(rows), back, ahead, ahead + 1, repeat_end=True), axis=0)
+        after = stop + ahead - len(rows)
+        places = mirrored(len(rows), back - start, after, ahead + 1, repeat_end=True)
+        padded = rows.take(places, axis=0)
         row_bytes, column_bytes = padded.strides
         sums = []
         for kernel, width in zip(self.kernels, self.widths, strict=True):
-            windows = as_strided(
-                padded[self.skipped(kernel) :],
-                shape=(len(rows), len(kernel), width),
+            windows = np.ndarray(
+                shape=(stop - start, len(kernel), width),
+                dtype=padded.dtype,
+                buffer=padded,
+                offset=self.skipped(kernel) * row_bytes,
                 strides=(row_bytes, row_bytes, column_bytes),
             )
             sums.append(kernel @ windows)
@@ -161,12 +172,20 @@ class Departure:
         return Reach(back=self.length - 1)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        chosen = rows.T[self.columns]
+        return self.part(rows, 0, len(rows))
+
+    def part(self, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
+        chosen = rows[:stop].T[self.columns]
+        first = max(start - self.length, 0)
+        leaving = chosen[:, first : max(stop - self.length, 0)]
         # In float64, so that the sums do not depend on where a chunk starts.
-        sums = np.cumsum(chosen, axis=1, dtype=np.float64)
-        sums[:, self.length :] = sums[:, self.length :] - sums[:, : -self.length]
-        counts = np.minimum(np.arange(1, len(rows) + 1), self.length)
-        return np.vstack([rows.T, chosen - (sums / counts).astype(np.float32)]).T
+        changes = chosen[:, start:].astype(np.float64)
+        changes[:, changes.shape[1] - leaving.shape[1] :] -= leaving
+        changes[:, 0] += chosen[:, first:start].sum(axis=1, dtype=np.float64)
+        sums = np.cumsum(changes, axis=1)
+        counts = np.minimum(np.arange(start + 1, stop + 1), self.length)
+        means = (sums / counts).astype(np.float32)
+        return np.vstack([rows[start:stop].T, chosen[:, start:] - means]).T
 
 
 # Each stage's tag in model files. A tag never changes, whatever its class comes to be called.

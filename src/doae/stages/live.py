@@ -5,21 +5,20 @@ have become known. Both are lists of arrays, which are empty when there is nothi
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from doae.stages.features import Departure
 from doae.stages.layers import Concat
-from doae.stages.stage import Stage, ceil_div
+from doae.stages.stage import Stage, StageInParts, ceil_div
 
 
 class BufferedChain:
     """Stages in turn. Each keeps its own context, so that none repeats an earlier one's work."""
 
     def __init__(self, stages: Sequence[Stage]) -> None:
-        self.stages = [
-            BufferedConcat(stage) if isinstance(stage, Concat) else BufferedStage(stage)
-            for stage in stages
-        ]
+        self.stages = [BUFFERS.get(type(stage), BufferedStage)(stage) for stage in stages]
 
     def push(self, rows: list[np.ndarray], is_over: bool) -> list[np.ndarray]:
         for stage in self.stages:
@@ -31,7 +30,7 @@ class BufferedStage:
     """A stage, and those of its input rows that it will need again."""
 
     def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+        self.part = stage.part if isinstance(stage, StageInParts) else partial(_sliced, stage)
         self.reach = stage.reach
         self.held: list[np.ndarray] = []
         self.first = 0
@@ -46,10 +45,10 @@ class BufferedStage:
         ready = ceil_div(count, stride) if is_over else (count - ahead) // stride
         if ready <= self.done:
             return []
-        seen = np.concatenate(self.held)
-        output = self.stage(seen)[self.done - self.first : ready - self.first]
+        seen = _joined(self.held)
+        output = self.part(seen, self.done - self.first, ready - self.first)
         first = max(ready - ceil_div(back, stride), 0)
-        self.held = [seen[(first - self.first) * stride :]]
+        self.held = _rest(seen, (first - self.first) * stride)
         self.first = first
         self.done = ready
         return [output]
@@ -68,6 +67,36 @@ class BufferedConcat:
         ready = min(sum(map(len, waiting)) for waiting in self.waiting)
         if not ready:
             return []
-        outputs = [np.concatenate(waiting) for waiting in self.waiting]
-        self.waiting = [[output[ready:]] for output in outputs]
-        return [np.hstack([output[:ready] for output in outputs])]
+        outputs = [_joined(waiting) for waiting in self.waiting]
+        self.waiting = [_rest(output, ready) for output in outputs]
+        return [np.concatenate([output[:ready] for output in outputs], axis=1)]
+
+
+class BufferedDeparture:
+    """It looks far back on a few of many columns, so only those are kept."""
+
+    def __init__(self, stage: Departure) -> None:
+        self.columns = stage.columns
+        self.narrow = BufferedStage(Departure(np.arange(len(stage.columns)), stage.length))
+
+    def push(self, rows: list[np.ndarray], is_over: bool) -> list[np.ndarray]:
+        if not rows:
+            return []
+        new = _joined(rows)
+        outputs = self.narrow.push([new.take(self.columns, axis=1)], is_over)
+        return [np.concatenate([new, x[:, len(self.columns) :]], axis=1) for x in outputs]
+
+
+BUFFERS: dict[type, type] = {Concat: BufferedConcat, Departure: BufferedDeparture}
+
+
+def _sliced(stage: Stage, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
+    return stage(rows)[start:stop]
+
+
+def _joined(rows: list[np.ndarray]) -> np.ndarray:
+    return rows[0] if len(rows) == 1 else np.concatenate(rows)
+
+
+def _rest(rows: np.ndarray, start: int) -> list[np.ndarray]:
+    return [rows[start:]] if start < len(rows) else []

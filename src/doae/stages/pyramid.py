@@ -1,12 +1,11 @@
 """Filters at several time scales, each run no faster than it needs."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from doae.recordings.chunks import chunks
 from doae.stages.features import mirrored
 from doae.stages.stage import Reach, ceil_div
 
@@ -72,7 +71,7 @@ class Pyramid:
         back = max(self.padding) + self.block - self.shift
         return Reach(back, self.ahead, self.block)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return sum(octave.centres.size for octave in self.octaves)
 
@@ -91,6 +90,10 @@ class Pyramid:
             after = max(after, (octave.filters.shape[-1] * dilation - 1 - lead) * step)
         return ceil_div(before, self.block) * self.block, ceil_div(after, self.block) * self.block
 
+    @cached_property
+    def placings(self) -> list[Placing]:
+        return [self.placing(octave) for octave in self.octaves]
+
     def placing(self, octave: Octave) -> Placing:
         step = min(octave.scale, self.block)
         dilation = octave.scale // step
@@ -98,28 +101,31 @@ class Pyramid:
         return Placing(step, dilation, others - min(others // 2, max(self.ahead, 0) // step))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        n_blocks = ceil_div(len(rows), self.block)
+        return self.part(rows, 0, ceil_div(len(rows), self.block))
+
+    def part(self, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
+        n_blocks = stop - start
         before, after = self.padding
         length = before + n_blocks * self.block + after
-        early = before - self.shift
+        early = before - self.shift - start * self.block
         known = self.ahead + self.block
         places = mirrored(len(rows), early, length - early - len(rows), known, repeat_end=False)
         signals = np.ascontiguousarray(rows.take(places, axis=0).T)
         dead = self._dead(signals[:, before : length - after])
 
         features = np.empty((self.width, n_blocks), dtype=np.float32)
-        start = 0
+        first = 0
         scale = 1
-        for octave in self.octaves:
+        for octave, placing in zip(self.octaves, self.placings, strict=True):
             while scale < octave.scale:
                 signals = _pair_means(signals, apart=scale // self.block)
                 scale *= 2
-            own = features[start : start + octave.centres.size].reshape(*octave.centres.shape, -1)
-            self._filter(octave, signals, own)
+            own = features[first : first + octave.centres.size].reshape(*octave.centres.shape, -1)
+            self._filter(octave, placing, signals, own)
             if dead is not None:
                 # A product of booleans would be far slower.
                 own *= ((octave.mixes != 0).astype(np.float32) @ dead == 0)[:, None]
-            start += octave.centres.size
+            first += octave.centres.size
         return features.T
 
     def _dead(self, signals: np.ndarray) -> np.ndarray | None:
@@ -129,10 +135,12 @@ class Pyramid:
         dead = np.count_nonzero(signals.reshape(len(signals), -1, self.block), axis=2) == 0
         return dead.astype(np.float32) if dead.any() else None
 
-    def _filter(self, octave: Octave, signals: np.ndarray, features: np.ndarray) -> None:
+    def _filter(
+        self, octave: Octave, placing: Placing, signals: np.ndarray, features: np.ndarray
+    ) -> None:
         """Fill in the octave's (2, groups, units, blocks) features."""
         n_groups, _, n_taps = octave.filters.shape
-        step, dilation, lead = self.placing(octave)
+        step, dilation, lead = placing
         per_block = self.block // step
         length = features.shape[-1] * per_block
         first = self.padding[0] // step - lead
@@ -141,8 +149,10 @@ class Pyramid:
         taps = np.ndarray(
             (n_groups, n_taps, length), np.float32, mixed, 0, (across, along * dilation, along)
         )
-        energies, counts = features
-        for groups, _ in chunks(n_groups, max(TILE_SIZE // length, 1)):
+        energies, counts = features[0], features[1]
+        tile = max(TILE_SIZE // length, 1)
+        for start in range(0, n_groups, tile):
+            groups = slice(start, start + tile)
             responses = octave.filters[groups] @ taps[groups].copy()
             _block_means(np.abs(responses), per_block, energies[groups])
             # Twice as quick as `clip`.
@@ -169,7 +179,12 @@ def _block_means(values: np.ndarray, size: int, out: np.ndarray) -> None:
         np.add(values[..., ::2], values[..., 1::2], out=out)
         out /= 2
     else:
-        np.dot(values.reshape(-1, size), np.full(size, 1 / size, np.float32), out=out.reshape(-1))
+        np.dot(values.reshape(-1, size), _averager(size), out=out.reshape(-1))
+
+
+@cache
+def _averager(size: int) -> np.ndarray:
+    return np.full(size, 1 / size, np.float32)
 
 
 # Each stage's tag in model files. A tag never changes, whatever its class comes to be called.

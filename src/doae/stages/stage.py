@@ -9,7 +9,7 @@ module, are part of the model file format.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -32,6 +32,15 @@ class Stage(Protocol):
     def reach(self) -> Reach: ...
 
     def __call__(self, rows: np.ndarray) -> np.ndarray: ...
+
+
+@runtime_checkable
+class StageInParts(Stage, Protocol):
+    """A stage that can leave out the output for its context, which is most of its input live."""
+
+    def part(self, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
+        """The same as `self(rows)[start:stop]`."""
+        ...
 
 
 def through(stages: Iterable[Stage], rows: np.ndarray) -> np.ndarray:
