@@ -16,14 +16,11 @@ MAX_CLUSTERS = 40
 WINDOWS_A_CLUSTER = 2
 # The rows that k-means sees.
 MAX_ROWS = 6000
-# A state must explain this share of the variance, after the prices below.
+# A state must explain this share of the variance, and this many windows' worth besides.
 LEAST_SHARE = 0.01
+LEAST_WINDOWS = 1.2
 # Each change between two states costs this many windows' worth of variance.
 CHANGE_WINDOWS = 0.15
-# Drift within a bout explains some variance by chance, and more the longer the bout. The price is
-# this many windows' worth times the root of a bout's windows, which count as at least so many.
-DRIFT_WINDOWS = 0.38
-LEAST_BOUT_WINDOWS = 5
 # Two clusters that no subject has both of may be two ways to do one thing. Their distance counts
 # this much.
 APART_WEIGHT = 0.25
@@ -35,9 +32,8 @@ STAY = 24
 EVIDENCE = 0.25
 # The times that rows are assigned and centres moved, once the count is chosen.
 ROUNDS = 3
-# To save time, rows are assigned again only after this many merges, until few clusters are left.
+# While merges gain little, rows are assigned again only after this many, to save time.
 MERGES_A_ROUND = 4
-FEW_CLUSTERS = 12
 # Features blur each change of state over about two windows, which can look like a state of its own.
 # A cluster is such a passage if this share of its bouts are brief, and lead on to a third cluster.
 PASSAGE = -1
@@ -112,12 +108,13 @@ def find_clusters(rows: Rows, n_states: int | None, rng: np.random.Generator) ->
     n_windows = len(rows.windows) / WINDOW_BLOCKS
     count = int(np.clip(n_windows / WINDOWS_A_CLUSTER, 1, MAX_CLUSTERS))
     labels = rows.settled(_k_means(rows.windows, count, rng), 1)
+    least_gain = LEAST_SHARE + LEAST_WINDOWS / n_windows
     while labels.max() > 0:
         merged, gain = _merge_closest(rows, labels)
-        if gain >= LEAST_SHARE:
+        if gain >= least_gain:
             break
         labels = merged
-        if labels.max() % MERGES_A_ROUND == 0 or labels.max() < FEW_CLUSTERS:
+        if labels.max() % MERGES_A_ROUND == 0 or gain > least_gain / 2:
             labels = rows.settled(labels, 1)
     labels = rows.settled(labels, ROUNDS)
 
@@ -156,7 +153,7 @@ def _are_passages(rows: Rows, labels: np.ndarray) -> np.ndarray:
 def _merge_closest(rows: Rows, labels: np.ndarray) -> tuple[np.ndarray, float]:
     """The labels with two clusters made one, and what keeping those apart would have gained.
 
-    The gain is Ward's, as a share of all variance, less the prices of changes and of drift.
+    The gain is Ward's, as a share of all variance, less a price for each change between the two.
     """
     centres = rows.centres(labels)
     sizes = np.zeros((rows.groups.max() + 1, len(centres)))
@@ -164,24 +161,14 @@ def _merge_closest(rows: Rows, labels: np.ndarray) -> tuple[np.ndarray, float]:
     together = _pair_sizes(sizes).sum(axis=0)
     apart = _pair_sizes(sizes.sum(axis=0)) - together
     ward = squared_distances(centres, centres) * (together + APART_WEIGHT * apart)
-    variance = rows.windows.var(axis=0).sum() + 1e-12
-    gains = (ward / variance - WINDOW_BLOCKS * _prices(rows, labels)) / len(labels)
+    changes = np.zeros_like(ward)
+    follows = np.delete(np.arange(len(labels) - 1), rows.starts - 1)
+    np.add.at(changes, (labels[follows], labels[follows + 1]), 1)
+    prices = CHANGE_WINDOWS * WINDOW_BLOCKS * (changes + changes.T)
+    gains = (ward / (rows.windows.var(axis=0).sum() + 1e-12) - prices) / len(labels)
     np.fill_diagonal(gains, np.inf)
     kept, merged = np.unravel_index(gains.argmin(), gains.shape)
     return _renumbered(np.where(labels == merged, kept, labels)), float(gains[kept, merged])
-
-
-def _prices(rows: Rows, labels: np.ndarray) -> np.ndarray:
-    """What it costs to keep each pair of clusters apart, in windows' worth of variance."""
-    bouts = find_runs(labels, rows.starts.tolist())
-    n_bouts = np.bincount(bouts.values)
-    changes = np.zeros((len(n_bouts), len(n_bouts)))
-    follows = np.flatnonzero(~np.isin(bouts.stops[:-1], rows.starts))
-    np.add.at(changes, (bouts.values[follows], bouts.values[follows + 1]), 1)
-    changes = changes + changes.T
-    windows = np.bincount(labels) / WINDOW_BLOCKS
-    merged_bout = (windows + windows[:, None]) / (n_bouts + n_bouts[:, None] - changes).clip(1)
-    return CHANGE_WINDOWS * changes + DRIFT_WINDOWS * np.sqrt(merged_bout.clip(LEAST_BOUT_WINDOWS))
 
 
 def _pair_sizes(sizes: np.ndarray) -> np.ndarray:
