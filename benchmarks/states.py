@@ -14,7 +14,7 @@ from rolling import moving_average, rolling_features
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 
 import doae
 
@@ -53,6 +53,7 @@ def count_classes(recordings):
 def k_means_score(recordings, step):
     """At its best smoothing, which the labels choose."""
     lengths = [len(r) for r in recordings]
+    scale = StandardScaler().fit_transform
     standard = np.split(scale(np.vstack([r.values for r in recordings])), np.cumsum(lengths)[:-1])
     parts = [rolling_features(values, step) for values in standard]
     rows = PCA(PEER_COMPONENTS, random_state=0).fit_transform(scale(np.vstack(parts)))
