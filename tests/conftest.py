@@ -20,11 +20,16 @@ def pytest_addoption(parser):
     parser.addoption("--samples", type=Path, help="a folder of device files, for test_samples.py")
 
 
+def pytest_configure(config):
+    """Let all processes, and later runs, share what JAX has compiled."""
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(config.rootpath / ".pytest_cache/jax")
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+
+
 @pytest.fixture
 def run(capsys, tmp_path, monkeypatch, train):
     """Run a command line in a folder that holds `data`."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("JAX_COMPILATION_CACHE_DIR", str(tmp_path / "cache"))
     write_folder(tmp_path / "data", train)
 
     def run(line, status=0):
@@ -53,11 +58,22 @@ def default_model(train):
     return doae.FrameClassifier(random_state=0).fit(train)
 
 
-@pytest.fixture(scope="session", params=[{}, SMALL_PAPER], ids=["default", "paper"])
+@pytest.fixture(scope="session")
+def quick_model(train):
+    return doae.FrameClassifier(quick=True, random_state=0).fit(train)
+
+
+@pytest.fixture(scope="session")
+def paper_model(train):
+    return doae.FrameClassifier(**SMALL_PAPER, random_state=0).fit(train)
+
+
+@pytest.fixture(params=[{}, SMALL_PAPER], ids=["default", "paper"])
 def settings_of_method(request):
     return request.param | {"random_state": 0}
 
 
-@pytest.fixture(scope="session")
-def model(train, settings_of_method):
-    return doae.FrameClassifier(**settings_of_method).fit(train)
+@pytest.fixture
+def model(request, settings_of_method):
+    """The session's model of each method."""
+    return request.getfixturevalue(f"{settings_of_method.get('method', 'default')}_model")

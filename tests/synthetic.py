@@ -8,6 +8,7 @@ from doae import Recording
 RATE = 50.0
 CHANNELS = ["x", "y", "z"]
 STYLES = {"01A": (0.2, 0.5), "walking": (1.0, 2.0), "running": (2.0, 5.0)}  # Amplitude, Hz.
+QUICK = "--set quick=true"  # With no network, a fit is ten times as quick.
 SMALL_PAPER = {"method": "paper", "hidden": (16, 12), "order": 3, "upper_order": 2}
 SMALL_PAPER |= {"rounds": 2, "epochs": 8, "warm_up": 3, "learning_rate": 0.01}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic import CHANNELS, activity, write_folder
+from synthetic import CHANNELS, QUICK, activity, write_folder
 
 import doae
 from doae import DoaeError
@@ -141,18 +141,19 @@ def test_windows_leave_no_seams(model, rate, shrink):
     np.testing.assert_allclose(model.predict_proba(recording)[0], whole, atol=1e-4)
 
 
-def test_every_command_gives_the_same(run, shrink):
+def test_every_command_gives_the_same(run, default_model, shrink):
     Path("new").mkdir()
     long_table().to_csv("new/long.csv", index=False)
-    run("fit data -o m.doae --no-report --no-hold-out")
+    default_model.save("m.doae")
     lines = [f"predict m.doae new {x}" for x in ("", "--segments", "--every 7s", "--summary 20s")]
     lines += [f"{x} m.doae new" for x in ("embed", "score", "impute")]
-    before = [run(line).out for line in lines], run("evaluate new --json --folds 2").out
+    evaluate = f"evaluate new --json --folds 2 --no-report {QUICK}"
+    before = [run(line).out for line in lines], run(evaluate).out
     shrink()
     for line, text in zip(lines, before[0], strict=True):
         tables = (pd.read_csv(io.StringIO(x)) for x in (run(line).out, text))
         pd.testing.assert_frame_equal(*tables, atol=2e-3)
-    assert run("evaluate new --json --folds 2").out == before[1]
+    assert run(evaluate).out == before[1]
 
 
 def test_memory_does_not_follow_the_data(run, monkeypatch):
@@ -190,10 +191,10 @@ def test_a_full_disk_leaves_the_old_output(run, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    run("fit data -o m.doae --no-report --no-hold-out")
+    run(f"fit data -o m.doae --no-report --no-hold-out {QUICK}")
     before = Path("m.doae").read_bytes(), sorted(Path().iterdir())
     monkeypatch.setattr(os, "fsync", full)
-    failed = run("fit data -o m.doae --no-report --no-hold-out --seed 1", 2)
+    failed = run(f"fit data -o m.doae --no-report --no-hold-out --seed 1 {QUICK}", 2)
     assert "m.doae could not be written: No space left on device" in failed.err
     assert (Path("m.doae").read_bytes(), sorted(Path().iterdir())) == before
 

@@ -24,22 +24,23 @@ def faulty(run, unseen, tmp_path):
 @pytest.fixture
 def loaded(run):
     """A classifier fitted in Python, from its file m.doae."""
-    doae.FrameClassifier(random_state=0).fit("data").save("m.doae")
+    doae.FrameClassifier(quick=True, random_state=0).fit("data").save("m.doae")
     return doae.load("m.doae")
 
 
 @pytest.fixture
-def model_file(run, train):
-    doae.FrameClassifier(quick=True, random_state=0).fit(train[:1]).save("m.doae")
+def model_file(run, quick_model):
+    quick_model.save("m.doae")
 
 
 def assert_same(table, printed):
-    pd.testing.assert_frame_equal(
-        table, pd.read_csv(io.StringIO(printed.out), keep_default_na=False), check_dtype=False
-    )
+    blanks = dict.fromkeys(table.select_dtypes("number"), "")  # Text may be truly empty.
+    read = pd.read_csv(io.StringIO(printed.out), keep_default_na=False, na_values=blanks)
+    pd.testing.assert_frame_equal(table, read, check_dtype=False)
 
 
-def test_python_and_the_command_write_the_same_file(run, loaded):
+def test_python_and_the_command_write_the_same_file(run):
+    doae.FrameClassifier(random_state=0).fit("data").save("m.doae")
     run("fit data -o command.doae --no-hold-out --no-report")
     assert Path("command.doae").read_bytes() == Path("m.doae").read_bytes()
 

@@ -10,12 +10,10 @@ import pandas as pd
 import pytest
 from onnxruntime import InferenceSession
 from sklearn.metrics import cohen_kappa_score
-from synthetic import activity, write_folder
+from synthetic import QUICK, activity, write_folder
 
 import doae
 from doae.model.file import load_model, save_model
-
-QUICK = "--set quick=true"
 
 
 @pytest.fixture(scope="module")

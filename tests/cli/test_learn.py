@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic import activity, write_folder
+from synthetic import QUICK, activity, write_folder
 
 import doae
 from doae.workflows.demo import check_folder
@@ -57,12 +57,12 @@ def test_inspect_evaluate_and_signals(run):
     description = json.loads(run("inspect data --json").out)
     assert description["labels"] == {"01A": 1600, "running": 1600, "walking": 1600}
     assert "Channels: x, y, z" in run("inspect data").out
-    printed = run("evaluate data --folds 2").out
+    printed = run(f"evaluate data --folds 2 {QUICK}").out
     assert re.search(r"Held out by subject, in 2 folds: accuracy (9\d|100)\.", printed)
-    run("fit data -o m.doae --no-hold-out --no-report")
+    run(f"fit data -o m.doae --no-hold-out --no-report {QUICK}")
     assert "useful" in run("signals m.doae").out
     kept = run("signals m.doae --keep 2").out.strip()
-    run(f"fit data -o m.doae --no-hold-out --no-report --channels {kept}")
+    run(f"fit data -o m.doae --no-hold-out --no-report --channels {kept} {QUICK}")
     assert set(doae.load("m.doae").signals_.index) == set(kept.split(","))
 
 
@@ -83,7 +83,7 @@ def test_sparse_events_get_a_hint_and_formulas_stay_text(run, tmp_path):
         tmp_path / "day", [day.replace(labels=np.where(day.labels == "running", "=1+1", None))]
     )
     assert "add --background NAME" in run("fit day -o m.doae", status=2).err
-    run("fit day -o m.doae --background none --no-hold-out --no-report")
+    run(f"fit day -o m.doae --background none --no-hold-out --no-report {QUICK}")
     assert {"'=1+1", "none"} <= set(table(run("predict m.doae day")).label)
 
 
@@ -106,6 +106,6 @@ def test_inspect_puts_odd_files_first_and_gives_totals_and_ranges(run, tmp_path,
 
 
 def test_an_excluded_channel_need_not_be_excluded_again(run):
-    run("fit data -o m.doae --exclude y --no-hold-out --no-report")
+    run(f"fit data -o m.doae --exclude y --no-hold-out --no-report {QUICK}")
     assert doae.load("m.doae").signals_.index.tolist() == ["x", "z"]
     assert run("predict m.doae data").out == run("predict m.doae data --exclude y").out

@@ -14,11 +14,6 @@ from doae.stages import windows
 
 
 @pytest.fixture(scope="module")
-def quick(train):
-    return doae.FrameClassifier(quick=True, random_state=0).fit(train)
-
-
-@pytest.fixture(scope="module")
 def restless():
     """47.3 s of runs from 0.5 s to a few seconds, and a gap of 100 s after the first 20."""
     rng = np.random.default_rng(0)
@@ -29,8 +24,8 @@ def restless():
 
 
 @pytest.fixture
-def predict(run, quick, restless, tmp_path):
-    quick.save(tmp_path / "m.doae")
+def predict(run, quick_model, restless, tmp_path):
+    quick_model.save(tmp_path / "m.doae")
     write_folder(tmp_path / "new", [restless], labelled=False)
     return lambda options: pd.read_csv(io.StringIO(run(f"predict m.doae {options}").out))
 
@@ -76,9 +71,9 @@ def test_the_command_stream_has_the_same_floor(predict, run, tmp_path, monkeypat
 
 
 @pytest.mark.parametrize("has_times", [True, False])
-def test_a_stream_in_python_has_the_same_floor(quick, restless, has_times):
+def test_a_stream_in_python_has_the_same_floor(quick_model, restless, has_times):
     recording = restless if has_times else doae.Recording(restless.values, restless.channels)
-    stream = doae.label_stream(quick, min_bout="2s")
+    stream = doae.label_stream(quick_model, min_bout="2s")
     parts = [
         stream.feed(recording.values[at : at + 37], recording.times[at : at + 37])
         if has_times
@@ -86,11 +81,11 @@ def test_a_stream_in_python_has_the_same_floor(quick, restless, has_times):
         for at in range(0, len(recording), 37)
     ]
     live = pd.concat(map(pd.DataFrame, [*parts, stream.finish()]))
-    frames = doae.label_frames(quick, recording, min_bout=2)
+    frames = doae.label_frames(quick_model, recording, min_bout=2)
     assert live.label.tolist() == frames.label.tolist()
     np.testing.assert_allclose(live.time, frames.time)
     assert frames.label.ne(frames.label.shift()).cumsum().value_counts().min() >= 100
-    assert stream.delay == pytest.approx(quick.delay_ + 4)
+    assert stream.delay == pytest.approx(quick_model.delay_ + 4)
 
 
 def test_a_summary_of_epochs_adds_up_the_epochs(predict):
@@ -104,18 +99,18 @@ def test_a_summary_of_epochs_adds_up_the_epochs(predict):
     assert changes["count"].sum() == len(bout_lengths(epochs)) - 2
 
 
-def test_python_gives_the_commands_tables(predict, quick):
+def test_python_gives_the_commands_tables(predict, quick_model):
     options = {"by": "recording", "every": "1s", "min_bout": "2s", "min_confidence": 0}
     line = "data --summary 10s --by recording --every 1s --min-bout 2s --min-confidence 0"
     for function, flag in [(doae.summarise, ""), (doae.count_transitions, "--transitions")]:
-        table = function(quick, "data", "10s", **options)
+        table = function(quick_model, "data", "10s", **options)
         pd.testing.assert_frame_equal(table, predict(f"{line} {flag}"), check_dtype=False)
         assert table.file.nunique() == 4
 
 
-def test_states_go_through_the_same_tables(quick, restless):
+def test_states_go_through_the_same_tables(quick_model, restless):
     finder = doae.StateFinder()
-    finder.model_ = replace(quick.fitted(), class_labels=(0, 1, 2), finds_states=True)
+    finder.model_ = replace(quick_model.fitted(), class_labels=(0, 1, 2), finds_states=True)
     summary = doae.summarise(finder, restless, min_bout=1, min_confidence=0)
     assert summary.label.tolist() == [0, 1, 2, "(missing)"]
     assert summary.share.sum() == pytest.approx(1, abs=1e-5)

@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 from joblib import parallel_config
 from sklearn.model_selection import cross_val_score
-from synthetic import write_folder
+from synthetic import QUICK, write_folder
 
 import doae
 from doae.methods.training.loop import device_name
@@ -21,8 +21,8 @@ LINES = [
     "fit data -o m.doae --json --no-report",
     "predict m.doae data",
     "embed m.doae data",
-    "evaluate data --json --no-report --folds 2 --set quick=true",
-    "search data --json --trials 2 --folds 2 --set quick=true",
+    f"evaluate data --json --no-report --folds 2 {QUICK}",
+    f"search data --json --trials 2 --folds 2 {QUICK}",
 ]
 
 
@@ -51,14 +51,13 @@ def test_results_match_one_process(run, client):
     assert json.loads(alone[0])["device"] == device_name()
 
 
-def test_workers_read_their_own_files(client, train, tmp_path):
-    model = doae.FrameClassifier(random_state=0).fit(train)
+def test_workers_read_their_own_files(client, default_model, train, tmp_path):
     with parallel_config("dask"):
         recordings = doae.read(write_folder(tmp_path, train))
-        before, found = tasks_done(client), model.predict_proba(recordings)
+        before, found = tasks_done(client), default_model.predict_proba(recordings)
     assert tasks_done(client) > before
     assert all(isinstance(recording.frames, Stored) for recording in recordings)
-    np.testing.assert_array_equal(found, model.predict_proba(doae.read(tmp_path)))
+    np.testing.assert_array_equal(found, default_model.predict_proba(doae.read(tmp_path)))
 
 
 def test_within_scikit_learns_own_tasks(client, train):
@@ -67,7 +66,7 @@ def test_within_scikit_learns_own_tasks(client, train):
     assert scores.min() > 0.9
 
 
-def test_a_killed_worker_costs_only_time(run, client, tmp_path):
+def test_a_killed_worker_costs_only_time(run, client, quick_model, tmp_path):
     class Killer(WorkerPlugin):
         """The first worker to start a second task dies, with the result of its first."""
 
@@ -80,7 +79,7 @@ def test_a_killed_worker_costs_only_time(run, client, tmp_path):
                     (tmp_path / "ticket").unlink()
                     os.kill(os.getpid(), signal.SIGKILL)
 
-    run(LINES[0])
+    quick_model.save("m.doae")
     Path("ticket").touch()
     client.register_plugin(Killer())
     found = run(f"predict m.doae data --scheduler {client.scheduler.address}").out
@@ -102,7 +101,7 @@ def test_no_port_is_opened(run, client, monkeypatch):
     before, during = listening(), []
     monkeypatch.setattr(os, "fsync", lambda _: during.append(listening()))
     for option in ("--jobs 2", f"--scheduler {client.scheduler.address}"):
-        run(f"{LINES[0]} --no-hold-out {option}")
+        run(f"{LINES[0]} --no-hold-out {QUICK} {option}")
     assert during == [before] * 2
 
 

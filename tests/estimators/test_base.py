@@ -18,7 +18,7 @@ def test_the_docstring_describes_every_parameter_and_fitted_attribute(estimator)
 
 class Thresholded(doae.FrameClassifier):
     def __init__(self, threshold=0.5, random_state=None):
-        super().__init__(random_state=random_state)
+        super().__init__(quick=True, random_state=random_state)
         self.threshold = threshold
 
 

@@ -88,11 +88,14 @@ def test_the_encoder_gives_a_code_a_frame(settings_of_method, train, unseen):
 def test_number_types_agree(train, unseen):
     def fitted(dtype):
         X = [(100 * r.values).round().astype(dtype) for r in [*train, unseen]]
-        model = doae.FrameClassifier(random_state=0).fit(X[:-1], [r.labels for r in train])
+        model = doae.FrameClassifier(quick=True, random_state=0).fit(
+            X[:-1], [r.labels for r in train]
+        )
         return model.predict_proba(X[-1])[0]
 
+    expected = fitted(np.float64)
     for dtype in (np.int16, np.float32):
-        np.testing.assert_allclose(fitted(dtype), fitted(np.float64), atol=1e-3)
+        np.testing.assert_allclose(fitted(dtype), expected, atol=1e-3)
 
 
 def test_data_frames_keep_time_and_labels_out_of_the_signals(train):
@@ -102,14 +105,15 @@ def test_data_frames_keep_time_and_labels_out_of_the_signals(train):
         )
         for r in train
     ]
-    model = doae.FrameClassifier(random_state=0).fit(tables)
+    model = doae.FrameClassifier(quick=True, random_state=0).fit(tables)
     assert model.signals_.index.tolist() == CHANNELS
     assert model.classes_.tolist() == [-1, 1]
     assert model.score(tables[0]) > 0.95
 
 
 def test_grid_search(train):
-    search = GridSearchCV(doae.FrameClassifier(random_state=0), {"learn_eta": [True, False]}, cv=2)
+    classifier = doae.FrameClassifier(quick=True, random_state=0)
+    search = GridSearchCV(classifier, {"learn_eta": [True, False]}, cv=2)
     search.fit([r.values for r in train], [r.labels for r in train])
     assert search.best_score_ > 0.9
 
@@ -147,7 +151,7 @@ def fault_fits(monkeypatch):
 
 
 def test_folds_and_searches_fit_no_fault_model(train, unseen, fault_fits):
-    classifier = doae.FrameClassifier(random_state=0)
+    classifier = doae.FrameClassifier(quick=True, random_state=0)
     doae.search(classifier, train, trials=1, folds=2)
     best = GridSearchCV(classifier, {"learn_eta": [False]}, cv=2).fit(train).best_estimator_
     best.predict(unseen)

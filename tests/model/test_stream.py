@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from synthetic import CHANNELS, RATE, activity, write_folder
+from synthetic import CHANNELS, QUICK, RATE, activity, write_folder
 
 import doae
 from doae import DoaeError
@@ -17,8 +17,10 @@ from doae.workflows.demo import read_trials
 
 
 @pytest.fixture(scope="module")
-def models(train):
-    return {x: doae.FrameClassifier(max_delay=x, random_state=0).fit(train) for x in (0, 0.5, None)}
+def models(train, default_model):
+    """By their longest delay."""
+    limited = {x: doae.FrameClassifier(max_delay=x, random_state=0).fit(train) for x in (0, 0.5)}
+    return limited | {None: default_model}
 
 
 def fed(stream, recording, sizes, timed=False):
@@ -107,7 +109,7 @@ def test_uneven_frames_are_labelled_as_predict_does(models, unseen, kind, sizes)
 
 def test_motion_capture_that_turns_round():
     trials = read_trials()[:24]
-    model, trial = doae.FrameClassifier(random_state=0).fit(trials), trials[-1]
+    model, trial = doae.FrameClassifier(quick=True, random_state=0).fit(trials), trials[-1]
     values, turning = trial.values.copy(), trial.channels.index(trial.motion.angles[1])
     values[:, turning] = (5 * np.arange(len(trial)) + 180) % 360 - 180
     trial, stream = trial.replace(values=values), model.stream()
@@ -244,7 +246,7 @@ def test_text_states(run, tmp_path, monkeypatch):
     table = pd.read_csv(write_folder(tmp_path / "plant", [activity(1)]) / "r1.csv")
     table["mode"] = np.where(table.label == "walking", "Auto", "Manual run")
     table.to_csv("plant/r1.csv", index=False)
-    run("fit plant -o m.doae --no-report --no-hold-out --max-delay 200ms")
+    run(f"fit plant -o m.doae --no-report --no-hold-out --max-delay 200ms {QUICK}")
     assert doae.load("m.doae").delay_ == 0.2
     expected = pd.read_csv(io.StringIO(run("predict m.doae plant").out)).drop(columns="file")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(Trickle(table.to_csv().encode())))

@@ -11,7 +11,8 @@ def test_a_model_that_cannot_be_scored_is_still_saved(train, tmp_path):
                 raise doae.DoaeError("Someone is missing.")
             return super().fit(X, y)
 
-    fit = fit_and_save(NeedsEveryone(random_state=0), train, tmp_path / "m", True, None)
+    estimator = NeedsEveryone(quick=True, random_state=0)
+    fit = fit_and_save(estimator, train, tmp_path / "m", True, None)
     assert (fit.evaluation, fit.failure) == (None, "Someone is missing.")
     assert doae.load(tmp_path / "m").score(train) > 0.9
 

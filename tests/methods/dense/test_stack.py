@@ -9,26 +9,23 @@ from doae.methods.training import loop
 from doae.workflows.demo import read_trials, run_demo
 
 
-@pytest.fixture(scope="module")
-def paper(train):
-    return doae.FrameClassifier(**SMALL_PAPER, random_state=0).fit(train)
-
-
-def test_history_follows_the_schedule(paper):
+def test_history_follows_the_schedule(paper_model):
     steps = ["layer 1", "layer 2", "unsupervised", "softmax", "supervised"]
-    assert [phase.name for phase in paper.history_] == [*steps, *steps, "softmax", "final"]
-    first = paper.history_[0]
+    assert [phase.name for phase in paper_model.history_] == [*steps, *steps, "softmax", "final"]
+    first = paper_model.history_[0]
     terms = {"reconstruction", "weight_decay", "sparsity", "alpha_penalty", "validation"}
     assert set(first.costs) == terms
     assert first.alpha.shape == (len(first.costs["sparsity"]), first.eta.sum())
     assert np.all(first.alpha[: SMALL_PAPER["warm_up"]] == 1)
     assert np.all(first.alpha[SMALL_PAPER["warm_up"]] < 1)
-    assert paper.history_[4].alpha.size == 0
+    assert paper_model.history_[4].alpha.size == 0
     for layer in (0, 1):
-        assert np.abs(paper.history_[5 + layer].eta - paper.history_[layer].eta).max() == 1
+        assert (
+            np.abs(paper_model.history_[5 + layer].eta - paper_model.history_[layer].eta).max() == 1
+        )
 
 
-def test_other_rounds_folds_and_lengths_compile_nothing(paper):
+def test_other_rounds_folds_and_lengths_compile_nothing(paper_model):
     compiled = loop._epoch._cache_size()
     others = [activity(seed, run=90 + 7 * seed) for seed in range(3)]
     doae.FrameClassifier(**SMALL_PAPER, random_state=1).fit(others)
@@ -43,9 +40,9 @@ def test_planted_noise_gets_the_lowest_alpha_and_loses_memory(train):
     assert encoder.history_[-1].eta[-1] == 4
 
 
-def test_kept_weights_give_the_next_round_a_head_start(train, paper):
+def test_kept_weights_give_the_next_round_a_head_start(train, paper_model):
     kept = doae.FrameClassifier(**SMALL_PAPER, keep_weights=True, random_state=0).fit(train)
-    costs = [model.history_[5].costs["reconstruction"][0] for model in (kept, paper)]
+    costs = [model.history_[5].costs["reconstruction"][0] for model in (kept, paper_model)]
     assert costs[0] < 0.6 * costs[1]
 
 

@@ -20,7 +20,7 @@ def cluttered():
 
 @pytest.mark.parametrize("estimator", [doae.FrameClassifier, doae.SignalEncoder])
 def test_verdicts_name_what_was_planted(estimator, cluttered):
-    model = estimator(random_state=0).fit(cluttered)
+    model = estimator(quick=True, random_state=0).fit(cluttered)
     planted = ["noisy", "noisy", "irrelevant", "duplicate", "constant"]
     assert model.signals_.verdict.tolist() == ["useful"] * 3 + planted
     assert model.signals_.focus[["white", "spiky"]].max() < model.signals_.focus[:3].min() / 5
@@ -48,6 +48,6 @@ def test_a_lone_level_that_decides_the_label_is_not_taken_for_drift(train):
         )
 
     *seen, new = map(with_switch, [*train, activity(9)])
-    model = doae.FrameClassifier(random_state=0).fit(seen)
+    model = doae.FrameClassifier(quick=True, random_state=0).fit(seen)
     assert model.signals_.verdict["switch"] == "useful"
     assert model.score(new) > 0.95

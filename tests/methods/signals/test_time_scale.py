@@ -18,7 +18,7 @@ def test_time_scales_follow_the_data(rate, run):
         Recording(loudness[y] * rng.standard_normal((len(y), 2)), rate=rate, labels=y)
         for y in labels
     )
-    model = doae.FrameClassifier(random_state=0).fit(seen)
+    model = doae.FrameClassifier(quick=True, random_state=0).fit(seen)
     assert model.score(new) > 0.9
     assert set(model.signals_.verdict) == {"useful"}
     assert run / 100 < model.model_.encoder[1].block < run / 5
