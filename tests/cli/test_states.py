@@ -34,7 +34,7 @@ def test_from_no_labels_to_a_classifier(run, monkeypatch):
 
     kept = Path("plain/labels.csv").read_bytes()
     mistakes = {
-        "name states.doae plain 0=a -o plain/labels.csv": "labels.csv is an input",
+        "name states.doae plain 0=a -o plain/labels.csv": "labels.csv exists, and may hold labels",
         "name states.doae plain rest": "as in 0=rest",
         "name states.doae plain 0=a 0,1=b": "State 0 is given two names",
         "name states.doae plain 7=a": 'no state "7"',

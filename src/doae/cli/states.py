@@ -108,5 +108,10 @@ def name(
             if given.setdefault(state.strip(), label) != label:
                 raise DoaeError(f"State {state} is given two names. Choose one.")
     checked = checked_names(given, len(model.class_labels))
+    if output and output.is_file():
+        raise DoaeError(
+            f"{output} exists, and may hold labels. To name the states afresh, delete it. To add "
+            "to it, write another file and give that to --labels."
+        )
     recordings = read_for(model, source, output, model_path)
     write_tables([named_rows(survey_states(model, recordings), checked)], output)

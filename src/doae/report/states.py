@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from doae.report.page import Block, Lead, Picture, Section, Table, new_figure
-from doae.report.palette import COLOURS, colour
+from doae.report.palette import colour
+from doae.report.timelines import INK
 from doae.workflows.states import Survey
 
 METHODS = (
@@ -16,13 +17,14 @@ METHODS = (
 )
 # The typical stretches of each state, the signals in each, and the states in one picture.
 N_STRETCHES = 4
-N_SIGNALS = 4
+N_SIGNALS = 6
 STATES_A_PICTURE = 6
 MAX_DRAWN = 24
 # A panel shows a standardised signal this far to either side of its mean.
 DEVIATIONS = 3
 # A mixed state's classes are named if they have this share of its labelled frames.
 MIXED_SHARE = 0.2
+MEAN_GREY = "0.75"
 # More points than a panel has pixels would only swell the page.
 MAX_POINTS = 400
 
@@ -84,11 +86,11 @@ def _summary(survey: Survey) -> list[Block]:
 
 def _typical(survey: Survey) -> list[Block]:
     states = survey.table.index[survey.table["bouts"] > 0][:MAX_DRAWN].tolist()
-    signals = list(survey.model.prepared.ranking[:N_SIGNALS])
+    signals = survey.telling_signals(N_SIGNALS)
     groups = [states[at : at + STATES_A_PICTURE] for at in range(0, len(states), STATES_A_PICTURE)]
     caption = (
-        "Typical stretches of each state, in the most needed signals. A signal has the same scale "
-        "in every panel."
+        "Typical stretches of each state, in the signals that best set the states apart. A signal "
+        "has the same scale in every panel, and the grey line is its mean over all the data."
     )
     return [Picture(caption, _stretches(survey, group, signals)) for group in groups]
 
@@ -96,13 +98,14 @@ def _typical(survey: Survey) -> list[Block]:
 def _stretches(survey: Survey, states: Sequence[int], signals: list[int]) -> Figure:
     """A row of panels for each state, with its signals one above another."""
     model = survey.model
-    figure = new_figure((0.45 + 0.3 * len(signals)) * len(states))
+    figure = new_figure((0.45 + 0.27 * len(signals)) * len(states))
     axes = figure.subplots(len(states), N_STRETCHES, sharey=True, squeeze=False)
     levels = -2 * DEVIATIONS * np.arange(len(signals))
     unit = "s" if model.intake.rate else "frames"
     for state, row in zip(states, axes, strict=True):
         row[0].set_yticks(levels, [model.prepared.signals[signal] for signal in signals])
-        row[0].set_ylabel(f"State {state}", color=_ink(state), weight="bold")
+        box = {"facecolor": colour(state), "edgecolor": "none", "alpha": 0.6}
+        row[0].set_ylabel(f"State {state}", weight="bold", bbox=box)
         for ax in row:
             ax.set(xticks=[], ylim=(levels[-1] - DEVIATIONS, DEVIATIONS))
             ax.tick_params(length=0)
@@ -110,17 +113,13 @@ def _stretches(survey: Survey, states: Sequence[int], signals: list[int]) -> Fig
         for ax, stretch in zip(row, survey.typical(state, N_STRETCHES), strict=False):
             part = survey.frames(stretch)
             rows = survey.standardised(part)[:, signals].clip(-DEVIATIONS, DEVIATIONS)
-            ax.plot(*_outline(rows + levels), color=_ink(state), linewidth=0.7)
+            ax.hlines(levels, 0, len(rows) - 1, color=MEAN_GREY, linewidth=0.5)
+            ax.plot(*_outline(rows + levels), color=str(INK), linewidth=0.7)
             name = part.name or f"Recording {stretch.number}"
             length = len(rows) / (model.intake.rate or 1)
             start = part.stamps(part.times[:1])[0]
             ax.set_title(f"{name}\nat {start}, for {length:.3g} {unit}", fontsize="small")
     return figure
-
-
-def _ink(state: int) -> str:
-    """The state's colour, unless that is yellow, which a thin line on white would lose."""
-    return COLOURS[-1] if colour(state) == COLOURS[-2] else colour(state)
 
 
 def _outline(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -47,7 +47,11 @@ def named_rows(survey: Survey, names: Mapping[int, str]) -> pd.DataFrame:
     bouts = survey.bouts[survey.bouts["state"].isin(names)]
     bouts = bouts[_are_free(survey, bouts)]
     if left := sorted(set(names) - set(bouts["state"])):
-        log.warning("No bout without a label is left of state %s.", ", ".join(map(str, left)))
+        log.warning(
+            "No bout of state %s is left without a label. To correct an earlier name, change or "
+            "delete its rows in labels.csv, or delete that file if doae name wrote it all.",
+            ", ".join(map(str, left)),
+        )
     rows = []
     for state, own in bouts.groupby("state"):
         # The longer half is the surer. Taken at even steps, they come from all the recordings.

@@ -49,11 +49,12 @@ class Survey:
         """A row for each state: share, bouts, median_bout, signals, subject and matches."""
         states = pd.RangeIndex(len(self.model.class_labels), name="state")
         seconds = self.bouts.groupby("state")["seconds"]
+        names = self.model.prepared.signals
         columns = {
             "share": (seconds.sum() / seconds.sum().sum()).reindex(states, fill_value=0),
             "bouts": seconds.size().reindex(states, fill_value=0),
             "median_bout": seconds.median(),
-            "signals": pd.Series(self._marks()),
+            "signals": pd.Series({k: _in_words(x, names) for k, x in self._differences.items()}),
             "subject": self._owners(),
             "matches": self._matches(),
         }
@@ -114,8 +115,15 @@ class Survey:
         states = self.bouts["state"].to_numpy().repeat(lengths)
         return np.split(states, np.cumsum([len(part) for part in self.parts.values()])[:-1])
 
-    def _marks(self) -> dict[int, str]:
-        """For each state, the signals whose level or energy is furthest from the other states'."""
+    def telling_signals(self, count: int) -> list[int]:
+        """Positions of the signals that set the states apart. The states take turns to choose."""
+        orders = [np.argsort(-abs(gaps).max(axis=1)) for gaps in self._differences.values()]
+        in_turns = np.transpose(orders).ravel().tolist() or self.model.prepared.ranking
+        return sorted(list(dict.fromkeys(in_turns))[:count])
+
+    @cached_property
+    def _differences(self) -> dict[int, np.ndarray]:
+        """For each state, (signals, features): how many deviations it is from the other states."""
         model = self.model
         pieces = []
         for part, states in zip(self.parts.values(), self._frame_states(), strict=True):
@@ -124,12 +132,12 @@ class Survey:
         rows = np.concatenate([piece.values for piece in pieces])
         states = np.concatenate([piece.labels for piece in pieces])
         deviations = rows.std(axis=0) + 1e-3
-        marks = {}
+        differences = {}
         for state in np.unique(states).tolist() if np.ptp(states) else []:
             inside = states == state
             gaps = (rows[inside].mean(axis=0) - rows[~inside].mean(axis=0)) / deviations
-            marks[state] = _in_words(gaps.reshape(-1, N_FEATURES), model.prepared.signals)
-        return marks
+            differences[state] = gaps.reshape(-1, N_FEATURES)
+        return differences
 
     def _owners(self) -> pd.Series:
         """The subject, or else the recording, that a state belongs to."""

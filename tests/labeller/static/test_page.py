@@ -49,7 +49,8 @@ def assert_saves(user, server, *rows):
 def test_a_newcomer_labels_corrects_and_undoes(server, visit):
     user = visit(server)
     user.sees("#prompt", "Start here")
-    user.label(2, 5, "walk")
+    user.drag(2, 5)
+    user.press(*"walk", "Enter")  # Three of these letters are commands at other times.
     assert_saves(user, server, (2, 5, "walk"))
     user.sees("#prompt", "Now a second class")
     user.sees("#recordings", "15%")

@@ -2,11 +2,14 @@
 
 /** @import {Command} from "./types.d.ts" */
 import { GO, LABEL, PLAY, VIEW } from "./commands.js";
-import { labelWithClass } from "./panels/classes.js";
+import { focusNewClass, labelWithClass } from "./panels/classes.js";
 import { HELP } from "./panels/help.js";
+import { store } from "./store.js";
 
 /** @type {Command[]} */
 const COMMANDS = [HELP, ...[LABEL, GO, VIEW, PLAY].flatMap((group) => Object.values(group))];
+/** These act on a stretch that was just drawn. @type {Command[]} */
+const ON_STRETCH = [LABEL.newClass, LABEL.noClass, LABEL.start, LABEL.end, VIEW.toSelection];
 const DIGITS = "1234567890";
 /** @type {Record<string, string>} */
 const KEY_NAMES = {
@@ -59,6 +62,16 @@ function leaveField({ target, key }) {
   if (key === "Escape" || isEntered) target.blur();
 }
 
+/**
+ * People draw a stretch and type its class. As commands, those letters would label something else.
+ * @param {KeyboardEvent} event
+ * @param {Command | undefined} command
+ */
+function startsName({ key, ctrlKey, metaKey }, command) {
+  if (store.selection?.kind !== "stretch" || store.visit || ctrlKey || metaKey) return false;
+  return /^\p{L}$/u.test(key) && !(command && ON_STRETCH.includes(command));
+}
+
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (isTaken(event)) {
@@ -67,6 +80,10 @@ function onKey(event) {
   }
   const number = classNumber(event);
   const command = COMMANDS.find(({ keys }) => keys.includes(keyName(event)));
+  if (number < 0 && startsName(event, command)) {
+    focusNewClass();
+    return;
+  }
   if (number < 0 && !command) return;
   event.preventDefault();
   if (event.repeat && !command?.repeats) return;
