@@ -288,10 +288,8 @@ def _suggestions(model: Model, stretches: Stretches) -> list[Block]:
     table = pick_stretches(model, stretches, N_SUGGESTIONS)
     if table.empty:
         return ["No unlabelled stretch is left to suggest."]
-    caption = (
-        "Label these next: they stand for what no label resembles yet. doae suggest gives more."
-    )
-    return [Table(caption, table.drop(columns="label").set_index("file"))]
+    caption = "Label these next. doae suggest gives more."
+    return [Table(caption, table.drop(columns=["label", "origin"]).set_index("file"))]
 
 
 def _label_issues(
