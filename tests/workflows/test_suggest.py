@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import numpy as np
@@ -77,6 +78,22 @@ def test_large_states_come_first_and_only_once(blank, train):
     assert sorted(met) == [0, 1, 2]
     assert all(f"state {state} " in pick.why for state, pick in zip(met, picks, strict=False))
     assert "state" not in picks[3].why
+
+
+def test_a_stretch_that_holds_two_states_is_not_called_typical(blank):
+    finder = doae.StateFinder(n_states=3, random_state=0).fit(blank)
+    [first] = Suggester(finder.fitted(), blank, seconds=6).suggest(blank)
+    states = finder.predict(blank)[first.recording][first.start : first.stop]
+    named = {int(x) for x in re.findall(r"state (\d)", first.why)}
+    assert first.why.startswith("A change")
+    assert len(named) == 2
+    assert named <= set(states)
+
+
+def test_the_rivals_include_the_class_that_most_of_a_stretch_is_given(confused):
+    probabilities = np.array([[0.99, 0.01, 0, 0]] * 5 + [[0, 0, 0.51, 0.49]] * 3)
+    rivals = doubt.Opinion(confused, probabilities).rivals(np.arange(8))
+    assert rivals == (confused.class_labels[0], confused.class_labels[2])
 
 
 def test_a_skipped_stretch_is_not_offered_again_but_its_look_alikes_are(suggester, blank, train):

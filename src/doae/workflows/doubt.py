@@ -27,8 +27,10 @@ class Opinion(NamedTuple):
         return 1 - (ranked[:, -1] - ranked[:, -2])
 
     def rivals(self, cells: np.ndarray) -> tuple[object, object]:
-        """The two classes that are likeliest where it is in doubt."""
-        *_, second, first = np.argsort(self.doubts(cells) @ self.probabilities[cells])
+        """The class that it gives most of these cells, and the likeliest of the others."""
+        probabilities = self.probabilities[cells]
+        first = np.bincount(probabilities.argmax(axis=1)).argmax()
+        second = next(at for at in np.argsort(-probabilities.mean(axis=0)) if at != first)
         return self.classifier.class_labels[first], self.classifier.class_labels[second]
 
 

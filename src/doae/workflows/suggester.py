@@ -227,10 +227,7 @@ class Suggester:
     ) -> str:
         state = self._main_state(candidate)
         if state in new_states:
-            name = self._model.class_labels[state]
-            return (
-                f"Typical of state {name} ({new_states[state]:.0%} of the time) with no label yet"
-            )
+            return self._state_reason(candidate, state, new_states[state])
         if like_none[self._likeness[candidate].argmax()] > 0.5:
             return "Looks like (none) but may be a class that is not met yet"
         cells = self._cells[candidate]
@@ -241,3 +238,14 @@ class Suggester:
             return "The most typical stretch of all"
         share = f"{is_nearer.mean():.0%}" if is_nearer.mean() >= 0.01 else "under 1%"
         return f"Stands for {share} of the time better than any label or earlier pick"
+
+    def _state_reason(self, candidate: int, state: int, share: float) -> str:
+        names = self._model.class_labels
+        lacking = f"state {names[state]} ({share:.0%} of the time) with no label yet"
+        states = self._states(self._cells[candidate])
+        if np.all(states == state):
+            return f"Typical of {lacking}"
+        other = np.bincount(states[states != state]).argmax()
+        if np.argmax(states == other) < np.argmax(states == state):
+            return f"A change from state {names[other]} to {lacking}"
+        return f"A change to state {names[other]} from {lacking}"
