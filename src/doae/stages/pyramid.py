@@ -155,9 +155,7 @@ class Pyramid:
             groups = slice(start, start + tile)
             responses = octave.filters[groups] @ taps[groups].copy()
             _block_means(np.abs(responses), per_block, energies[groups])
-            # Twice as quick as `clip`.
-            np.maximum(responses, octave.low[groups, :, None], out=responses)
-            np.minimum(responses, octave.high[groups, :, None], out=responses)
+            responses.clip(octave.low[groups, :, None], octave.high[groups, :, None], out=responses)
             _block_means(responses, per_block, counts[groups])
         energies += 1
         np.log(energies, out=energies)
