@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from math import ceil
@@ -58,6 +59,11 @@ SLAB_READERS: dict[str, Callable[[Path, int, Options], list[Read]]] = {
 LARGE = 2**28
 # Parsing takes several times the memory of its text, so a slab is a fraction of that.
 SLABS_IN_LARGE = 4
+# Files that are left out of memory are parsed twice. To spare that, frames of up to this many
+# times LARGE wait for their first use,
+KEPT_LARGES = 2
+# unless the files are this many times LARGE, when it would save little and memory is dearer.
+HUGE_LARGES = 4
 # These kinds are packed, as gzipped text is.
 COMPRESSED = (".npz", *HDF5_SUFFIXES, *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
 
@@ -69,6 +75,33 @@ Found = list[Recording] | DoaeError
 log = logging.getLogger("doae")
 
 
+@dataclass
+class Allowance:
+    """How much more may be kept of the frames that are left in their files."""
+
+    n_bytes: int
+
+    def kept(self, frames: list[ArrayFrames]) -> list[ArrayFrames] | None:
+        arrays = [array for x in frames for array in (x.values, x.times, x.lines)]
+        self.n_bytes -= sum(array.nbytes for array in arrays if array is not None)
+        return frames if self.n_bytes >= 0 else None
+
+
+@dataclass
+class Rereading:
+    """Gives the frames of what `read` gives. Any that were kept serve once, and are let go."""
+
+    read: Read
+    kept: list[ArrayFrames] | None = None
+
+    def __call__(self) -> list[ArrayFrames]:
+        frames, self.kept = self.kept, None
+        return frames or _frames_of(self.read())
+
+    def __reduce__(self) -> tuple:
+        return Rereading, (self.read,)  # Another process reads them for itself.
+
+
 def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
     """Each file's recordings, or else why it holds none. A fault in a vague kind is given too."""
     sizes = [_unpacked_size(file) for file in files]
@@ -78,19 +111,20 @@ def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
     return _left_in_files([file.absolute() for file in files], sizes, options)
 
 
-def left_in_file(read: Read) -> list[Recording]:
+def left_in_file(read: Read, allowance: Allowance | None = None) -> list[Recording]:
     """What `read` gives, without the frames, which `read` is called again for."""
-    origin = Origin(partial(_frames_of, read))
+    found = read()
+    origin = Origin(Rereading(read, allowance.kept(_frames_of(found)) if allowance else None))
     recordings = []
-    for position, recording in enumerate(read()):
+    for position, recording in enumerate(found):
         ends = recording.ends.ravel()
         stored = Stored.of(recording.frames, ends, origin, position, str(recording.name))
         recordings.append(recording.replace(values=stored))
     return recordings
 
 
-def _frames_of(read: Read) -> list[ArrayFrames]:
-    return [recording.frames.read() for recording in read()]
+def _frames_of(recordings: Sequence[Recording]) -> list[ArrayFrames]:
+    return [recording.frames.read() for recording in recordings]
 
 
 def _unpacked_size(file: Path) -> int:
@@ -123,7 +157,9 @@ def _left_in_files(files: Sequence[Path], sizes: list[int], options: Options) ->
         file_reads += [(file, read) for read in reads]
         read_sizes += [size // len(reads) + 1] * len(reads)
     tasks = batches(file_reads, read_sizes, LARGE // SLABS_IN_LARGE)
-    found = chain.from_iterable(on_workers(_without_frames, tasks, "Reading"))
+    may_keep = sum(sizes) <= HUGE_LARGES * LARGE and worker_count() == 1
+    allowance = Allowance(KEPT_LARGES * LARGE) if may_keep else None
+    found = chain.from_iterable(on_workers(partial(_without_frames, allowance), tasks, "Reading"))
     for file, reads in zip(files, reads_by_file, strict=True):
         parts = list(islice(found, len(reads)))
         faults = [x for x in parts if not isinstance(x, list | NotARecording)]
@@ -134,7 +170,7 @@ def _left_in_files(files: Sequence[Path], sizes: list[int], options: Options) ->
             yield stitched(file, [x for x in parts if isinstance(x, list | NotARecording)], options)
         except Inseparable as cause:
             log.warning("%s is read whole, which takes much memory, since %s.", file, cause.args[1])
-            yield from _without_frames([(file, _reader(file, options))])
+            yield from _without_frames(None, [(file, _reader(file, options))])
 
 
 def _slabs(options: Options, sized: tuple[Path, int]) -> tuple[Path, list[Read]]:
@@ -144,5 +180,5 @@ def _slabs(options: Options, sized: tuple[Path, int]) -> tuple[Path, list[Read]]
     return file, slab_readers(file, count, options) if slab_readers else []
 
 
-def _without_frames(reads: Sequence[tuple[Path, Read]]) -> list[Found]:
-    return [_attempt(file, partial(left_in_file, read)) for file, read in reads]
+def _without_frames(allowance: Allowance | None, reads: Sequence[tuple[Path, Read]]) -> list[Found]:
+    return [_attempt(file, partial(left_in_file, read, allowance)) for file, read in reads]

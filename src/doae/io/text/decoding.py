@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import chardet
 import numpy as np
 
 from doae.errors import DoaeError
@@ -17,6 +16,8 @@ def encoding_of(data: bytes) -> str:
     """UTF-8 unless the bytes show another. The only ö may be the last of them."""
     if data.isascii() and b"\0" not in data:  # UTF-16 has zeros between its letters.
         return "utf-8"
+    import chardet  # Most commands never need it.
+
     starts = np.arange(0, len(data), BLOCK_BYTES)
     is_ascii = np.maximum.reduceat(np.frombuffer(data, np.uint8), starts) < 128
     judged = int(starts[~is_ascii].max(initial=0)) + BLOCK_BYTES

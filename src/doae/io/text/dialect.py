@@ -1,14 +1,12 @@
 """From delimited text to rows of cells, for files and streams alike."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
-
-from clevercsv import Detector
 
 from doae.errors import DoaeError
 
@@ -16,6 +14,7 @@ DELIMITERS = [",", ";", "\t", "|", " "]
 # The delimiter is judged from a few lines, since the detector is slow. Even so few can be long.
 JUDGED_LINES = 6
 JUDGED_CHARACTERS = 20_000
+LINE = re.compile(r".*\n|.+")
 
 
 class Row(NamedTuple):
@@ -34,6 +33,10 @@ def find_delimiter(text: str, choices: Sequence[str] = DELIMITERS) -> str:
 
 @lru_cache(256)
 def _detected(sample: str, choices: tuple[str, ...]) -> str:
+    if not any(mark in sample for mark in choices if mark != ","):
+        return ","
+    from clevercsv import Detector  # It takes about as long to import as NumPy.
+
     dialect = Detector().detect(sample, delimiters=list(choices))
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
@@ -47,7 +50,7 @@ def split_rows(
     source: object, text: str, delimiter: str, limit: int | None = None
 ) -> Iterator[Row]:
     """The trimmed rows that are not empty, among the first `limit`. A row may span lines."""
-    reader = _reader(io.StringIO(text), delimiter)
+    reader = _reader(map(itemgetter(0), LINE.finditer(text)), delimiter)
     line = 1
     try:
         for row in islice(reader, limit):

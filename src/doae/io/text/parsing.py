@@ -30,7 +30,9 @@ ALMOST_NUMBER = re.compile(
 # The parsers read these themselves. Other spellings are understood too, but cell by cell.
 USUAL_MISSING = [*MISSING, *map(str.upper, MISSING), "NaN", "None"]
 # Below this, starting threads costs more than they save.
-THREADED_BYTES = 2**20
+THREADED_BYTES = 2**19
+# Each thread parses a block at a time. With larger ones, most files would keep only one busy.
+BLOCK_BYTES = 2**18
 # The files of a folder share a few headers.
 CACHED_HEADERS = 32
 TEXT = pd.StringDtype(na_value=np.nan)
@@ -85,7 +87,7 @@ def _parse_regular(data: bytes, start: int, plan: Plan, first_line: int) -> pd.D
     is_long = len(data) > THREADED_BYTES
     arguments = (
         pa.BufferReader(memoryview(data)[start:]),
-        csv.ReadOptions(column_names=plan.names, use_threads=is_long),
+        csv.ReadOptions(column_names=plan.names, use_threads=is_long, block_size=BLOCK_BYTES),
         csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
         _conversion(names, are_numbers, plan.decimal),
     )
