@@ -45,6 +45,11 @@ def test_from_no_labels_to_a_classifier(run, monkeypatch):
     assert Path("plain/labels.csv").read_bytes() == kept
 
 
+def test_states_that_do_not_recur_are_called_so(run):
+    write_folder(Path("once"), [activity(0, ["01A", "walking", "running"], run=900)], False)
+    assert "States 0, 1, 2 occur only once" in run("states once -o s.doae --no-report").out
+
+
 def test_labels_are_set_beside_the_states(run):
     printed = run("states data -o states.doae --count 2").out
     assert "none: mixes" in printed

@@ -45,6 +45,12 @@ def remarks(survey: Survey) -> list[str]:
     lines = []
     if len(table) == 1:
         lines.append("Nothing lasts and recurs enough to tell states apart. Try --count.")
+    once = table.index[table["bouts"] == 1]
+    if len(table) > 1 and len(once) > len(table) / 2:
+        lines.append(
+            f"States {', '.join(map(str, once))} occur only once. They may be stages of a slow "
+            "drift, as while a machine warms up, rather than anything that recurs."
+        )
     for state, owner in table["subject"].dropna().items():
         lines.append(f"State {state} belongs to one {survey.owner_kind}, {owner}.")
     unmatched = table.index[table["matches"].isna()]

@@ -16,6 +16,7 @@ from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.stages.batch import advance, run
 from doae.stages.stage import through, total_reach
+from doae.workflows.tables import run_times
 
 # A typical stretch is the middle of a bout, up to this many blocks: a few of any state's cycles.
 TYPICAL_BLOCKS = 32
@@ -40,8 +41,8 @@ class Survey:
     model: Model
     parts: dict[Place, Recording]
     bouts: pd.DataFrame
-    """The part (by position), start, stop, state, seconds and confidence of each bout, and the
-    distance of its mean features from those of its state."""
+    """The part (by position), start, stop, state and seconds of each bout, and the distance of its
+    mean features from those of its state."""
     is_sample: bool
 
     @cached_property
@@ -172,23 +173,23 @@ def survey_states(model: Model, recordings: Sequence[Recording]) -> Survey:
     for at, part in enumerate(parts.values()):
         segments = model.intake.segments(part)
         codes = run(model.encoder, [segment.values for segment in segments])
-        frame_seconds = part.period if part.rate else 1 / (model.intake.rate or 1)
+        # A recording with no rate counts its frames, which are then the model's.
+        unit = 1 if part.rate else 1 / (model.intake.rate or 1)
         for span, segment, code, rows in zip(
             part.segments, segments, codes, run(model.head, codes), strict=True
         ):
             of_frame = segment.rows // block
             bouts = find_runs(rows.argmax(axis=1)[of_frame])
-            confidence = np.add.reduceat(rows.max(axis=1)[of_frame], bouts.starts) / bouts.lengths
             firsts = of_frame[bouts.starts]
             n_rows = np.diff(firsts, append=len(code)).clip(1)
             means.append(np.add.reduceat(code, firsts) / n_rows[:, None])
+            starts, stops = span.start + bouts.starts, span.start + bouts.stops
             columns = {
                 "part": at,
-                "start": span.start + bouts.starts,
-                "stop": span.start + bouts.stops,
+                "start": starts,
+                "stop": stops,
                 "state": bouts.values,
-                "seconds": bouts.lengths * frame_seconds,
-                "confidence": confidence,
+                "seconds": unit * np.diff(run_times(part, starts, stops), axis=0)[0],
             }
             tables.append(pd.DataFrame(columns))
     table = pd.concat(tables, ignore_index=True)
