@@ -36,7 +36,7 @@ class Stage(Protocol):
 
 @runtime_checkable
 class StageInParts(Stage, Protocol):
-    """A stage that can leave out the output for its context, which is most of its input live."""
+    """A stage that can leave out the output for its context, which a stream has had already."""
 
     def part(self, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
         """The same as `self(rows)[start:stop]`."""

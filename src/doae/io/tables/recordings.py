@@ -251,7 +251,7 @@ def _numbers(signals: Signals) -> tuple[np.ndarray, list[str], dict[str, State]]
     if not signals.states:
         return signals.values, signals.names, {}
     channels, states = as_channels(column for _, column in signals.rows.items())
-    return pd.DataFrame(channels).to_numpy(), list(channels), states
+    return np.stack(list(channels.values())).T, list(channels), states
 
 
 def _latest_rows(row_times: np.ndarray, times: np.ndarray) -> np.ndarray:

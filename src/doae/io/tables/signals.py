@@ -19,9 +19,9 @@ class Signals(NamedTuple):
         names = rows.columns.tolist()
         dtypes = zip(names, rows.dtypes.tolist(), strict=True)
         states = [name for name, dtype in dtypes if dtype.kind not in "fiu"]
-        numbers = rows
+        numbers = rows.copy(deep=False) if states else rows
         for name in states:
-            numbers = numbers.assign(**{name: np.where(rows[name].isna(), np.nan, 0)})
+            numbers[name] = np.where(rows[name].isna(), np.nan, 0)
         return cls(rows, names, numbers.to_numpy(dtype=float, na_value=np.nan), states)
 
     @classmethod

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.internals import create_dataframe_from_blocks
+from pandas.api.internals import create_dataframe_from_blocks  # type: ignore
 from pyarrow import csv
 from pyarrow.compute import call_function
 
@@ -63,7 +63,7 @@ def parse_table(source: object, text: str, plan: Plan, line: int = 1) -> Table:
     if rows is None:
         rows = _parse_any(source, data, plan, first_line)
         kinds_with_words = (Kind.WORDS, Kind.NUMBERS, Kind.NOTHING)
-    if pd.isna(rows[plan.names[0]].values).any():
+    if rows[plan.names[0]].array.isna().any():
         rows = rows.dropna(how="all")
     for name, kind in zip(plan.names, plan.kinds, strict=True):
         if kind in kinds_with_words and rows[name].dtype.kind not in "fiub":
@@ -133,8 +133,8 @@ def _blocks(table: pa.Table, are_numbers: Sequence[bool]) -> list[tuple[Any, np.
         blocks.append((numbers, np.array(places)))
     for at, is_number in enumerate(are_numbers):
         if not is_number:
-            cells = _blank_as_missing(table.column(at))
-            blocks.append((pd.arrays.ArrowStringArray(cells, dtype=TEXT), np.array([at])))
+            cells = pd.array(_blank_as_missing(table.column(at)), TEXT)
+            blocks.append((cells, np.array([at])))
     return blocks
 
 
