@@ -36,14 +36,14 @@ def write(folder, frames, n_files, clock):
         write_csv([{"time": stamps(clock, times)} | columns], folder / f"{number}.csv")
 
 
-def measure(model, frames, layout, turns):
+def measure(model, frames, layout, tables, turns):
     with TemporaryDirectory() as scratch:
         data, out = Path(scratch, "data"), Path(scratch, "out.csv")
         write(data, frames, *LAYOUTS[layout])
         read = [sys.executable, "-c", READ_ALL, data]
         jobs = {"pandas reads": partial(subprocess.run, read, check=True)}
-        for name, options in TABLES.items():
-            jobs[name] = partial(run_command, "predict", model, data, "-o", out, *options)
+        for name in tables:
+            jobs[name] = partial(run_command, "predict", model, data, "-o", out, *TABLES[name])
         seconds = median_seconds(jobs, turns)
     ratio = seconds["Frames"] / seconds["pandas reads"]
     return {"Layout": layout, **seconds, "Frames / reading": ratio}
@@ -54,12 +54,14 @@ if __name__ == "__main__":
     parser.add_argument("--frames", type=int, default=3_000_000)
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
+    parser.add_argument("--frames-only", action="store_true", help="Time no other table.")
     parser.add_argument("--quick", action="store_true", help="Use a model with no network.")
     options = parser.parse_args()
+    tables = ["Frames"] if options.frames_only else list(TABLES)
     values, labels = signals(TRAINING_FRAMES, WIDTH, 0)
     training = doae.Recording(values, [f"c{at}" for at in range(WIDTH)], RATE, labels)
     with TemporaryDirectory() as folder:
         model = Path(folder, "model.doae")
         doae.FrameClassifier(quick=options.quick, random_state=0).fit([training]).save(model)
-        rows = [measure(model, options.frames, x, options.turns) for x in options.layouts]
+        rows = [measure(model, options.frames, x, tables, options.turns) for x in options.layouts]
     print_table(f"Seconds for {options.frames:,} frames of {WIDTH} channels", rows)

@@ -1,4 +1,4 @@
-"""Reading a large CSV file, beside pandas' engines, in one run."""
+"""Reading a large CSV file, and a folder of short ones, beside pandas, in one run."""
 
 import argparse
 from functools import partial
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+from shapes import write_shape
 from timing import median_seconds, print_table
 
 import doae
@@ -41,7 +42,24 @@ def measure(layout, gigabytes):
     return {"File": layout, "GB": size} | seconds | {"Ratio": f"{ratio:.2f}"}
 
 
+def measure_short_files():
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "data")
+        write_shape(folder, "5,000 short")
+        jobs = {
+            "doae": partial(doae.read, folder),
+            "pandas": lambda: [pd.read_csv(file) for file in folder.iterdir()],
+        }
+        seconds = median_seconds(jobs, turns=3)
+    return seconds | {"Ratio": f"{seconds['doae'] / seconds['pandas']:.2f}"}
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gigabytes", type=float, default=0.25)
-    print_table("Seconds", [measure(layout, parser.parse_args().gigabytes) for layout in LAYOUTS])
+    parser.add_argument("--only", choices=["large", "short"])
+    options = parser.parse_args()
+    if options.only != "short":
+        print_table("Seconds", [measure(layout, options.gigabytes) for layout in LAYOUTS])
+    if options.only != "large":
+        print_table("Seconds for 5,000 short files", [measure_short_files()])
