@@ -20,6 +20,9 @@ from doae.recordings.units import split_unit
 FAR_RATIO = 6.0
 # Its mean is far from training if it is this many of training's deviations off.
 FAR_DEVIATIONS = 10.0
+# To a search for faults, a shift is drift unless the size changes this many times too. That is
+# just below the 1.8 between °C and °F.
+DRIFT_RATIO = 1.75
 # Channels that typically move by less than this share of training's deviation are at rest.
 REST_DEVIATION = 0.3
 # Among many channels one is always quiet. Small ones count from this many, or from a quarter.
@@ -39,8 +42,13 @@ BODY_CHECKS: tuple[Callable[[Model, Sequence[Recording]], list[Oddity]], ...] = 
 log = logging.getLogger("doae")
 
 
-def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recording]:
-    """Warn of all recordings that are unlike those of training; give the recordings back."""
+def check_scale(
+    model: Model, recordings: Sequence[Recording], allow_drift: bool = False
+) -> Sequence[Recording]:
+    """Warn of all recordings that are unlike those of training; give the recordings back.
+
+    `allow_drift` is for finding faults, where a level that has moved is a result and no mistake.
+    """
     check_states(model, recordings)
     signals = _signals_with_units(model)
     names = [model.prepared.signals[at] for at in signals]
@@ -54,9 +62,10 @@ def check_scale(model: Model, recordings: Sequence[Recording]) -> Sequence[Recor
     oddities += _too_slow(model, recordings)
     if signals:
         own = Sizes(*(table[:, : len(names)] for table in sizes))
-        oddities += _far_in_scale(names, own, model.scale.mean[signals], model.scale.gain[signals])
+        mean, gain = model.scale.mean[signals], model.scale.gain[signals]
+        oddities += _far_in_scale(names, own, mean, gain, allow_drift)
     if lengths := triad_lengths(model, in_units):
-        oddities += _far_in_scale(*lengths)
+        oddities += _far_in_scale(*lengths, allow_drift)
     for check in BODY_CHECKS:
         oddities += check(model, in_units)
     for oddity in oddities:
@@ -87,7 +96,7 @@ def _without_unit(name: str) -> str:
 
 
 def _far_in_scale(
-    names: Sequence[str], sizes: Sizes, mean: np.ndarray, gain: np.ndarray
+    names: Sequence[str], sizes: Sizes, mean: np.ndarray, gain: np.ndarray, allow_drift: bool
 ) -> list[Oddity]:
     """Size is the root mean square. One that is small may be merely at rest."""
     # These are all (recordings, channels).
@@ -96,7 +105,10 @@ def _far_in_scale(
     shifts = np.nan_to_num(abs(levels - mean) * gain)
     deviations = np.nan_to_num(np.sqrt(np.maximum(powers - levels**2, 0)) * gain)
     is_small = _is_too_small(ratios, deviations, is_steady=abs(mean) * gain > STEADY_DEVIATIONS)
-    is_far = (ratios > FAR_RATIO) | is_small | (shifts > FAR_DEVIATIONS)
+    is_shifted = shifts > FAR_DEVIATIONS
+    if allow_drift:
+        is_shifted &= (ratios > DRIFT_RATIO) | (ratios < 1 / DRIFT_RATIO)
+    is_far = (ratios > FAR_RATIO) | is_small | is_shifted
     is_far |= _is_apart(names, sizes, mean**2 + gain**-2) & ~is_far.any(axis=1, keepdims=True)
     is_far &= ~np.isnan(ratios)
     if not is_far.any():
