@@ -80,7 +80,7 @@ def _shares(groups: Sequence[Group], classes: Sequence[object]) -> Table:
     latencies = budget["latency"].map(" ({:,.1f})".format, na_action="ignore").fillna("")
     cells = (shares + latencies.astype(str)).to_numpy().reshape(shape)
     subjects = pd.Index(budget["subject"].to_numpy()[:: len(classes)], name="subject or recording")
-    caption = "The share of the time and, in brackets, the latency to the first bout."
+    caption = "The share of the time and, in brackets, the recorded time before the first bout."
     if len(groups) > MAX_ROWS:
         caption += f" These are the first {MAX_ROWS} of {len(groups):,}."
     return Table(caption, pd.DataFrame(cells, subjects, list(classes)))

@@ -162,16 +162,17 @@ def _pieces(timeline: Timeline, bouts: np.ndarray, periods: np.ndarray) -> dict[
     edges, numbers = timeline
     start, end = periods.clip(edges[bouts], edges[bouts + 1])
     is_first = np.diff(bouts, prepend=-1) > 0
-    # Latency counts from the period's first recorded moment.
-    recorded = np.where(numbers[bouts] == NO_VALUES, np.inf, start)
+    # Latency counts the period's recorded time, and so not the day between two nights.
+    recorded = np.where(numbers[bouts] == NO_VALUES, 0, end - start)
+    before = np.append(0, np.cumsum(recorded)[:-1])
     runs = find_runs(periods[0])
-    origins = np.repeat(np.minimum.reduceat(recorded, runs.starts), runs.lengths)
+    latency = before - np.repeat(before[runs.starts], runs.lengths)
     return {
         "start": periods[0],
         "end": periods[1],
         "number": numbers[bouts],
         "seconds": end - start,
         "length": np.where(is_first, np.diff(edges)[bouts], np.nan),
-        "latency": np.where(is_first, start - origins, np.nan),
+        "latency": np.where(is_first, latency, np.nan),
         "previous": np.where(is_first, np.append(NO_VALUES, numbers)[bouts], NO_VALUES),
     }
