@@ -26,7 +26,8 @@ def write_predictions(
     """The files that were written. None of `inputs` is replaced."""
     files = plan_files(chosen, path, recordings, inputs)
     found = find_intervals(model, labeller, timed(model, recordings), epoch)
-    return write_tracks(chosen, files, (_track(own, model.class_labels) for own in found))
+    tracks = (_track(own, model.class_labels) for own in found)
+    return write_tracks(chosen, path, files, tracks)
 
 
 def _track(intervals: Intervals, classes: Sequence[object]) -> Track:

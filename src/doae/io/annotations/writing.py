@@ -15,6 +15,7 @@ from doae.io.annotations.elan import EAF
 from doae.io.annotations.elan_writer import eaf_file
 from doae.io.annotations.track import Track
 from doae.recordings.recording import Recording
+from doae.written import RECORD, check_unchanged, record_written
 
 # In a folder, this ends each name, so that no file takes the place of a recording or its labels.
 PREDICTED = "_predicted"
@@ -64,7 +65,7 @@ def plan_files(
     name, count = Counter(recording.name for recording in recordings).most_common(1)[0]
     if count > 1:
         raise DoaeError(f'{count} recordings are named "{name}". Give each its own name.')
-    if path.suffix and not path.is_dir():
+    if _is_one_file(path):
         if len(recordings) > 1 and not chosen.holds_several:
             raise DoaeError(
                 f"{path} can hold one recording, and there are {len(recordings)}. "
@@ -72,6 +73,7 @@ def plan_files(
             )
         check_output(path, inputs)
         check_no_signals(path)
+        _check_corrections(chosen, path, [path])
         return [path] * len(recordings)
 
     if not path.is_dir():
@@ -86,19 +88,42 @@ def plan_files(
     for file in set(files):
         if file.exists():
             check_output(file, read & {file.resolve()})
+    _check_corrections(chosen, path, files)
     return files
 
 
-def write_tracks(chosen: Format, files: Sequence[Path], tracks: Iterable[Track]) -> list[Path]:
-    """Write each track to its file, and list the files."""
+def write_tracks(
+    chosen: Format, path: Path, files: Sequence[Path], tracks: Iterable[Track]
+) -> list[Path]:
+    """Write each track to its file, as planned for `path`, and list the files."""
     by_file: dict[Path, list[Track]] = {}
     for file, track in zip(files, tracks, strict=True):
         by_file.setdefault(file, []).append(track)
+    _check_corrections(chosen, path, files)  # Again, since predicting may have taken long.
+    folder = _guarded_folder(chosen, path)
     for file, own in by_file.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file) as scratch:
             scratch.write_bytes(chosen.content(*own))
+        if folder:
+            record_written([file], folder / RECORD)
     return list(by_file)
+
+
+def _is_one_file(path: Path) -> bool:
+    return bool(path.suffix) and not path.is_dir()
+
+
+def _guarded_folder(chosen: Format, path: Path) -> Path | None:
+    """Where to keep track of what is written; None for one recording's file, named by the user."""
+    if not _is_one_file(path):
+        return path
+    return path.parent if chosen.holds_several else None
+
+
+def _check_corrections(chosen: Format, path: Path, files: Sequence[Path]) -> None:
+    if folder := _guarded_folder(chosen, path):
+        check_unchanged(dict.fromkeys(files), folder)
 
 
 def _stems(recordings: Sequence[Recording]) -> list[str]:
