@@ -62,16 +62,17 @@ def fit_data(fit: "Fit", path: Path) -> dict[str, Any]:
 
 
 def fit_text(fit: "Fit", path: Path) -> list[str]:
-    model, result, failure = fit
+    from doae.workflows.statements import unscored
+
+    model, result, failure, _ = fit
     if not model.class_labels:
-        return [f"Wrote {path}: an encoder, since nothing is labelled."]
+        return [f"Wrote {path}: an encoder, since nothing is labelled.", fit.advice]
     lines = [f"Wrote {path}: a classifier of {', '.join(model.class_labels)}.", delay_text(model)]
     if failure:
         lines.append(f"There is no held-out score. {failure}")
     if result:
-        lines = [*result.failings, *lines, f"One fold held out by {result.split}: {result.summary}"]
-        if result.caveat:
-            lines.append(result.caveat)
+        lines = [*result.warnings, *lines, f"One fold held out by {result.split}: {result.summary}"]
+        lines += filter(None, [result.caveat, unscored(result)])
     return lines
 
 
@@ -94,10 +95,12 @@ def search_text(found: "Search", path: Path) -> list[str]:
         score = "failed" if trial["macro_f1"] is None else f"{trial['macro_f1']:6.1%}"
         changes = " ".join(f"{name}={value}" for name, value in trial["settings"].items())
         lines.append(f"{score}  {changes or 'the defaults'}")
+    verdict = "The best has no score: the fold that no trial saw has only one class."
+    if found.held_out_macro_f1 is not None:
+        verdict = f"The best scores {found.held_out_macro_f1:.1%} on a fold that no trial saw."
     return [
         "Macro-F1 on validation folds\n" + "\n".join(lines),
-        f"The best scores {found.held_out_macro_f1:.1%} on a fold that no trial saw. "
-        f"To use it, give fit or evaluate --settings {path}",
+        f"{verdict} To use it, give fit or evaluate --settings {path}",
     ]
 
 
@@ -132,6 +135,7 @@ def description_text(description: dict[str, Any], page: Path | None) -> list[str
         _first_rows(ranges),
         "\n".join(description["bodies"]),
         "Labelled frames: " + (", ".join(labels) or "none"),
+        description["label_hint"],
         "\n".join(f"Note: {note}" for note in in_files(notes)),
         "\n".join(annotations),
     ]

@@ -9,7 +9,7 @@ from doae.workflows.metrics import Evaluation
 
 
 def evaluation_text(result: Evaluation) -> list[str]:
-    """Paragraphs, with any failings first."""
+    """Paragraphs, with any warnings first."""
     tables = [
         *score_tables.by_class(result),
         score_tables.confusion(result),
@@ -17,9 +17,10 @@ def evaluation_text(result: Evaluation) -> list[str]:
         *score_tables.learning_curve(result),
     ]
     return [
-        "\n".join(result.failings),
+        "\n".join(result.warnings),
         _opening(result),
         result.caveat,
+        statements.unscored(result),
         _captioned(*score_tables.headlines(result)),
         statements.unknown(result),
         *(_captioned(*table) for table in tables),

@@ -18,13 +18,13 @@ from doae.io.options import Options
 from doae.io.text.writer import write_csv
 from doae.labeller.background import Job, explained
 from doae.workflows.tables import Labeller, find_intervals, interval_tables
+from doae.written import RECORD, check_unchanged, record_written
 
 if TYPE_CHECKING:
     from doae.estimators.frames import FrameClassifier
     from doae.workflows.search import Search
 
 OUTPUTS = ("model.doae", "model.html", "predicted.csv")
-PREDICTIONS_HEADER = b"file,start,end,label,confidence\n"
 STEPS = ("Reading", "Fitting the full model", "Writing its report", "Predicting")
 
 
@@ -96,6 +96,7 @@ def finish(order: Order) -> Iterator[str]:
     """Yields the name of each step as it starts, and then what to say of the model."""
     from doae.report.model_report import write_model_report
     from doae.workflows.fit import fit_and_save
+    from doae.workflows.statements import unscored
 
     steps = iter(STEPS)
     yield next(steps)
@@ -109,10 +110,10 @@ def finish(order: Order) -> Iterator[str]:
     check_page(page, [])
     if any(predictions.resolve().is_relative_to(x.resolve()) for x in order.options.label_paths):
         raise DoaeError(f"{predictions} would be read as labels. Give -o another folder.")
-    _check_predictions(predictions)
+    check_unchanged([predictions], order.folder)
     recordings, _ = read_all(order.data, order.options)
     yield next(steps)
-    model, evaluation, failure = fit_and_save(
+    model, evaluation, failure, _ = fit_and_save(
         order.classifier, recordings, model_path, hold_out=True, origin=order.search
     )
     yield next(steps)
@@ -120,20 +121,13 @@ def finish(order: Order) -> Iterator[str]:
     yield next(steps)
     labeller = Labeller.of(model)
     write_csv(interval_tables(labeller, find_intervals(model, labeller, recordings)), predictions)
+    record_written([predictions], order.folder / RECORD)
     if evaluation:
-        yield from evaluation.failings
+        yield from evaluation.warnings
         yield f"With one {evaluation.split} fold held out: {evaluation.summary}"
-        yield evaluation.caveat
+        yield from filter(None, [evaluation.caveat, unscored(evaluation)])
     else:
         yield f"The model has no score. {failure}"
-
-
-def _check_predictions(path: Path) -> None:
-    """Only earlier predictions may be replaced, and never a recording of that name."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.readline(len(PREDICTIONS_HEADER)) != PREDICTIONS_HEADER:
-                raise DoaeError(f"{path} holds no predictions of doae's. Move it, and try again.")
 
 
 def _main() -> None:

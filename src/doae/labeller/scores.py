@@ -1,16 +1,15 @@
 """How good the quick model is on labels that it has not seen, and which labels it doubts."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from doae.errors import DoaeError
 from doae.recordings.labels import class_numbers, class_runs, scorable
 from doae.recordings.marks import RANDOM
 from doae.recordings.recording import Recording
+from doae.recordings.splits import TIME_BLOCK
 from doae.workflows.label_issues import doubtful_runs
 from doae.workflows.tables import run_times
 
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from doae.workflows.metrics import Evaluation
 
 FOLDS = 3
-BY_LABEL = "label"
-BY_TIME = "time block"
 # The learning curve takes four times the fits, so it is drawn again only once the number of
 # labels has changed by this share.
 CURVE_CHANGE = 0.2
@@ -64,54 +61,26 @@ class Scores:
     ) -> None:
         """`sample` is by the recordings' positions, and may hold only some of their frames."""
         from doae.workflows.evaluate import cross_validate
+        from doae.workflows.partitions import TooFewRuns
 
+        numbers, recordings = list(sample), list(sample.values())
         try:
-            unit, numbers, recordings = _to_hold_out(classifier, sample)
             result = cross_validate(classifier, recordings, FOLDS)
         except DoaeError as error:
-            self.clear(str(error))
+            self.clear(NO_SCORE if isinstance(error, TooFewRuns) else str(error))
             return
         self.doubts = _doubts(result, numbers, recordings)
         self.labels_version = labels_version
-        self._publish(_report(result, self._with_curve, recordings, unit, is_whole))
+        self._publish(_report(result, self._with_curve, recordings, is_whole))
         drawn_at = self._with_curve.runs.sum() if self._with_curve else 0
         if not result.caveat and abs(result.runs.sum() - drawn_at) > CURVE_CHANGE * drawn_at:
             self._with_curve = cross_validate(classifier, recordings, FOLDS, learning_curve=True)
-            self._publish(_report(result, self._with_curve, recordings, unit, is_whole))
+            self._publish(_report(result, self._with_curve, recordings, is_whole))
 
     def _publish(self, report: dict[str, Any]) -> None:
         if report != self.report:
             self.report = report
             self.version += 1
-
-
-def _to_hold_out(
-    classifier: "FrameClassifier", sample: Mapping[int, Recording]
-) -> tuple[str, list[int], list[Recording]]:
-    """What is held out, and the recordings to cross-validate with the position that each is from.
-
-    Blocks of time would cut the few labels in two, and score each against its own other half.
-    So where subjects and recordings are too few, every label is held out whole.
-    """
-    from doae.workflows.partitions import partitions
-
-    recordings = list(sample.values())
-    unit = partitions(classifier, recordings, FOLDS).unit
-    if unit != BY_TIME:
-        return unit, list(sample), recordings
-    parts = [(number, part) for number, own in sample.items() for part in _one_label_each(own)]
-    numbers, recordings = [number for number, _ in parts], [part for _, part in parts]
-    if partitions(classifier, recordings, FOLDS).unit == BY_TIME:
-        raise DoaeError(NO_SCORE)
-    return BY_LABEL, numbers, recordings
-
-
-def _one_label_each(recording: Recording) -> list[Recording]:
-    """The recording, cut halfway between each two labels."""
-    runs = recording.runs
-    is_labelled = pd.notna(runs.values)
-    cuts = (runs.stops[is_labelled][:-1] + runs.starts[is_labelled][1:]) // 2
-    return [recording.cut(*frames) for frames in pairwise([0, *cuts.tolist(), len(recording)])]
 
 
 def _no_report(why: str) -> dict[str, Any]:
@@ -123,20 +92,22 @@ def _report(
     result: "Evaluation",
     with_curve: "Evaluation | None",
     recordings: Sequence[Recording],
-    unit: str,
     is_whole: bool,
 ) -> dict[str, Any]:
     classes = [
         {
             "name": name,
-            **{score: float(row[score]) for score in ("f1", "precision", "recall")},
+            **{
+                score: _figure(row[score], is_given=row["given_time"] > 0)
+                for score in ("f1", "precision", "recall")
+            },
             "labels": int(result.runs.get(name, 0)),
             "too_few": name in result.scarce_classes,
         }
         for name, row in result.by_class.iterrows()
     ]
     fair = _fair_score(result, recordings)
-    notes = _warnings(result, unit)
+    notes = _warnings(result)
     curve = []
     if with_curve and with_curve.learning_curve is not None:
         verdict, _, _ = with_curve.advice.partition(". ")  # The curve shows the figures.
@@ -147,6 +118,7 @@ def _report(
             curve.append({"labels": count, "score": score})
     if not fair or fair["labels"] < ENOUGH_RANDOM:
         notes.append(f"For a fair test, label {ENOUGH_RANDOM} or more random stretches.")
+    unit = "label" if result.split == TIME_BLOCK else result.split
     among = "" if is_whole else " in a sample of the data"
     return {
         "accuracy": result.accuracy,
@@ -159,12 +131,20 @@ def _report(
     }
 
 
-def _warnings(result: "Evaluation", unit: str) -> list[str]:
+def _figure(score: float, is_given: bool) -> float | None:
+    """A class has none unless some label of it was scored."""
+    return float(score) if is_given and not np.isnan(score) else None
+
+
+def _warnings(result: "Evaluation") -> list[str]:
     """They are few and short, since they stand beside the signals."""
     notes = result.failings[:MAX_FAILINGS]
-    if unlearned := ", ".join(f'"{name}"' for name in result.comparison.unlearned):
-        where = "place" if unit == BY_LABEL else unit
-        notes = [f"To score {unlearned} fairly, label more in another {where}."]
+    wanting = [*result.comparison.unlearned, *result.comparison.lone_classes]
+    if names := ", ".join(f'"{name}"' for name in wanting):
+        where = "place" if result.split == TIME_BLOCK else result.split
+        notes = [f"To score {names} fairly, label more in another {where}."]
+    if result.predicted_labels:
+        notes.insert(0, "Some labels started as a model's predictions, which flatters the scores.")
     if result.caveat:
         notes.append("There are too few labels so far: take the scores as rough.")
     return notes

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from doae.errors import DoaeError
+from doae.io.label_columns import how_to_label
 from doae.methods.base import Learned, Learner, TrainingData
 from doae.methods.derivation import Derivation, combined
 from doae.methods.inertial import derive_inertial
@@ -146,7 +147,4 @@ def require_classes(recordings: Sequence[Recording]) -> np.ndarray:
             f'{where}: the only class is "{classes[0]}". Label a second class, or name the '
             "unlabelled time with the background option."
         )
-    raise DoaeError(
-        f"{where}: no frame has a label. Add a label column or a labels.csv, or in Python give "
-        "labels or y; to learn without labels, use SignalEncoder."
-    )
+    raise DoaeError(f"{where}: no frame has a label. {how_to_label(recordings)}")

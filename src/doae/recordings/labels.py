@@ -20,9 +20,6 @@ UNSURE = "(unsure)"
 NO_LABEL = {"na", "n/a", "<na>", "#n/a", "nan", "null", "?", "-"}
 # More than this points to a column of measurements.
 MAX_CLASSES = 1000
-# Labels look like events if a recording has this many stretches, over less than this share of it.
-FEWEST_EVENTS = 2
-EVENT_SHARE = 0.3
 
 
 def unknown_label(classes: Iterable[Any]) -> str:
@@ -138,13 +135,3 @@ def with_background(recordings: Sequence[Recording], name: Any) -> list[Recordin
             recording = recording.replace(labels=said._replace(values=values))
         filled.append(recording)
     return filled
-
-
-def looks_like_events(recordings: Sequence[Recording]) -> bool:
-    """Whether annotated recordings are mostly unlabelled, between several short stretches."""
-    marks = [r.runs._replace(values=pd.notna(r.runs.values)).merged() for r in recordings]
-    marks = [mark for mark in marks if mark.values.any()]
-    stretches = sum(mark.values.sum() for mark in marks)
-    labelled = sum(mark.lengths[mark.values].sum() for mark in marks)
-    frames = sum(mark.stops[-1] for mark in marks)
-    return stretches >= FEWEST_EVENTS * len(marks) and labelled < EVENT_SHARE * frames

@@ -16,6 +16,7 @@ from doae.recordings.runs import Runs, find_runs
 MARGIN = 0.1
 # Several blocks a fold, or a fold could hold all of a class that comes only once.
 BLOCKS_PER_FOLD = 3
+TIME_BLOCK = "time block"
 
 
 class Span(NamedTuple):
@@ -44,7 +45,16 @@ class Split(NamedTuple):
 
 
 def split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Split:
-    """Up to `n_folds` folds by subject, else by recording, else by blocks of time.
+    """For tuning within a fit: up to `n_folds` folds by group, or else by even blocks of time.
+
+    Those blocks may cut a run, since a fit needs held-out rows even from one label of each class.
+    So they must give no score that is reported: `time_blocks.py` has the folds for that.
+    """
+    return group_split(pieces, n_folds, rng) or Split(TIME_BLOCK, _time_folds(pieces, n_folds))
+
+
+def group_split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Split | None:
+    """Up to `n_folds` folds by subject, else by recording, else None.
 
     A unit is passed over when most classes occur in only one of its members, since holding
     that member out would leave nothing to learn the class from.
@@ -63,7 +73,7 @@ def split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Sp
         if n_shared > 0 and n_shared >= len(groups_by_class) / 2:
             dealt = _deal(classes, n_folds, rng)
             return Split(unit, _group_folds(pieces, [dealt.get(group) for group in groups]))
-    return Split("time block", _time_folds(pieces, n_folds))
+    return None
 
 
 def related(groups: Sequence[Hashable], links: Iterable[tuple[int, int]]) -> list[int]:
@@ -77,6 +87,11 @@ def related(groups: Sequence[Hashable], links: Iterable[tuple[int, int]]) -> lis
         sets.merge(groups[first], groups[second])
     numbers: dict[Hashable, int] = {}
     return [numbers.setdefault(sets[group], len(numbers)) for group in groups]
+
+
+def spans_where(piece: int, is_kept: np.ndarray) -> list[Span]:
+    runs = zip(*find_runs(is_kept), strict=True)
+    return [Span(piece, slice(start, stop)) for start, stop, kept in runs if kept]
 
 
 def _group_folds(pieces: Sequence[Piece], tested_in: Sequence[int | None]) -> list[Fold]:
@@ -114,11 +129,7 @@ def _time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
             for start, stop in blocks[(number + index) % n_folds :: n_folds]:
                 fold.test.append(Span(index, slice(start, stop)))
                 usable[max(start - margin, 0) : stop + margin] = False
-            fold.train.extend(
-                Span(index, slice(start, stop))
-                for start, stop, kept in zip(*find_runs(usable), strict=True)
-                if kept
-            )
+            fold.train.extend(spans_where(index, usable))
     return [fold for fold in folds if fold.train and fold.test]
 
 

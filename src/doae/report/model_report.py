@@ -116,10 +116,10 @@ def write_model_report(
     record = _record(model, recordings, result)
     evaluation = result if isinstance(result, Evaluation) else None
     background = model.settings.get("background")
-    failings = []
+    warnings = []
     if evaluation:
         background = evaluation.comparison.background
-        failings = evaluation.failings
+        warnings = evaluation.warnings
         model = with_proven_verdicts(model, evaluation)
     recordings = with_background(recordings, background)
     stretches = sample_stretches(model, recordings, None, 0)
@@ -138,7 +138,7 @@ def write_model_report(
         timelines = trace_blocks(recordings)
         budget = []
     sections = [
-        Section("", [*map(Lead, failings), _overview(model, recordings)]),
+        Section("", [*map(Lead, warnings), _overview(model, recordings)]),
         Section("How good is it on data that it has not seen?", quality),
         Section("What happened when?", timelines),
         *budget,

@@ -18,8 +18,8 @@ HELD_OUT = {
     "subject": "These scores are for subjects that training never saw.",
     "recording": "These scores are for recordings that training never saw. They may be of the "
     "same people or machines, so expect less on new ones.",
-    "time block": "These scores are for held-out stretches of the same recordings, so expect less "
-    "on new recordings.",
+    "time block": "These scores are for whole labelled runs that training never saw. They are of "
+    "the same recordings, so expect less on new ones.",
 }
 # A curve's height and width, in inches.
 CURVE_SIZE = (3.2, 4.2)
@@ -29,9 +29,10 @@ def quality_blocks(result: Evaluation | str) -> list[Block]:
     if isinstance(result, str):
         return [Lead("There is no held-out score."), result]
     summary = result.summary[0].upper() + result.summary[1:]
-    # A failing has the page's first and largest words, and then the scores do not.
-    blocks: list[Block] = [summary if result.failings else Lead(summary)]
-    blocks += filter(None, [result.caveat, _design(result), statements.unknown(result)])
+    # A warning has the page's first and largest words, and then the scores do not.
+    blocks: list[Block] = [summary if result.warnings else Lead(summary)]
+    blocks += filter(None, [result.caveat, statements.unscored(result)])
+    blocks += [_design(result), statements.unknown(result)]
     blocks += [
         Table(*score_tables.headlines(result)),
         _confusion(result),

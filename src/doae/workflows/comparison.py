@@ -53,6 +53,16 @@ class Comparison(NamedTuple):
     """The seconds in an epoch, or None to compare frames."""
     unlearned: Sequence[Any] = ()
     """The classes that were tested only on models that had no label of them to learn from."""
+    lone_classes: Sequence[Any] = ()
+    """Those that cannot be scored, since they have only one run."""
+    model_made_classes: Sequence[Any] = ()
+    """Those that cannot be scored, since a model made all their labels."""
+
+    @property
+    def is_scorable(self) -> np.ndarray:
+        """For each class."""
+        unscorable = {*self.lone_classes, *self.model_made_classes}
+        return np.array([label not in unscorable for label in self.classes.tolist()])
 
     def tracks(self) -> Iterator[Track]:
         folds: dict[int, list[tuple[int, slice]]] = {number: [] for number in sorted(self.guesses)}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from doae.io.label_columns import label_column_hint
 from doae.parallel import on_workers
 from doae.recordings.body_options import BodyOptions
 from doae.recordings.inertial import inertial_remarks
@@ -44,6 +45,7 @@ def describe(
         "ranges": _ranges(recordings),
         "bodies": [line for remark in BODY_REMARKS for line in remark(recordings, options)],
         "labels": dict(sorted(sum(map(label_counts, recordings), Counter()).items())),
+        "label_hint": "" if totals["labelled"] else label_column_hint(recordings),
         "notes": dict(Counter(note for r in recordings for note in r.notes)),
         "annotations": [
             {"file": r.name} | event._asdict() for r in recordings for event in r.events

@@ -13,6 +13,7 @@ from doae.errors import DoaeError
 from doae.estimators.base import require
 from doae.estimators.frames import FrameClassifier
 from doae.estimators.states import StateFinder
+from doae.io.label_columns import how_to_label
 from doae.io.objects import as_recordings
 from doae.model.favour import checked_weights
 from doae.model.model import Model, as_classes
@@ -33,7 +34,7 @@ from doae.workflows.partitions import TOO_FEW, Partitions, only_scorable, partit
 from doae.workflows.provenance import Provenance
 from doae.workflows.tables import timed
 
-# `fit` scores the first of this many folds, and `search` leaves that one out.
+# `fit` scores one of this many folds, and `search` leaves that one out.
 HOLD_OUT_FOLDS = 5
 # A learning curve's shares of the labels, before all of them. Each step doubles them.
 CURVE_SHARES = (0.125, 0.25, 0.5)
@@ -98,10 +99,7 @@ def score_model(
     parameters = model.settings | {"background": background} | decision.settings()
     provenance = Provenance(parameters, recordings)
     if not len(find_classes(recordings)):
-        raise DoaeError(
-            "No frame has a label to score against. Add a label column or a labels.csv, or in "
-            "Python give labels or y."
-        )
+        raise DoaeError(f"No frame has a label to score against. {how_to_label(recordings)}")
     recordings = only_scorable(spelled_as(model, with_background(recordings, background)))
     if decision.every:
         recordings = timed(model, recordings, decision.every)
@@ -148,9 +146,10 @@ def cross_validate(
     decision: Decision = AS_PREDICTED,
     learning_curve: bool = False,
 ) -> Evaluation:
+    """With `first_only`, only the fold that best covers the classes is held out."""
     parts = partitions(estimator, recordings, folds)
     if first_only:
-        parts = parts._replace(folds=parts.folds[:1])
+        parts = parts._replace(folds=[parts.best_fold()])
     _check_decision(decision, parts)
     trains = [parts.cut(fold.train) for fold in parts.folds]
     result = _fit_folds(estimator, parts, trains, f"Holding out each {parts.unit}")
@@ -187,7 +186,8 @@ def _fit_folds(
     tests = [test for test in tests if len(test.learned)]
     if not tests:
         raise DoaeError(TOO_FEW)
-    return HeldOut(parts.unit, parts.classes, parts.to_score, estimator.background, tests)
+    background = estimator.background
+    return HeldOut(parts.unit, parts.classes, parts.to_score, background, tests, parts.lone_classes)
 
 
 def _fit_fold(estimator: FrameClassifier, train: Sequence[Recording]) -> Model | None:

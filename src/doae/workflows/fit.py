@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from doae.errors import DoaeError
 from doae.estimators.frames import FrameClassifier, SignalEncoder
+from doae.io.label_columns import how_to_label
 from doae.model.file import save_model
 from doae.model.model import Model
-from doae.recordings.labels import find_classes, looks_like_events
+from doae.recordings.labels import find_classes
 from doae.recordings.odd_files import warn_of_odd_files
 from doae.recordings.recording import Recording
 from doae.workflows.metrics import Evaluation
 from doae.workflows.search import Search, score_fairly
+from doae.workflows.sparse_events import looks_like_events
+from doae.workflows.statements import is_at_fault
 from doae.workflows.verdicts import with_proven_verdicts
 
 log = logging.getLogger("doae")
@@ -25,6 +28,8 @@ class Fit(NamedTuple):
     """That of one held-out fold."""
     failure: str | None = None
     """Why there is no evaluation, although one was asked for."""
+    advice: str = ""
+    """How to get labels, if there were none."""
 
 
 def fit_and_save(
@@ -48,13 +53,21 @@ def fit_and_save(
     estimator = _estimator_for(classifier, recordings).fit(recordings)
     estimator.save(path)
     model = estimator.fitted()
-    if not hold_out or not model.class_labels:
+    if not model.class_labels:
+        return Fit(model, advice=how_to_label(recordings))
+    if not hold_out:
         return Fit(model)
     try:
         result = score_fairly(classifier, recordings, origin, first_only=True)
     except DoaeError as error:
         return Fit(model, failure=str(error))
-    if result.failings:
+    if result.has_one_class:
+        failure = (
+            f'The fold that best covers the classes has only "{result.commonest_class}", so its '
+            "score would say nothing. doae evaluate scores all the folds together."
+        )
+        return Fit(model, failure=failure)
+    if is_at_fault(result):
         model = with_proven_verdicts(model, result)
         save_model(model, path)
     return Fit(model, result)

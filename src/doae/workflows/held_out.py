@@ -11,11 +11,13 @@ from doae.errors import DoaeError
 from doae.io.text.time_units import duration
 from doae.model.favour import checked_weights, favoured
 from doae.model.model import Model
+from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 from doae.recordings.splits import Span
-from doae.workflows.comparison import Comparison
+from doae.workflows.comparison import NO_SPLIT, Comparison
 from doae.workflows.guesses import Guess, fill_guesses
 from doae.workflows.metrics import Evaluation
+from doae.workflows.partitions import runs_by_label
 from doae.workflows.scoring import score
 from doae.workflows.tables import min_bout_seconds
 
@@ -67,6 +69,7 @@ class HeldOut(NamedTuple):
     """With only the labels that may be scored."""
     background: Any
     tests: Sequence[Test]
+    lone_classes: Sequence[Any] = ()
 
     def evaluation(self, decision: Decision) -> Evaluation:
         """The scores, and the trade for each class that is favoured."""
@@ -87,6 +90,8 @@ class HeldOut(NamedTuple):
             background=self.background,
             every=decision.every,
             unlearned=self._unlearned(),
+            lone_classes=self.lone_classes,
+            model_made_classes=self._model_made_classes(),
         )
         return score(comparison)
 
@@ -113,14 +118,19 @@ class HeldOut(NamedTuple):
             guess.fill(wholes[number].cut(frames))
 
     def _unlearned(self) -> list[Any]:
+        tested = set()
         learned = set()
         for test in self.tests:
-            tested = {x for at, rows in test.spans for x in self._labels_in(at, rows)}
-            learned |= tested & set(test.learned.tolist())
-        return [label for label in self.classes.tolist() if label not in learned]
+            own = runs_by_label(self.recordings, test.spans).keys()
+            tested |= own
+            learned |= own & set(test.learned.tolist())
+        return [label for label in self.classes.tolist() if label in tested - learned]
 
-    def _labels_in(self, number: int, frames: slice) -> np.ndarray:
-        return self.recordings[number].runs.cut(frames.start, frames.stop).values
+    def _model_made_classes(self) -> list[Any]:
+        if self.split == NO_SPLIT:  # Its classes are the model's, and need not be in these labels.
+            return []
+        scorable = find_classes(self.recordings).tolist()
+        return [label for label in self.classes.tolist() if label not in scorable]
 
     def _trade(self, decision: Decision) -> pd.DataFrame:
         """While one class's weight changes, any others keep theirs."""

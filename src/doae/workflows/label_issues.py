@@ -49,6 +49,9 @@ def doubtful_runs(
         runs = class_runs(recording, classes).merged(recording.boundaries)
         for start, stop, given in np.transpose(runs)[runs.values >= 0]:
             sample = guess.cut(slice(start, stop, 1 + (stop - start) // MAX_FRAMES))
+            sample = sample.cut(sample.numbers >= 0)
+            if not len(sample.numbers):  # No fold held it out.
+                continue
             votes = np.bincount(sample.numbers, sample.confidence) / len(sample.numbers)
             predicted = int(votes.argmax())
             if predicted != given and votes.max() >= MIN_CONFIDENCE:

@@ -9,12 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from doae.recordings.predicted import FromPredictions
 from doae.recordings.recording import Recording
 from doae.workflows import statements
 from doae.workflows.comparison import Comparison
 from doae.workflows.guesses import Guess
 from doae.workflows.provenance import Provenance
 from doae.workflows.tallies import HEADLINES, Totals, jackknife_intervals, ratio
+
+# What the intervals of a lone recording are across.
+STRETCHES = "stretches of time"
 
 
 class Weighting(NamedTuple):
@@ -96,12 +100,12 @@ class Evaluation:
 
     @property
     def f1(self) -> pd.Series:
-        """F1 by class; NaN for a class that was neither given nor predicted."""
-        return pd.Series(self.totals.f1, self.confusion.index)
+        """F1 by class; NaN for one that was neither given nor predicted, or cannot be scored."""
+        return pd.Series(self._if_scorable(self.totals.f1), self.confusion.index)
 
     @property
     def macro_f1(self) -> float:
-        return float(self.totals.macro_f1)
+        return float(self.totals.headline("macro_f1", self.comparison.is_scorable))
 
     @property
     def kappa(self) -> float:
@@ -126,17 +130,28 @@ class Evaluation:
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
         """By the name of each score above, its 95% interval, if it has one."""
-        return jackknife_intervals(self.independent)
+        if self.has_one_class:
+            return {}
+        intervals = jackknife_intervals(self.independent, self.comparison.is_scorable)
+        if self.across != STRETCHES:
+            return intervals
+        # That one recording's stretches all score the same does not make the score certain.
+        return {name: ends for name, ends in intervals.items() if not np.isclose(*ends)}
+
+    @property
+    def has_one_class(self) -> bool:
+        """Whether all the scored labels are the same, so that a constant guess would be right."""
+        return bool(np.count_nonzero(self.totals.given) == 1)
 
     @property
     def by_class(self) -> pd.DataFrame:
         """Times are in seconds, or frames with no rate. Errors are signed shares of the given."""
         totals = self.totals
         columns = {
-            "precision": totals.precision,
+            "precision": self._if_scorable(totals.precision),
             "recall": totals.recall,
-            "f1": totals.f1,
-            "event_f1": totals.event_f1_by_class,
+            "f1": self._if_scorable(totals.f1),
+            "event_f1": self._if_scorable(totals.event_f1_by_class),
             "given_time": self.weighting.as_time(totals.given),
             "predicted_time": self.weighting.as_time(totals.predicted),
             "time_error": ratio(totals.predicted - totals.given, totals.given),
@@ -156,9 +171,22 @@ class Evaluation:
         return statements.failings(self)
 
     @property
+    def predicted_labels(self) -> list[str]:
+        """The files of scored labels that started as a model's predictions."""
+        notes = (note for at in self.guesses for note in self.comparison.recordings[at].notes)
+        return sorted({note.file for note in notes if isinstance(note, FromPredictions)})
+
+    @property
+    def warnings(self) -> list[str]:
+        """All that is said before the scores: the labels' source, failings, and what misleads."""
+        return [*statements.predicted_labels(self), *self.failings, *statements.imbalance(self)]
+
+    @property
     def scarce_classes(self) -> pd.Index:
         """Those with too few held-out runs for their F1 to mean much."""
-        return pd.Index([x for x, n in self.runs.items() if n < statements.ENOUGH_RUNS_A_CLASS])
+        is_scorable = pd.Series(self.comparison.is_scorable, self.confusion.index)
+        is_scarce = (self.runs < statements.ENOUGH_RUNS_A_CLASS) & is_scorable.loc[self.runs.index]
+        return self.runs.index[is_scarce]
 
     @property
     def caveat(self) -> str:
@@ -183,6 +211,7 @@ class Evaluation:
         """The scores as JSON has them, with None for what is undefined."""
         scores = {name: getattr(self, name) for name in HEADLINES}
         return {
+            "predicted_labels": self.predicted_labels,
             "failings": self.failings,
             "split": self.split,
             "weight": self.weighting.unit,
@@ -203,6 +232,9 @@ class Evaluation:
             "trained_on": self.trained_on,
             "caveat": self.caveat,
         }
+
+    def _if_scorable(self, scores: np.ndarray) -> np.ndarray:
+        return np.where(self.comparison.is_scorable, scores, np.nan)
 
 
 def _as_records(table: pd.DataFrame | None) -> Any:

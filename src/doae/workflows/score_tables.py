@@ -66,8 +66,11 @@ def by_class(result: Evaluation) -> list[Captioned]:
     table = result.by_class.rename_axis("class")
     scores = table.loc[:, "precision":"event_f1"].join(result.events)
     scores = _written(scores, result)
-    if len(result.scarce_classes):
-        scores[""] = ["too few to tell" if x in result.scarce_classes else "" for x in table.index]
+    remarks = pd.Series("", table.index)
+    remarks[table.index.isin(result.scarce_classes)] = "too few to tell"
+    remarks[~result.comparison.is_scorable] = "not scored"
+    if remarks.ne("").any():
+        scores[""] = remarks
     budget = table.loc[:, "given_time":].astype(float)
     # The time between events has no bouts.
     budget.loc[~table.index.isin(result.events.index), "given_bouts":] = None

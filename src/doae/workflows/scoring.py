@@ -12,7 +12,7 @@ from doae.recordings.labels import subject_key
 from doae.recordings.recording import Recording
 from doae.recordings.splits import equal_shares
 from doae.workflows.comparison import Comparison
-from doae.workflows.metrics import Evaluation, Weighting
+from doae.workflows.metrics import STRETCHES, Evaluation, Weighting
 from doae.workflows.tallies import Pairs, Totals, count_confusion, count_events, tally
 
 # A measured rate is never exact. Rates within this ratio are one rate.
@@ -153,7 +153,7 @@ def _independent(tallies: Sequence[_Tally], unit: str, by_group: Totals) -> tupl
         return unit, by_group
     if len(tallies) > 1:
         return "recordings", _stacked([[own] for own in tallies])
-    return "stretches of time", tallies[0].stretches
+    return STRETCHES, tallies[0].stretches
 
 
 def _group_table(

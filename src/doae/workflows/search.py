@@ -24,7 +24,7 @@ from doae.parallel import on_workers
 from doae.recordings.recording import Recording
 from doae.workflows.evaluate import HOLD_OUT_FOLDS, cross_validate
 from doae.workflows.metrics import Evaluation
-from doae.workflows.partitions import partitions
+from doae.workflows.partitions import TooFewRuns, partitions
 from doae.workflows.provenance import checksums, given_settings
 
 MAX_TRIALS = 1000
@@ -44,7 +44,7 @@ class Search:
     settings: dict[str, Any] = field(default_factory=dict)
     """The best trial's, with the method: ready for `set_params`."""
     held_out_macro_f1: float | None = None
-    """Theirs, on the fold that no trial saw."""
+    """Theirs, on the fold that no trial saw; None if that has only one class."""
     trials: list[dict[str, Any]] = field(default_factory=list)
     """Each one's "settings" and validation "macro_f1", which is None if fitting failed."""
 
@@ -100,7 +100,7 @@ def search(
     )
 
     parts = partitions(estimator, recordings, HOLD_OUT_FOLDS)
-    trial = partial(_trial, estimator.clone(), parts.cut(parts.folds[0].train), folds)
+    trial = partial(_trial, estimator.clone(), parts.cut(parts.best_fold().train), folds)
     wanted = candidates(state.fixed, trials)[len(state.trials) :]
     for changes, score in zip(wanted, on_workers(trial, wanted, "Searching"), strict=True):
         state.add_trial(changes, score)
@@ -108,7 +108,8 @@ def search(
             state.save(file)
     if state.held_out_macro_f1 is None:
         best = estimator.clone(**state.settings)
-        state.held_out_macro_f1 = score_fairly(best, recordings, state).macro_f1
+        result = score_fairly(best, recordings, state)
+        state.held_out_macro_f1 = None if result.has_one_class else result.macro_f1
         if file:
             state.save(file)
     return state
@@ -171,6 +172,11 @@ def _trial(
         return cross_validate(estimator.clone(**changes), recordings, folds).macro_f1
     except Unsuitable:
         return None
+    except TooFewRuns as cause:
+        raise DoaeError(
+            "A search needs labelled runs to learn from, to choose by and to test on. Label each "
+            "class in at least three places."
+        ) from cause
 
 
 def _rounded(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,13 +17,17 @@ ENOUGH_RUNS = 10
 ENOUGH_RUNS_A_CLASS = 3
 # However many runs there are, a model must mend this share of the baseline's mistakes.
 LEAST_GAIN = 0.1
+# However few, one that mends this share has not failed. The caveat then says that they are few.
+CLEAR_GAIN = 0.5
+# Above this, agreement is usually called moderate.
+MODERATE_KAPPA = 0.4
 # With less recall than this and no event found, a class is only ever brushed by chance.
 LEAST_RECALL = 0.1
 # Below this, most of a class is missed.
 LOW_RECALL = 0.5
 # If all the labels add less macro-F1 than this to what fewer give, the curve is flat.
 WORTHWHILE_GAIN = 0.01
-# A sentence lists this many recordings.
+# A sentence lists this many recordings, files or classes.
 LISTED_NAMES = 5
 
 
@@ -36,33 +40,83 @@ def summary(result: "Evaluation") -> str:
 
 
 def failings(result: "Evaluation") -> list[str]:
-    return [*_against_baseline(result), *_never_found(result)]
+    return [*_against_baseline(result), *_never_found(result).values()]
+
+
+def is_at_fault(result: "Evaluation") -> bool:
+    """Whether it has a failing besides missing classes that it had no label of to learn from."""
+    missed = _never_found(result).keys() - set(result.comparison.unlearned)
+    return bool(missed or _against_baseline(result))
+
+
+def predicted_labels(result: "Evaluation") -> list[str]:
+    if not result.predicted_labels:
+        return []
+    return [
+        f"The labels in {_listed(result.predicted_labels)} started as a model's predictions. "
+        "Wherever nobody has corrected them, these scores are one model's agreement with another, "
+        "and not its accuracy."
+    ]
+
+
+def imbalance(result: "Evaluation") -> list[str]:
+    """For a model whose accuracy hides that it finds the rarer classes."""
+    if _is_more_accurate(result) or not _beats_chance(result):
+        return []
+    return [
+        f"Accuracy says little here, and is {_verdict(result)} than always guessing "
+        f'"{result.commonest_class}": {_accuracies(result)}. But the model\'s kappa is '
+        f"{result.kappa:.2f} and the guess's is 0, so judge it by precision and recall."
+    ]
 
 
 def _against_baseline(result: "Evaluation") -> list[str]:
-    accuracy, baseline = result.accuracy, result.baseline_accuracy
-    if baseline == accuracy == 1:  # There was only one class to find, as the caveat says.
+    if _is_more_accurate(result) or _beats_chance(result):
         return []
-    # Among n independent runs, luck alone mends about 1 / sqrt(n) of the baseline's mistakes.
-    needed = max(LEAST_GAIN, max(result.runs.sum(), 2) ** -0.5)
-    if accuracy - baseline > needed * (1 - baseline):
-        return []
-    verdict = "no better" if accuracy <= baseline else "not clearly better"
     sentence = (
-        f'The model is {verdict} than always guessing "{result.commonest_class}", which is right '
-        f"{baseline:.1%} of the time against its {accuracy:.1%}."
+        f'The model is {_verdict(result)} than always guessing "{result.commonest_class}": '
+        f"{_accuracies(result)}."
     )
-    # Finding a rare class at the price of false alarms lowers accuracy, and may be worth it.
-    if result.kappa > 2 * needed:
-        sentence += " It does find some of the rest, so judge it by precision and recall."
+    if _is_more_accurate(result, by=LEAST_GAIN):
+        sentence += f" With only {_runs(result.runs.sum())} to score, that could be luck."
     return [sentence]
 
 
-def _never_found(result: "Evaluation") -> list[str]:
+def _needed_gain(result: "Evaluation") -> float:
+    """Among n independent runs, luck alone mends about 1 / sqrt(n) of the baseline's mistakes."""
+    return np.clip(max(result.runs.sum(), 1) ** -0.5, LEAST_GAIN, CLEAR_GAIN)
+
+
+def _is_more_accurate(result: "Evaluation", by: float | None = None) -> bool:
+    """Whether it mends that share of the baseline's mistakes; by default, more than luck would."""
+    accuracy, baseline = result.accuracy, result.baseline_accuracy
+    if baseline == accuracy == 1:  # There was only one class to find, as the caveat says.
+        return True
+    return accuracy - baseline > (by or _needed_gain(result)) * (1 - baseline)
+
+
+def _beats_chance(result: "Evaluation") -> bool:
+    """Finding a rare class at the price of false alarms lowers accuracy, but kappa shows it."""
+    return result.kappa > max(MODERATE_KAPPA, _needed_gain(result))
+
+
+def _verdict(result: "Evaluation") -> str:
+    return "no better" if result.accuracy <= result.baseline_accuracy else "not clearly better"
+
+
+def _accuracies(result: "Evaluation") -> str:
+    return (
+        f"the model is right {result.accuracy:.1%} of the time, "
+        f"and that guess {result.baseline_accuracy:.1%}"
+    )
+
+
+def _never_found(result: "Evaluation") -> dict[Any, str]:
+    """A sentence for each such class."""
     table = result.by_class.join(result.events)
     is_lost = (table["recall"] < LEAST_RECALL) & ~(table["found"] > 0)
     n_missed = result.events["missed"].to_dict()
-    sentences = []
+    sentences = {}
     for name, recall in table.loc[is_lost, "recall"].items():
         if name not in result.comparison.unlearned:
             missed = ""
@@ -73,7 +127,7 @@ def _never_found(result: "Evaluation") -> list[str]:
             reason = "it was not trained on that class"
         else:
             reason = f"holding out a {result.split} left no label of it to learn from"
-        sentences.append(f'The model never finds "{name}": {reason}.')
+        sentences[name] = f'The model never finds "{name}": {reason}.'
     return sentences
 
 
@@ -83,24 +137,53 @@ def caveat(result: "Evaluation") -> str:
         sentences.append(trained_on(result.trained_on))
     runs = result.runs.sum()
     scarce = len(result.scarce_classes)
-    if result.baseline_accuracy == 1:
+    comparison = result.comparison
+    n_classes = len(result.events.index.intersection(comparison.classes[comparison.is_scorable]))
+    if result.has_one_class:
         sentences.append(
             f'Every held-out label is "{result.commonest_class}", which is too few to tell how '
             "good it is."
         )
-    elif runs < ENOUGH_RUNS or 2 * scarce >= len(result.events):
+    elif runs < ENOUGH_RUNS or 2 * scarce >= n_classes:
+        evidence = _runs(runs)
+        if scarce and n_classes > 1:
+            evidence += (
+                f", and {scarce} of {n_classes} classes with fewer than {ENOUGH_RUNS_A_CLASS}"
+            )
         sentences.append(
-            f"The held-out labels are too few to tell how good it is: {runs} labelled runs, and "
-            f"{scarce} of {len(result.events)} classes with fewer than {ENOUGH_RUNS_A_CLASS}. "
+            f"The held-out labels are too few to tell how good it is: {evidence}. "
             "Take the scores as rough."
         )
     return " ".join(sentences)
 
 
-def trained_on(names: Sequence[str]) -> str:
+def unscored(result: "Evaluation") -> str:
+    """Which classes have no score, and why."""
+    comparison = result.comparison
+    reasons = {
+        "a class with one labelled run cannot be both learned and tested": comparison.lone_classes,
+        "labels that a model made are never scored": comparison.model_made_classes,
+    }
+    sentences = []
+    for reason, classes in reasons.items():
+        if names := _listed([f'"{name}"' for name in classes]):
+            sentences.append(f"There is no score for {names}: {reason}.")
+    return " ".join(sentences)
+
+
+def _runs(count: int) -> str:
+    return "1 labelled run" if count == 1 else f"{count:,} labelled runs"
+
+
+def _listed(names: Sequence[str]) -> str:
     listed = ", ".join(names[:LISTED_NAMES])
     if len(names) > LISTED_NAMES:
         listed += f" and {len(names) - LISTED_NAMES:,} more"
+    return listed
+
+
+def trained_on(names: Sequence[str]) -> str:
+    listed = _listed(names)
     return f"The model was trained on {listed}, so these scores flatter it. Score other recordings."
 
 
@@ -166,7 +249,7 @@ def scoring_method(result: "Evaluation") -> str:
         design = "for a fitted model, on recordings that include some of its training data"
     else:
         design = "for a fitted model"
-    return (
+    figures = (
         f"Agreement of the likeliest class with the given labels was measured {design}. "
         f"{how_scored(result)} Accuracy was {_figure(result, 'accuracy')}, against "
         f"{result.baseline_accuracy:.1%} for always guessing the commonest class. Cohen's kappa "
@@ -174,6 +257,7 @@ def scoring_method(result: "Evaluation") -> str:
         f"with bouts matched at an intersection over union of {LEAST_OVERLAP}, was "
         f"{_figure(result, 'event_f1')}."
     )
+    return " ".join(filter(None, [figures, *result.warnings, result.caveat, unscored(result)]))
 
 
 def score_text(name: str, score: float) -> str:

@@ -43,6 +43,12 @@ class Totals(NamedTuple):
         """Summed over the first axis."""
         return Totals(*np.sum(self, axis=1))
 
+    def headline(self, name: str, is_scorable: np.ndarray | bool = True) -> np.ndarray:
+        """One of `HEADLINES`. A class that cannot be scored has no F1 to lower the mean with."""
+        if name == "macro_f1":
+            return self.mean_f1((self.given + self.predicted > 0) & is_scorable)
+        return getattr(self, name)
+
     @property
     def precision(self) -> np.ndarray:
         return ratio(self.right, self.predicted)
@@ -71,7 +77,7 @@ class Totals(NamedTuple):
     @property
     def macro_f1(self) -> np.ndarray:
         """The mean over the classes that are given or predicted."""
-        return self.mean_f1(self.given + self.predicted > 0)
+        return self.headline("macro_f1")
 
     def mean_f1(self, counts: np.ndarray) -> np.ndarray:
         return ratio(np.sum(self.f1, axis=-1, where=counts), counts.sum(-1))
@@ -203,7 +209,9 @@ def count_events(pairs: Pairs, n_classes: int, boundaries: Sequence[int] = ()) -
     return np.column_stack([np.bincount(classes, minlength=n_classes) for classes in events])
 
 
-def jackknife_intervals(groups: Totals) -> dict[str, tuple[float, float]]:
+def jackknife_intervals(
+    groups: Totals, is_scorable: np.ndarray | bool = True
+) -> dict[str, tuple[float, float]]:
     """Each headline score's interval, from the (groups, classes) totals of independent groups.
 
     With s_i the score without group i, the variance is (n - 1) / n sum_i (s_i - mean s)^2, and the
@@ -214,12 +222,13 @@ def jackknife_intervals(groups: Totals) -> dict[str, tuple[float, float]]:
     without_each = Totals(*(total - own for total, own in zip(whole, groups, strict=True)))
     intervals = {}
     for name, limits in HEADLINES.items():
-        scores = getattr(without_each, name)
+        scores = without_each.headline(name, is_scorable)
         scores = scores[~np.isnan(scores)]
         if len(scores) > 1:
             degrees = len(scores) - 1
             margin = stdtrit(degrees, (1 + INTERVAL_LEVEL) / 2) * np.sqrt(degrees * scores.var())
-            low, high = np.clip(getattr(whole, name) + np.array([-margin, margin]), *limits)
+            score = whole.headline(name, is_scorable)
+            low, high = np.clip(score + np.array([-margin, margin]), *limits)
             intervals[name] = float(low), float(high)
     return intervals
 

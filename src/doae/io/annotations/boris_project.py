@@ -20,6 +20,7 @@ from doae.recordings.details import Source
 
 BORIS = ".boris"
 FORMAT_VERSION = "7.0"
+DESCRIPTION = "Labelled by a model of doae."
 STATE = "State event"
 # BORIS allows no bar in a behaviour's code or a subject's name, so a broken bar stands for one.
 BAR = "|"
@@ -50,7 +51,7 @@ def project_file(tracks: Sequence[Track]) -> bytes:
         "project_format_version": FORMAT_VERSION,
         "project_name": "Predictions",
         "project_date": now.isoformat(timespec="seconds"),
-        "project_description": "Labelled by a model of doae.",
+        "project_description": DESCRIPTION,
         "time_format": "hh:mm:ss",
         "subjects_conf": _numbered([{"key": "", "name": x, "description": ""} for x in subjects]),
         "behaviors_conf": _numbered([_behaviour(code, codes) for code in codes]),

@@ -11,6 +11,7 @@ from doae.io.formats.edf import EDF_SUFFIXES, HEADER_BYTES, SIGNAL_COUNT_BYTES
 # The header has two digits for the year, which the standard reads as one of these.
 YEARS = range(1985, 2085)
 ANNOTATION_SIGNAL = b"EDF Annotations"
+EQUIPMENT = "doae"
 
 
 def require_edfio() -> None:
@@ -43,7 +44,7 @@ def edf_file(track: Track) -> bytes:
     )
     edf = edfio.Edf(
         [],
-        recording=edfio.Recording(startdate=date, equipment_code="doae"),
+        recording=edfio.Recording(startdate=date, equipment_code=EQUIPMENT),
         starttime=start.time() if start else None,
         annotations=annotations,
     )

@@ -10,6 +10,7 @@ SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
+AUTHOR = "doae"
 TIER = "predicted"
 # The name of both the tier's type and its vocabulary.
 CLASSES = "classes"
@@ -22,7 +23,7 @@ def eaf_file(track: Track) -> bytes:
     events = track.in_milliseconds()
     shift = max(-events[0][0], 0) if events else 0
     now = datetime.now().astimezone().isoformat(timespec="seconds")
-    root = Element("ANNOTATION_DOCUMENT", SCHEMA, AUTHOR="doae", DATE=now)
+    root = Element("ANNOTATION_DOCUMENT", SCHEMA, AUTHOR=AUTHOR, DATE=now)
     root.attrib |= {"FORMAT": "3.0", "VERSION": "3.0"}
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(events))
@@ -30,7 +31,7 @@ def eaf_file(track: Track) -> bytes:
         SubElement(header, "PROPERTY", NAME=SHIFT).text = str(shift)
 
     slots = SubElement(root, "TIME_ORDER")
-    tier = SubElement(root, "TIER", TIER_ID=TIER, LINGUISTIC_TYPE_REF=CLASSES, ANNOTATOR="doae")
+    tier = SubElement(root, "TIER", TIER_ID=TIER, LINGUISTIC_TYPE_REF=CLASSES, ANNOTATOR=AUTHOR)
     if track.recording.subject:
         tier.set("PARTICIPANT", one_line(track.recording.subject))
     entry_ids = {label: f"class{number}" for number, label in enumerate(track.classes)}
