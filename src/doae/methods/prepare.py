@@ -16,6 +16,7 @@ from doae.methods.signals.by_channel import columns_by_channel, ranking_by_chann
 from doae.methods.signals.scaling import fit_scale
 from doae.methods.signals.scores import score_signals
 from doae.methods.signals.time_scale import choose_block
+from doae.model.flag_check import constant_flags, warn_of_fitted_flags
 from doae.model.model import Model
 from doae.model.preparation import Preparation
 from doae.progress import working
@@ -129,6 +130,7 @@ def prepare(
         sample = sample_pieces(derived, n_frames, piece_frames, rng)
         scaled = advance([scale], sample)
         scores = score_signals(scaled, block, rng)
+    warn_of_fitted_flags(constant_flags(intake, derivation.names, scale.gain))
     data = TrainingData(scaled, sample, len(classes), block, scores, rng, scale, derivation)
     return Prepared(recordings, pieces, classes, intake, derivation, scale, data)
 

@@ -87,6 +87,16 @@ def score_strip(recording: Recording, ratios: np.ndarray, title: str) -> Strip:
     return Strip(title, [("score", _with_gaps(pixels, present))], ticks(recording))
 
 
+def span_band(recording: Recording, spans: np.ndarray, colour: str) -> np.ndarray:
+    """A band that marks (n, 2) starts and stops, in frames, however brief they are."""
+    frames, present = _columns(recording, COLUMNS)
+    following = np.maximum(np.append(frames[1:], len(recording)), frames + 1)
+    starts, stops = np.sort(spans, axis=0).T
+    is_marked = np.searchsorted(starts, following) > np.searchsorted(stops, frames, "right")
+    row = np.where(is_marked[:, None], to_rgb(colour), PALE)
+    return _with_gaps(np.tile(row, (BAND_ROWS, 1, 1)), present)
+
+
 def title_of(recording: Recording, number: int, *remarks: str) -> str:
     parts = [recording.name or f"Recording {number}"]
     if recording.subject:
