@@ -17,7 +17,7 @@ from timing import print_table
 import doae
 from doae.recordings.intake import Intake
 from doae.recordings.labels import with_background
-from doae.recordings.splits import split as split_in_folds
+from doae.workflows.partitions import partitions
 
 MODELS = {"raw": {"points": "none"}, "prepared": {}}
 BACKGROUND = "other"
@@ -87,7 +87,7 @@ def forest_f1(recording, behaviour, seed):
     pieces = Intake.of([recording]).pieces([recording], np.array([behaviour, BACKGROUND], object))
     features, truth = hand_picked(recording), recording.labels == behaviour
     guess = np.zeros_like(truth)
-    for fold in split_in_folds(pieces, N_FOLDS, np.random.default_rng(seed)).folds:
+    for fold in partitions(doae.FrameClassifier(), [recording], N_FOLDS).folds:
         train, test = fold.masks(pieces)
         forest = RandomForestClassifier(50, class_weight="balanced", random_state=seed)
         # Neighbouring frames are nearly the same, so every third is enough.

@@ -1,6 +1,5 @@
 """The main job, on the bundled motion capture."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,6 @@ import numpy as np
 from doae.datasets.cmu import unpack_trials
 from doae.errors import DoaeError
 from doae.estimators.frames import FrameClassifier
-from doae.files import replacing
 from doae.io.folder import read
 from doae.io.formats.amc import USUAL_RATE
 from doae.recordings.labels import class_numbers, find_classes
@@ -20,6 +18,7 @@ from doae.recordings.recording import Recording
 from doae.seeds import make_rng
 from doae.workflows.evaluate import score_model
 from doae.workflows.metrics import Evaluation
+from doae.written import changed_files, record_written
 
 # As in the paper.
 TEST_SHARE = 0.3
@@ -39,26 +38,17 @@ def check_folder(folder: Path) -> None:
     """Refuse a folder in which the demo would replace a file of the user's, or mix with theirs."""
     if folder.exists() and not folder.is_dir():
         raise DoaeError(f"{folder} is a file. Name a folder for the demo.")
-    record = folder / RECORD
-    own = record.read_text("ascii").split() if record.is_file() else []
-    for file in _outputs(folder):
-        if _checksum(file) not in own:
-            raise DoaeError(f"{file} is not the demo's own. Choose another folder.")
+    if changed := changed_files(_outputs(folder), folder / RECORD):
+        raise DoaeError(f"{changed[0]} is not the demo's own. Choose another folder.")
 
 
 def record_outputs(folder: Path) -> None:
-    with replacing(folder / RECORD) as scratch:
-        scratch.write_text("".join(f"{_checksum(file)}\n" for file in _outputs(folder)), "ascii")
+    record_written(_outputs(folder), folder / RECORD)
 
 
 def _outputs(folder: Path) -> list[Path]:
     paths = [folder / name for name in OUTPUTS] + sorted((folder / OUTPUTS[0]).rglob("*"))
     return [path for path in paths if path.is_file() and not path.name.startswith(".")]
-
-
-def _checksum(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def read_trials() -> list[Recording]:

@@ -13,6 +13,7 @@ from doae.io.annotations.precedence import ranked
 from doae.recordings.details import Assumption
 from doae.recordings.labels import labels_and_answers, subject_key
 from doae.recordings.marks import SKIP
+from doae.recordings.predicted import FromPredictions
 from doae.recordings.recording import Recording
 
 HOW = {
@@ -61,6 +62,9 @@ def apply_entries(
 
     placed, frames, notes = place_entries(recording, claims, offset, is_zone_given)
     used |= {x.key for x, (start, stop) in zip(placed, frames, strict=True) if stop > start}
+    # A row that states its origin says for itself who made it.
+    predicted = dict.fromkeys(x.source for x in placed if x.is_predicted and not x.origin)
+    notes += map(FromPredictions.of, predicted)
     labelled, remarks = with_entries(recording, placed, frames)
     subject = _only(entries, "subject", recording) or recording.subject
     return Applied(labelled.replace(subject=subject).with_notes(notes), used, remarks)

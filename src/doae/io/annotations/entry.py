@@ -62,6 +62,8 @@ class Entry(NamedTuple):
     """Where the label came from, if that is stated. It was then placed on the signals."""
     in_own_layout: bool = False
     """Whether its table has the columns of a labels.csv, and is no other program's."""
+    is_predicted: bool = False
+    """Whether its file shows that a model first wrote it."""
 
     @property
     def key(self) -> Key:

@@ -9,6 +9,7 @@ import numpy as np
 
 from doae.io.annotations import choosing
 from doae.io.annotations.audacity import audacity_table
+from doae.io.annotations.authorship import is_predicted_edf, is_predicted_table
 from doae.io.annotations.boris import NO_SUBJECT, boris_table
 from doae.io.annotations.boris_project import BORIS, project_table
 from doae.io.annotations.elan import EAF, eaf_table, elan_table
@@ -56,6 +57,8 @@ def read_entries(path: Path, options: Options) -> Annotations:
         if has_edges(table):
             table = from_edges(table)
         entries, notes = _table_entries(table, (*table.source.part, *hints), options)
+        if is_predicted_table(path, table):
+            entries = [entry._replace(is_predicted=True) for entry in entries]
         found.entries.extend(entries)
         found.remarks.extend([*table.remarks, *notes])
         if plain_name(table.headings.get("label", "")) == plain_name(options.label_column or ""):
@@ -120,11 +123,13 @@ def _delimiter(text: str) -> str:
 def _edf_entries(path: Path, hints: tuple[str, ...]) -> list[Entry]:
     events, clock = read_annotations(path)
     base = TimeBase.LOCAL if clock.dated else TimeBase.MIDNIGHT
+    is_predicted = is_predicted_edf(path)
     entries = []
     for entry in event_entries(Source(str(path)), events):
         start, end = entry.spans[TimeBase.RECORDING]
         spans = {base: (start + clock.zero, end + clock.zero), TimeBase.FIRST_FRAME: (start, end)}
-        entries.append(entry._replace(spans=spans, hints=hints, clock_zero=clock.zero))
+        entry = entry._replace(spans=spans, hints=hints, clock_zero=clock.zero)
+        entries.append(entry._replace(is_predicted=is_predicted))
     return entries
 
 
