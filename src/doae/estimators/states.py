@@ -48,8 +48,14 @@ class StateFinder(FramePredictor):
         The states' numbers, which are also the columns of `predict_proba`.
     delay_ : float
         The seconds that must follow a frame before it has its state; frames, without a rate.
+    min_confidence_ : float
+        0, so that by default no frame's state is unknown.
     signals_ : DataFrame
         Each signal's focus, memory and verdict.
+    ranking_ : list of str
+        The signals' names, the most needed first.
+    history_ : tuple of Phase
+        Empty, since states are found without gradient descent.
     model_ : Model
         The fitted stages.
 
