@@ -1,5 +1,7 @@
 """What a fit keeps of worn devices, and the signals that it derives for any orientation."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,11 +10,14 @@ from doae.errors import DoaeError
 from doae.methods.derivation import Derivation
 from doae.model.orientation_check import INERTIAL, WornDevice
 from doae.recordings.body_options import BodyOptions
-from doae.recordings.gravity import USUAL_RATE, sample_windows
+from doae.recordings.gravity import USUAL_RATE, WINDOW_SECONDS, Gravity, sample_windows
 from doae.recordings.inertial import Device, find_devices
 from doae.recordings.intake import Intake
+from doae.recordings.labels import find_classes
+from doae.recordings.odd_files import quoted
 from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
+from doae.recordings.runs import find_runs
 from doae.stages.inertial import AlongGravity
 from doae.stages.layers import Concat
 
@@ -27,6 +32,12 @@ PAST_SECONDS = 120
 MAX_PAST_FRAMES = 2**13
 # A posture that takes a five-hundredth of the time then shows in several windows.
 N_WINDOWS = 4096
+# A class is at rest if its usual window moves by less than this share of gravity.
+AT_REST = 0.08
+# Enough windows of a class for a steady median.
+CLASS_WINDOWS = 64
+
+log = logging.getLogger("doae")
 
 
 def derive_inertial(
@@ -47,6 +58,15 @@ def derive_inertial(
     if not options.any_orientation:
         return Derivation(facts=facts)
 
+    is_supervised = any(piece.labels.max() >= 0 for piece in pieces)
+    if is_supervised and len(resting := _classes_at_rest(recordings, intake, devices)) > 1:
+        log.warning(
+            "The classes %s are at rest, and --any-orientation cannot tell postures at rest apart. "
+            "It goes by the movement that led to them, so expect confident errors where a "
+            "recording starts in one or stays long in it, whatever the held-out score. "
+            "Merge them with --merge-labels, or mount the sensors alike and leave the option out.",
+            quoted(resting),
+        )
     names = []
     sources = []
     for device in devices:
@@ -56,6 +76,28 @@ def derive_inertial(
     branches = tuple((_stage(device, intake.rate or USUAL_RATE),) for device in devices)
     replaced = frozenset(at for device in devices for triad in device.triads for at in triad)
     return Derivation((Concat(branches),), tuple(names), tuple(sources), replaced, facts=facts)
+
+
+def _classes_at_rest(
+    recordings: Sequence[Recording], intake: Intake, devices: Sequence[Device]
+) -> list[str]:
+    """Those in which every device that feels gravity is usually still."""
+    triads = [device.triads[0] for device in devices if device.feels_gravity]
+    classes = find_classes(recordings)
+    rate = intake.rate or USUAL_RATE
+    bouts = defaultdict(list)
+    for piece in intake.pieces(recordings, classes) if triads else ():
+        for start, stop, number in zip(*find_runs(piece.labels), strict=True):
+            # Over a few frames, anything looks still.
+            if number >= 0 and stop - start >= max(rate * WINDOW_SECONDS / 2, 2):
+                bouts[number].append(piece.values[start:stop])
+    resting = []
+    for number in sorted(bouts):
+        windows = sample_windows(bouts[number], rate, CLASS_WINDOWS)
+        movements = [Gravity.of(windows[..., triad]).movement for triad in triads]
+        if all(np.sum(movement < AT_REST) > len(movement) / 2 for movement in movements):
+            resting.append(str(classes[number]))
+    return resting
 
 
 def _stage(device: Device, rate: float) -> AlongGravity:

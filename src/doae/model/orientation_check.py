@@ -89,7 +89,8 @@ def new_gravity(model: Model, recordings: Sequence[Recording]) -> list[Oddity]:
         problem = (
             f"gravity in {quoted([model.intake.signals[at] for at in triad])} points somewhere "
             f"new, up to {max(angles.values()):.0f}° from training. If the sensor is worn at "
-            "another angle, the results are not to be trusted: fit with --any-orientation."
+            "another angle, the results are not to be trusted. Wear it as in training, or fit with "
+            "--any-orientation, which cannot tell apart postures at rest, like lying and sitting."
         )
         oddities.append(Oddity(list(angles), problem))
     return oddities

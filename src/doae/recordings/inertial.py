@@ -68,7 +68,7 @@ def find_devices(
         with_gravity = [
             triad
             for triad in own
-            if triad.kind == ACCELEROMETER and _steady_length(windows[..., triad.columns])
+            if triad.kind == ACCELEROMETER and _feels_gravity(windows[..., triad.columns])
         ]
         own.sort(key=lambda triad: triad not in with_gravity)
         devices.append(Device(tuple(triad.columns for triad in own), bool(with_gravity)))
@@ -167,9 +167,12 @@ def _proven(triads: Sequence[Triad], windows: np.ndarray) -> list[Triad]:
     return proven
 
 
-def _steady_length(readings: np.ndarray) -> float | None:
-    """The length that the mean reading keeps most of the time, if it could be gravity's."""
-    lengths = Gravity.of(readings).lengths
+def _feels_gravity(readings: np.ndarray) -> bool:
+    return bool(_steady_length(Gravity.of(readings).lengths)) or _is_one_g(readings)
+
+
+def _steady_length(lengths: np.ndarray) -> float | None:
+    """What most of these lengths are, if it could be gravity's."""
     if not len(lengths):
         return None
     usual = float(np.median(lengths))
@@ -180,14 +183,14 @@ def _steady_length(readings: np.ndarray) -> float | None:
 
 
 def _is_one_g(readings: np.ndarray) -> bool:
-    length = _steady_length(readings)
-    if length is None:
-        return False
+    """Shaking leaves the length of a window's mean as it is, and turning that of each reading."""
+    of_frames = np.linalg.norm(readings, axis=-1)
+    lengths = _steady_length(Gravity.of(readings).lengths), _steady_length(of_frames[of_frames > 0])
     sizes = G_IN_UNITS
     # Counts have both signs, unlike pixels.
     if np.array_equal(readings, readings.round(), equal_nan=True) and np.any(readings < 0):
         sizes = np.append(sizes, G_IN_COUNTS)
-    return bool(np.any(abs(length / sizes - 1) < LENGTH_TOLERANCE))
+    return any(np.any(abs(length / sizes - 1) < LENGTH_TOLERANCE) for length in lengths if length)
 
 
 def _is_unsigned(readings: np.ndarray) -> bool:
