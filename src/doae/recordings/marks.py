@@ -10,7 +10,15 @@ from doae.recordings.runs import Runs, aligned
 SKIP = "(skip)"
 NONE = "(none)"
 ERASE = "(unlabelled)"
-SPELLINGS = {SKIP: SKIP, NONE: NONE, ERASE: ERASE, "(unlabeled)": ERASE}
+# In lower case, and without spaces.
+SPELLINGS = {
+    SKIP: SKIP,
+    NONE: NONE,
+    "(noneofmyclasses)": NONE,
+    "noneofmyclasses": NONE,  # Unlike "none", it can be no class's name.
+    ERASE: ERASE,
+    "(unlabeled)": ERASE,
+}
 
 DRAWN = "drawn"
 SUGGESTED = "suggested"
@@ -29,7 +37,7 @@ def as_answer(label: Any) -> str | None:
     >>> as_answer(" ( Skip )"), as_answer("skip")
     ('(skip)', None)
     """
-    if not isinstance(label, str) or "(" not in label:
+    if not isinstance(label, str):
         return None
     return SPELLINGS.get("".join(label.split()).casefold())
 

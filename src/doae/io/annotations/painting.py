@@ -2,7 +2,8 @@
 
 A file that is given later corrects those before it. Within one, an event inside a longer bout
 wins its frames. Any other frames that two labels claim are left unlabelled. A skip only says
-that nobody answered, so it takes no frame from a label.
+that nobody answered, so it takes no frame from a label. An erasure is no rival to a label:
+where neither is inside the other, the later row corrects the earlier.
 """
 
 from collections import Counter
@@ -47,8 +48,9 @@ def paint(background: Runs, origins: Runs, entries: Sequence[Entry], frames: np.
     lost = Counter()
     lengths = frames[:, 1] - frames[:, 0]
     places = np.searchsorted(edges, frames)
+    undone = _undone(entries, frames)
     # Bouts are painted before the events within them.
-    claims = [at for at, entry in enumerate(entries) if entry.label != SKIP]
+    claims = [at for at, entry in enumerate(entries) if entry.label != SKIP and at not in undone]
     for number in sorted(claims, key=lambda at: (entries[at].rank, -lengths[at])):
         entry = entries[number]
         own = slice(*places[number])
@@ -64,9 +66,14 @@ def paint(background: Runs, origins: Runs, entries: Sequence[Entry], frames: np.
                 continue
             elif _is_inside(frames[number], frames[rival_number]):
                 is_contested[own][shared] = False
-                if not as_answer(rival.label):
+                if not as_answer(rival.label) and entry.label != ERASE:
                     lost[rival.label] += sizes[own][shared].sum()
                     events[rival.label] = entry.label
+            elif ERASE in (rival.label, entry.label):
+                is_rival_later = rival.line > entry.line
+                if rival.source != entry.source:
+                    is_rival_later = rival_number > number
+                owners[own][shared] = rival_number if is_rival_later else number
             else:
                 earlier, later = sorted([number, rival_number])
                 overlaps.append((entries[earlier], entries[later]))
@@ -80,13 +87,25 @@ def paint(background: Runs, origins: Runs, entries: Sequence[Entry], frames: np.
     stated[is_owned] = [entries[owner].origin or None for owner in owners[is_owned]]
     is_unanswered = pd.isna(labels)
     stated[is_unanswered] = None
-    for entry, (start, stop) in zip(entries, places, strict=True):
-        if entry.label == SKIP:
+    for at, (start, stop) in enumerate(places):
+        if entries[at].label == SKIP and at not in undone:
             labels[start:stop][is_unanswered[start:stop]] = SKIP
     hidden = {label: event for label, event in events.items() if lost[label] > given[label] / 2}
     return Painted(
         Runs.starting(edges, labels, length), Runs.starting(edges, stated, length), overlaps, hidden
     )
+
+
+def _undone(entries: Sequence[Entry], frames: np.ndarray) -> set[int]:
+    """The positions of the entries whose very frames a later row of their file erases."""
+    stretches = [
+        (entry.source, *span) for entry, span in zip(entries, frames.tolist(), strict=True)
+    ]
+    last_erasures = {}
+    for entry, stretch in zip(entries, stretches, strict=True):
+        if entry.label == ERASE:
+            last_erasures[stretch] = max(entry.line, last_erasures.get(stretch, 0))
+    return {at for at, x in enumerate(stretches) if entries[at].line < last_erasures.get(x, 0)}
 
 
 def _is_inside(event: np.ndarray, bout: np.ndarray) -> bool:

@@ -26,7 +26,7 @@ from doae.io.text.decoding import read_text
 from doae.io.text.dialect import DELIMITERS, find_delimiter, line_error, split_rows
 from doae.recordings.details import Event, Source
 from doae.recordings.labels import NO_LABEL, UNKNOWN, UNSURE
-from doae.recordings.marks import ORIGINS, as_answer
+from doae.recordings.marks import DRAWN, ORIGINS, RANDOM, SUGGESTED, as_answer
 from doae.recordings.names import plain_cell, plain_name, tidy_name, unescape
 
 # What the name of a recording's annotations may add to its own, at either end.
@@ -60,7 +60,7 @@ def read_entries(path: Path, options: Options) -> Annotations:
         if is_predicted_table(path, table):
             entries = [entry._replace(is_predicted=True) for entry in entries]
         found.entries.extend(entries)
-        found.remarks.extend([*table.remarks, *notes])
+        found.remarks.extend([*table.remarks, *notes, *_bracket_remarks(entries)])
         if plain_name(table.headings.get("label", "")) == plain_name(options.label_column or ""):
             found.heeded.add("label_column")
         if entries and table.headings.keys() & {"subject", "participant"}:
@@ -170,6 +170,22 @@ def _table_entries(
             entry._replace(origin=row.get("origin", ""), in_own_layout=table.in_own_layout)
         )
     return entries, notes
+
+
+def _bracket_remarks(entries: Sequence[Entry]) -> list[str]:
+    """One for each reply to a suggestion that would be an answer if it had brackets."""
+    meant_as_classes = {entry.label.casefold() for entry in entries if entry.origin == DRAWN}
+    remarks = {}
+    for entry in entries:
+        if entry.origin not in (SUGGESTED, RANDOM) or entry.label.casefold() in meant_as_classes:
+            continue
+        if answer := as_answer(f"({entry.label})"):
+            problem = (
+                f'"{entry.label}" is taken for a class. If you mean the answer, write {answer}, '
+                f"with the brackets. If it is a class, give one of its rows the origin {DRAWN}."
+            )
+            remarks.setdefault(answer, str(entry.error(problem)))
+    return list(remarks.values())
 
 
 def _with_origins(table: AnnotationTable) -> AnnotationTable:

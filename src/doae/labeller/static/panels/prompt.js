@@ -32,7 +32,7 @@ function forVisit({ kind, reason, label, state }) {
       buttons: [...buttons, commandButton("Keep it", GO.skip)],
     };
   }
-  buttons.push(commandButton("Skip", GO.skip));
+  buttons.push(commandButton("None of my classes", LABEL.noClass), commandButton("Skip", GO.skip));
   const text = `${reason} ${howToLabel()} If it holds two things, drag across one first.`;
   return { heading: "What is this?", text, buttons };
 }
