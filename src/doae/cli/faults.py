@@ -9,7 +9,7 @@ from typer import Option
 
 from doae.cli.app import command
 from doae.cli.false_alarms import FalseAlarms, false_alarm_share
-from doae.cli.model_input import read_for
+from doae.cli.model_input import read_as_trained, read_for
 from doae.cli.options import (
     AsJson,
     CsvPath,
@@ -69,13 +69,15 @@ def score(
     With --labels or --label-column, check the alarms against those known faults.
     """
     from doae.io.output import write_tables
+    from doae.model.scale_check import check_scale
     from doae.workflows.episodes import score_faults
 
     to_file = bool(output and not is_device(output))
     wanted = not no_report and (report or to_file)
     page = report_path(report, output, source.inputs(model_path)) if wanted else None
     model = open_frame_model(model_path)
-    recordings = read_for(model, source, output, model_path)
+    recordings = read_as_trained(model, source, output, model_path)
+    check_scale(model, recordings, allow_drift=True)
     check_labels = any([source.labels, source.label_column, source.labels_from_folders, normal])
     share = false_alarm_share(false_alarms)
     faults = score_faults(model, recordings, share, check_labels, names(normal) or None)

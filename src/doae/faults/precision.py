@@ -20,8 +20,10 @@ TOLERANCE = 1e-6
 ROUND_STEPS = np.outer(10.0 ** np.arange(-12, 13), [1, 5]).ravel()
 # No step is above this many deviations, since the signal would then hardly ever move,
 COARSEST_DEVIATIONS = 3
-# except that a steady one may lose decimals worth this share of its value, as 14.62 does in 14.6.
+# except that a steady one may lack decimals worth this share of its value, as 14.6 does of 14.62.
 COARSEST_SHARE = 0.05
+# New data may lose any of these decimals, so long as the signal does not become 0.
+DECIMAL_STEPS = 10.0 ** np.arange(-12, 1)
 # A step below this many deviations adds less noise than the detector allows in any case.
 FINEST_DEVIATIONS = 0.03
 # A constant shows no step. Its own is at most this share of it, so that 50 differs from 51.
@@ -83,7 +85,9 @@ def find_steps(
     coarser = []
     for column, centre, spread in zip(values.T, abs(mean), deviation, strict=True):
         coarsest = max(COARSEST_DEVIATIONS * spread, min(COARSEST_SHARE * centre, 1))
-        steps = ROUND_STEPS[(FINEST_DEVIATIONS * spread <= ROUND_STEPS) & (coarsest >= ROUND_STEPS)]
+        last_decimal = DECIMAL_STEPS[centre > DECIMAL_STEPS / 2].max(initial=0)
+        steps = ROUND_STEPS[FINEST_DEVIATIONS * spread <= ROUND_STEPS]
+        steps = steps[steps <= max(coarsest, last_decimal)]
         seen = column[~np.isnan(column)]
         if is_switch(seen):  # On and off are not rounded. One that never moved has no step.
             own_steps.append(float(0 < seen.sum() < len(seen)))
@@ -91,7 +95,7 @@ def find_steps(
             continue
         sample = seen[:: 1 + len(seen) // JUDGED_FRAMES]
         shares = is_on_step(sample, steps[:, None]).mean(axis=1)
-        step = steps[shares == 1].max(initial=0)
+        step = steps[(shares == 1) & (steps <= coarsest)].max(initial=0)
         n_changes = np.count_nonzero(np.diff(seen))
         if n_changes == 0:
             step = min(step, CONSTANT_SHARE * centre)

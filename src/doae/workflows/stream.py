@@ -36,7 +36,8 @@ def stream_tables(
         return due | {"time": times}
 
     def check_opening() -> None:
-        check_scale(model, [Recording(opening, model.intake.channels, stream.rate, name=SOURCE)])
+        recording = Recording(opening, model.intake.channels, stream.rate, name=SOURCE)
+        check_scale(model, [recording], allow_drift=isinstance(stream, AlarmStream))
 
     for values, times, own_clock, is_new in frames:
         if is_new:
