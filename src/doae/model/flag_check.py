@@ -15,6 +15,7 @@ from doae.model.model import Model
 from doae.recordings.intake import Intake
 from doae.recordings.names import channel_key, words_of
 from doae.recordings.odd_files import quoted
+from doae.recordings.recording import Recording
 
 FLAG_WORDS = {
     *("anomaly", "anomalies", "anomalous", "abnormal", "outlier", "changepoint", "attack"),
@@ -72,6 +73,16 @@ def check_label_column(model: Model, column: str | None) -> None:
                 f'The model took "{name}" for a sensor, so that column cannot also be the labels. '
                 f"Fit again with {_exclusion(unwanted)}."
             )
+
+
+def check_flags_are_read(model: Model, recordings: Sequence[Recording]) -> None:
+    """A flag that labelled recordings lack was read as their labels."""
+    for flag in flags_of(model):
+        for recording in recordings:
+            columns = [state.column for state in recording.states.values()]
+            columns += recording.channels + recording.silent
+            if recording.has_labels and channel_key(flag) not in map(channel_key, columns):
+                check_label_column(model, flag)
 
 
 def _exclusion(columns: Sequence[str]) -> str:

@@ -25,9 +25,9 @@ from doae.report.palette import BLUE, ORANGE
 from doae.report.plots import TEXT, short_name
 from doae.report.record import record_section
 from doae.report.ticks import ticks
-from doae.report.timelines import score_strip, title_of
+from doae.report.timelines import Strip, score_strip, span_band, title_of
 from doae.stages.stage import ceil_div
-from doae.workflows.alarm_check import AlarmCheck
+from doae.workflows.alarm_check import AlarmCheck, Spans
 from doae.workflows.episodes import Faults
 
 # These keep the page within a few megabytes.
@@ -55,6 +55,8 @@ def write_alarm_report(faults: Faults, path: str | PathLike[str]) -> None:
     pictures = []
     for rank, (row, (number, episode)) in enumerate(zip(rows, faults.ranked, strict=False), 1):
         caption = f"{rank}. {row['file']}, {row['start']} to {row['end']}: {episode.blame}"
+        if faults.check and faults.check.is_false[rank - 1]:
+            caption += " (false)"
         pictures.append(_picture(faults.alarms[number], episode, caption))
     if pictures:
         sections.append(Section("The worst episodes", pictures))
@@ -73,6 +75,9 @@ def _overview(faults: Faults) -> list[Block]:
     ]
     if faults.ranked:
         table = faults.episodes.head(MAX_LISTED).rename_axis("rank")
+        if faults.check:
+            is_false = faults.check.is_false[:MAX_LISTED]
+            table = table.assign(verdict=np.where(is_false, "false", "finds a fault"))
         blocks.append(Table("The worst first.", table.set_axis(table.index + 1)))
     return blocks
 
@@ -97,7 +102,8 @@ def _methods(faults: Faults) -> str:
     if faults.check:
         text += (
             " A known fault counted as found if an alarm fell within it, and an episode as false "
-            "if it touched none."
+            "if it found none. A channel that deviated nearly all the time found only faults at "
+            "least half as long as its episode."
         )
     return text
 
@@ -110,8 +116,23 @@ def _strips(faults: Faults) -> list[Block]:
     for at in order[:MAX_STRIPS]:
         alarms = faults.alarms[at]
         title = title_of(alarms.recording, at)
-        blocks.append(score_strip(alarms.recording, alarms.score / alarms.threshold, title))
+        strip = score_strip(alarms.recording, alarms.score / alarms.threshold, title)
+        if faults.check:
+            strip = _with_verdicts(strip, alarms.recording, faults.check.spans[at])
+        blocks.append(strip)
     return blocks
+
+
+def _with_verdicts(strip: Strip, recording: Recording, spans: Spans) -> Strip:
+    """Under the scores, a band for each kind of known fault and false episode that is there."""
+    kinds = [
+        ("fault, found", spans.found, BLUE),
+        ("fault, missed", spans.missed, "black"),
+        ("false episode", spans.false, ORANGE),
+        ("false, chronic", spans.false_chronic, ORANGE),
+    ]
+    rows = [(name, span_band(recording, own, colour)) for name, own, colour in kinds if len(own)]
+    return strip._replace(rows=[*strip.rows, *rows])
 
 
 def _picture(alarms: Alarms, episode: Episode, caption: str) -> Picture:

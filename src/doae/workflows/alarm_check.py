@@ -3,8 +3,8 @@
 import json
 import logging
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,15 @@ MAX_PRINTED = 20
 log = logging.getLogger("doae")
 
 
+class Spans(NamedTuple):
+    """What a recording's timeline marks. Each is (n, 2): starts and stops, in frames."""
+
+    found: np.ndarray
+    missed: np.ndarray
+    false: np.ndarray
+    false_chronic: np.ndarray
+
+
 @dataclass(frozen=True)
 class AlarmCheck:
     """How alarms agree with known faults, each of which is a run of one label."""
@@ -35,8 +44,10 @@ class AlarmCheck:
 
     `delay` is in seconds from the fault's start, or in frames if the recording has no rate.
     """
-    false: int
-    """The episodes that touch no known fault."""
+    is_false: Sequence[bool] = field(repr=False)
+    """For each row of the episodes' table, whether it finds no known fault."""
+    masked: int
+    """The missed faults that were in alarm, but only because a chronic channel always was."""
     recall: float
     """The share of the faults' time that is in alarm."""
     false_alarm_rate: float
@@ -45,6 +56,13 @@ class AlarmCheck:
     always_on_f1: float
     """The F1 of an alarm that never stops."""
     delay_unit: str
+    spans: Sequence[Spans] = field(repr=False)
+    """For each recording."""
+
+    @property
+    def false(self) -> int:
+        """The episodes that find no known fault."""
+        return sum(self.is_false)
 
     @property
     def found(self) -> int:
@@ -72,6 +90,12 @@ class AlarmCheck:
                 f"The first alarm came a median of {self.median_delay:g} {self.delay_unit} late, "
                 f"and at most {self.faults.delay.max():g} {self.delay_unit}."
             )
+        if self.masked:
+            remarks.append(
+                f"In {self.masked:,} of the missed faults, the only alarm was a chronic channel's. "
+                "That is on with or without a fault, so it finds none and is a false episode, "
+                "though it counts as time in alarm."
+            )
         if len(self.faults) and not np.isnan(self.false_alarm_rate):
             remarks.append(
                 f"In alarm: {percent(self.recall)} of the faults' time, and "
@@ -87,6 +111,7 @@ class AlarmCheck:
         return {
             "found": self.found,
             "missed": self.missed,
+            "masked": self.masked,
             "false": self.false,
             **{name: None if np.isnan(value) else value for name, value in figures.items()},
             "faults": json.loads(self.faults.to_json(orient="records")),
@@ -115,35 +140,57 @@ def percent(share: float) -> str:
 
 
 def check_alarms(
-    found: Sequence[Alarms], episodes: Sequence[Sequence[Episode]], normal: Sequence[Any] | None
+    found: Sequence[Alarms],
+    listed: Sequence[Sequence[tuple[int, Episode]]],
+    normal: Sequence[Any] | None,
 ) -> AlarmCheck:
-    """Every labelled run is a fault, unless its label is among `normal`."""
+    """Every labelled run is a fault, unless its label is among `normal`.
+
+    `listed` has the episodes that each row of the table stands for, with their recordings' numbers.
+    """
     recordings = [alarms.recording for alarms in found]
     fault_labels = _fault_labels(recordings, normal)
+    runs = [_fault_runs(recording, fault_labels) for recording in recordings]
+    is_false = [
+        all(np.isinf(_first_alarms(episode, runs[number])).all() for number, episode in row)
+        for row in listed
+    ]
+    episodes = [[] for _ in found]
+    false_episodes = [[] for _ in found]
+    for row, row_is_false in zip(listed, is_false, strict=True):
+        for number, episode in row:
+            episodes[number].append(episode)
+            if row_is_false:
+                false_episodes[number].append(episode)
+
     tables = []
-    n_false = 0
+    spans = []
+    n_masked = 0
     seconds = np.zeros((2, 2))  # By whether there is a fault, and whether there is an alarm.
-    for alarms, own in zip(found, episodes, strict=True):
+    for alarms, faults, own, own_false in zip(found, runs, episodes, false_episodes, strict=True):
         recording = alarms.recording
-        faults = _fault_runs(recording, fault_labels)
         first_alarms = np.array([_first_alarms(episode, faults) for episode in own])
         first_alarms = first_alarms.reshape(len(own), len(faults.starts))
-        n_false += int(np.isinf(first_alarms).all(axis=1).sum())
+        spans.append(_spans(faults, np.isfinite(first_alarms).any(axis=0), own_false))
+        raised = alarms.raised
+        n_masked += sum(bool(raised[start:stop].any()) for start, stop in spans[-1].missed)
         if len(faults.starts):
             tables.append(_fault_table(recording, faults, own, first_alarms))
-        seconds += _frame_counts(alarms.raised, faults) * recording.period
+        seconds += _frame_counts(raised, faults) * recording.period
     (quiet, false), (missed, hit) = seconds
     faulty = hit + missed
     if faulty and not quiet + false:
         log.warning("Every frame is labelled as a fault. Name any label that is not with --normal.")
     return AlarmCheck(
         faults=pd.concat(tables, ignore_index=True) if tables else _no_faults(),
-        false=n_false,
+        is_false=is_false,
+        masked=n_masked,
         recall=_ratio(hit, faulty),
         false_alarm_rate=_ratio(false, false + quiet),
         f1=_ratio(2 * hit, faulty + hit + false),
         always_on_f1=_ratio(2 * faulty, faulty + seconds.sum()),
         delay_unit="s" if all(recording.rate for recording in recordings) else "frames",
+        spans=spans,
     )
 
 
@@ -187,6 +234,15 @@ def _first_alarms(episode: Episode, faults: Runs) -> np.ndarray:
     if episode.is_chronic:  # It touches every fault, but finds only one that is as lasting.
         is_within &= 2 * faults.lengths >= episode.stop - episode.first
     return np.where(is_within, first, np.inf)
+
+
+def _spans(faults: Runs, is_found: np.ndarray, false: Sequence[Episode]) -> Spans:
+    def of_false(is_chronic: bool) -> np.ndarray:
+        edges = [(x.first, x.stop) for x in false if x.is_chronic == is_chronic]
+        return np.array(edges, dtype=int).reshape(-1, 2)
+
+    edges = np.column_stack([faults.starts, faults.stops])
+    return Spans(edges[is_found], edges[~is_found], of_false(False), of_false(True))
 
 
 def _fault_table(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from doae.faults.alarms import alarm_columns, alarm_threshold, blame_names
+from doae.model.flag_check import flags_of, warn_of_blamed_flags
 from doae.model.model import Model
 from doae.model.stream import Labelled, Stream
 
@@ -31,6 +32,7 @@ class AlarmStream:
             model, encoder=(model.fault_model,), head=(), class_labels=("score", "signal")
         )
         self._stream = Stream(scorer, channels, rate)
+        self._flags = flags_of(model)  # Until one is blamed.
         self._n_frames = 0
         self._n_alarms = 0
 
@@ -60,6 +62,9 @@ class AlarmStream:
     def _rows(self, due: Labelled) -> dict[str, np.ndarray]:
         score, signal = due.probabilities.T
         columns = alarm_columns(score, self._names[signal.astype(int)], self._threshold)
+        if self._flags and not set(columns["blame"]).isdisjoint(self._flags):
+            warn_of_blamed_flags(self._flags, set(columns["blame"]))
+            self._flags = []
         self._n_frames += len(score)
         self._n_alarms += int(columns["alarm"].sum())
         return {"time": due.times} | columns

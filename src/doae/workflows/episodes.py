@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from doae.faults.alarms import Alarms
 from doae.faults.episodes import CHRONIC_SHARE, Episode, find_episodes
+from doae.model.flag_check import check_flags_are_read, flags_of, warn_of_blamed_flags
 from doae.model.model import Model
 from doae.recordings.recording import Recording
 from doae.workflows.alarm_check import AlarmCheck, check_alarms, percent
@@ -64,15 +66,23 @@ class Faults:
 
     @cached_property
     def ranked(self) -> list[Ranked]:
-        """The worst first. A channel that is chronic in nearly all the data has only one."""
-        ranked = [entry for entry in self._all_episodes if not entry.episode.is_chronic]
+        """The episode that each row of the table shows."""
+        return [row[0] for row in self.listed]
+
+    @cached_property
+    def listed(self) -> list[list[Ranked]]:
+        """The episodes that each row stands for. Both the rows and those are the worst first.
+
+        A channel that is chronic in nearly all the data has one row for all its recordings.
+        """
+        rows = [[entry] for entry in self._all_episodes if not entry.episode.is_chronic]
         total = sum(_seconds(alarms.recording) for alarms in self.alarms)
         for entries in self._chronic_episodes.values():
             if sum(_seconds(self._recording(entry)) for entry in entries) >= CHRONIC_SHARE * total:
-                ranked.append(max(entries, key=_severity))
+                rows.append(sorted(entries, key=_severity, reverse=True))
             else:
-                ranked += entries
-        return sorted(ranked, key=_severity, reverse=True)
+                rows += [[entry] for entry in entries]
+        return sorted(rows, key=lambda row: _severity(row[0]), reverse=True)
 
     def headline(self) -> str:
         return (
@@ -131,10 +141,15 @@ def score_faults(
     normal: Sequence[Any] | None = None,
 ) -> Faults:
     """`normal` lists the labels that are no fault."""
+    check_flags_are_read(model, recordings)
     alarms = model.alarms(recordings, false_alarms)
-    episodes = [find_episodes(own) for own in alarms]
-    check = check_alarms(alarms, episodes, normal) if check_labels else None
-    return Faults(model, false_alarms, alarms, episodes, check)
+    if flags := flags_of(model):
+        blamed = {name for own in alarms for name in own.names[np.unique(own.signal[own.raised])]}
+        warn_of_blamed_flags(flags, blamed)
+    faults = Faults(model, false_alarms, alarms, [find_episodes(own) for own in alarms], None)
+    if not check_labels:
+        return faults
+    return replace(faults, check=check_alarms(alarms, faults.listed, normal))
 
 
 def _table(found: Sequence[Alarms], ranked: Sequence[Ranked]) -> pd.DataFrame:
