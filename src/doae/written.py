@@ -26,8 +26,8 @@ def check_unchanged(files: Iterable[Path], folder: Path) -> None:
     if changed := changed_files(files, folder / RECORD):
         others = f" (nor are {len(changed) - 1:,} more)" if len(changed) > 1 else ""
         raise DoaeError(
-            f"{changed[0]} is not as doae wrote it{others}, so it may hold corrections. Nothing "
-            "was written. Move or delete it, or give -o another place."
+            f"{changed[0]} is not as doae wrote it{others}, as far as {RECORD} shows, so it may "
+            "hold corrections. Nothing was written. Move or delete it, or give -o another place."
         )
 
 

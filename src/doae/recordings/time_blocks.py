@@ -4,7 +4,7 @@ A run's frames are so alike that a model which has seen some of them knows the r
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +102,7 @@ def _dealt(blocks: Sequence[Block], n_folds: int) -> list[list[Block]]:
     for at in np.argsort(-shares.max(axis=1), kind="stable"):
         folds[at] = np.lexsort((held.sum(axis=1), held @ shares[at]))[0]
         held[folds[at]] += shares[at]
-    return [[blocks[at] for at in np.flatnonzero(folds == fold)] for fold in range(n_folds)]
+    return [list(compress(blocks, folds == fold)) for fold in range(n_folds)]
 
 
 def _training(recordings: Sequence[LabelledRuns], tested: Sequence[Block]) -> list[Span]:

@@ -64,8 +64,8 @@ def imbalance(result: "Evaluation") -> list[str]:
     if _is_more_accurate(result) or not _beats_chance(result):
         return []
     return [
-        f"Accuracy says little here, and is {_verdict(result)} than always guessing "
-        f'"{result.commonest_class}": {_accuracies(result)}. But the model\'s kappa is '
+        f"Accuracy says little here. By that, the model is {_verdict(result)} than always "
+        f'guessing "{result.commonest_class}": {_accuracies(result)}. But the model\'s kappa is '
         f"{result.kappa:.2f} and the guess's is 0, so judge it by precision and recall."
     ]
 
@@ -78,7 +78,7 @@ def _against_baseline(result: "Evaluation") -> list[str]:
         f"{_accuracies(result)}."
     )
     if _is_more_accurate(result, by=LEAST_GAIN):
-        sentence += f" With only {_runs(result.runs.sum())} to score, that could be luck."
+        sentence += f" With only {_runs(int(result.runs.sum()))} to score, that could be luck."
     return [sentence]
 
 
@@ -135,10 +135,10 @@ def caveat(result: "Evaluation") -> str:
     sentences = []
     if result.trained_on:
         sentences.append(trained_on(result.trained_on))
-    runs = result.runs.sum()
+    runs = int(result.runs.sum())
     scarce = len(result.scarce_classes)
     comparison = result.comparison
-    n_classes = len(result.events.index.intersection(comparison.classes[comparison.is_scorable]))
+    n_classes = result.events.index.isin(comparison.classes[comparison.is_scorable]).sum()
     if result.has_one_class:
         sentences.append(
             f'Every held-out label is "{result.commonest_class}", which is too few to tell how '
