@@ -36,7 +36,7 @@ def is_named_like_labels(column: str) -> bool:
 
 def constant_flags(intake: Intake, signals: Sequence[str], gain: np.ndarray) -> list[str]:
     """The columns that are named like labels, of `signals` whose `gain` says they never moved."""
-    constant = [intake.column_of(signals[at]) for at in np.flatnonzero(gain == 0)]
+    constant = [intake.column_of(signals[at]) for at in np.flatnonzero(gain == 0).tolist()]
     return list(filter(is_named_like_labels, dict.fromkeys(constant)))
 
 

@@ -171,7 +171,7 @@ def check_alarms(
         recording = alarms.recording
         first_alarms = np.array([_first_alarms(episode, faults) for episode in own])
         first_alarms = first_alarms.reshape(len(own), len(faults.starts))
-        spans.append(_spans(faults, np.isfinite(first_alarms).any(axis=0), own_false))
+        spans.append(_spans(faults, first_alarms, own_false))
         raised = alarms.raised
         n_masked += sum(bool(raised[start:stop].any()) for start, stop in spans[-1].missed)
         if len(faults.starts):
@@ -236,11 +236,12 @@ def _first_alarms(episode: Episode, faults: Runs) -> np.ndarray:
     return np.where(is_within, first, np.inf)
 
 
-def _spans(faults: Runs, is_found: np.ndarray, false: Sequence[Episode]) -> Spans:
+def _spans(faults: Runs, first_alarms: np.ndarray, false: Sequence[Episode]) -> Spans:
     def of_false(is_chronic: bool) -> np.ndarray:
         edges = [(x.first, x.stop) for x in false if x.is_chronic == is_chronic]
         return np.array(edges, dtype=int).reshape(-1, 2)
 
+    is_found = np.isfinite(first_alarms).any(axis=0)
     edges = np.column_stack([faults.starts, faults.stops])
     return Spans(edges[is_found], edges[~is_found], of_false(False), of_false(True))
 
