@@ -1,5 +1,6 @@
 import logging
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,17 @@ from doae.cli.main import main
 
 # For the processes that run the tests side by side, whose idle threads would spin.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", PJRT_NPROC="1")
+os.environ["JAX_CPU_ENABLE_ASYNC_DISPATCH"] = "false"
+
+# Most networks here take longer to compile than to train, and these flags halve that time.
+QUICK_COMPILING = (
+    "--xla_cpu_use_fusion_emitters=false",
+    "--xla_cpu_parallel_codegen_split_count=1",
+    "--xla_llvm_disable_expensive_passes=true",
+)
+# XLA aborts on a flag that it does not know, and its flags come and go.
+if version("jaxlib").startswith("0.10."):
+    os.environ.setdefault("XLA_FLAGS", " ".join(QUICK_COMPILING))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")

@@ -163,16 +163,22 @@ def test_memory_does_not_follow_the_data(run, monkeypatch):
     monkeypatch.setattr(excerpts, "MAX_FRAMES", 2**15)
     values, peaks = np.tile(long_table()[CHANNELS], (10, 16)), []
     values += np.random.default_rng(0).normal(0, 0.1, values.shape)
-    for copies in (1, 1, 6):
-        Path("big").mkdir(exist_ok=True)
-        np.save("big/a.npy", np.tile(values, (copies, 1)))
-        Path("big/labels.csv").write_text("file,label,start,end\na,w,0,14\na,r,28,42\na,w,42,56")
-        tracemalloc.start()
-        run("fit big --rate 50 -o m.doae --no-hold-out --no-report --set quick=true")
+    Path("big").mkdir()
+    Path("big/labels.csv").write_text("file,label,start,end\na,w,0,14\na,r,28,42\na,w,42,56")
+
+    def fit_and_predict():
+        run(f"fit big --rate 50 -o m.doae --no-hold-out --no-report {QUICK}")
         run("predict m.doae big --rate 50 -o out.csv")
+
+    np.save("big/a.npy", values[:4200])
+    fit_and_predict()  # Imports take memory too.
+    for copies in (1, 6):
+        np.save("big/a.npy", np.tile(values, (copies, 1)))
+        tracemalloc.start()
+        fit_and_predict()
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] - peaks[1] < values.nbytes
+    assert peaks[1] - peaks[0] < values.nbytes
     assert len(pd.read_csv("out.csv")) == 6 * len(values)
 
 

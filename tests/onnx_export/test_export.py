@@ -6,6 +6,7 @@ import onnx
 import pytest
 from runtimes import Exported, every_runtime
 from sklearn.datasets import load_iris
+from synthetic import QUICK
 
 import doae
 
@@ -71,7 +72,7 @@ def test_a_classifier_of_tables(runtime, tmp_path):
 
 
 def test_the_command_puts_the_facts_inside(run):
-    run("fit data -o m.doae --no-report --no-hold-out --max-delay 1")
+    run(f"fit data -o m.doae --no-report --no-hold-out --max-delay 1 {QUICK}")
     printed = run("export m.doae -o m.onnx").out
     assert printed == f"Wrote m.onnx ({Path('m.onnx').stat().st_size / 1000:.1f} kB).\n"
     facts = {x.key: json.loads(x.value) for x in onnx.load("m.onnx").metadata_props}

@@ -9,7 +9,8 @@ from doae.reproduce import paper, paper_tables
 def test_the_page_compares_methods_and_has_the_figures(run, tmp_path, monkeypatch):
     # One small auto-encoder stands for the whole search.
     monkeypatch.setattr(paper_tables, "PUBLISHED", {paper_tables.LOGISTIC: None, "paper": "90.2"})
-    monkeypatch.setattr(paper_tables, "candidates", lambda *_: [SMALL_PAPER | {"epochs": 2}])
+    one_layer = SMALL_PAPER | {"hidden": (16,), "epochs": 2}
+    monkeypatch.setattr(paper_tables, "candidates", lambda *_: [one_layer])
     printed = run("reproduce paper --splits 2 --trials 1 --json")
     (logistic, _), rounds = json.loads(printed.out)["tables"]
     assert float(logistic["here"].split()[0]) > 85
