@@ -10,7 +10,8 @@ NUMBERS = [np.array([0, 0, 0, 1, 0, 0, 1, 1]), np.array([1, 1, 1, 1])]
 
 
 def tables(rate, **options):
-    model = SimpleNamespace(class_labels=(0, 1, 2), intake=SimpleNamespace(rate=rate))
+    intake = SimpleNamespace(rate=rate)
+    model = SimpleNamespace(class_labels=(0, 1, 2), finds_states=False, intake=intake)
     recordings = [Recording(np.zeros(len(numbers)), rate=rate) for numbers in NUMBERS]
     _, *blocks = budget_section(model, recordings, NUMBERS, **options).blocks
     return [block.table for block in blocks]
