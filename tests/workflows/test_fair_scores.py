@@ -43,7 +43,7 @@ def test_a_class_with_one_run_is_not_scored_and_the_methods_say_so():
 
 
 def test_one_run_of_each_class_gives_a_model_but_no_score(tmp_path):
-    recordings = [activity(0, ["walking", "running"])]
+    recordings = [activity(0, ["walking", None, "running"])]
     fitted = fit_and_save(QUICK, recordings, tmp_path / "m.doae", True, None)
     assert fitted.evaluation is None
     assert "Label each class in at least two places" in fitted.failure
@@ -123,3 +123,15 @@ def test_samples_do_not_look_like_events(lengths, origin, expected):
     labels = np.concatenate([[label] * length + [None] * 300 for label, length in runs])
     recording = doae.Recording(np.zeros(len(labels)), labels=labels, origins=origin)
     assert looks_like_events([recording]) == expected
+
+
+def test_a_script_that_is_followed_once_is_scored_with_a_warning(caplog):
+    script = activity(0, ["01A", "walking", "running"], run=900)
+    result = doae.evaluate(doae.FrameClassifier(quick=True, random_state=0), script, folds=2)
+    assert (result.split, result.accuracy > 0.9) == ("time block", True)
+    assert "tested on other parts of the runs that it learned from" in caplog.text
+    assert "too few to tell" in result.caveat
+
+    scores = Scores()
+    scores.update(QUICK, {0: script}, True, 1)
+    assert scores.report["accuracy"] is None

@@ -60,6 +60,8 @@ class Scores:
         labels_version: int,
     ) -> None:
         """`sample` is by the recordings' positions, and may hold only some of their frames."""
+        from doae.recordings.splits import TIME_BLOCK
+        from doae.recordings.time_blocks import FEWEST_RUNS
         from doae.workflows.evaluate import cross_validate
         from doae.workflows.partitions import TooFewRuns
 
@@ -68,6 +70,10 @@ class Scores:
             result = cross_validate(classifier, recordings, FOLDS)
         except DoaeError as error:
             self.clear(NO_SCORE if isinstance(error, TooFewRuns) else str(error))
+            return
+        # Short files that are each labelled whole would pass for a script that was followed once.
+        if result.split == TIME_BLOCK and (result.runs >= FEWEST_RUNS).sum() < 2:
+            self.clear(NO_SCORE)
             return
         self.doubts = _doubts(result, numbers, recordings)
         self.labels_version = labels_version

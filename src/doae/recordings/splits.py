@@ -48,9 +48,9 @@ def split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Sp
     """For tuning within a fit: up to `n_folds` folds by group, or else by even blocks of time.
 
     Those blocks may cut a run, since a fit needs held-out rows even from one label of each class.
-    So they must give no score that is reported: `time_blocks.py` has the folds for that.
+    A score that is reported takes those of `time_blocks.py` wherever it can.
     """
-    return group_split(pieces, n_folds, rng) or Split(TIME_BLOCK, _time_folds(pieces, n_folds))
+    return group_split(pieces, n_folds, rng) or Split(TIME_BLOCK, even_time_folds(pieces, n_folds))
 
 
 def group_split(pieces: Sequence[Piece], n_folds: int, rng: np.random.Generator) -> Split | None:
@@ -116,7 +116,7 @@ def _deal(
     return {group: turn % n_folds for turn, group in enumerate(shuffled)}
 
 
-def _time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
+def even_time_folds(pieces: Sequence[Piece], n_folds: int) -> list[Fold]:
     folds = [Fold([], []) for _ in range(n_folds)]
     for index, piece in enumerate(pieces):
         if (piece.labels < 0).all():

@@ -23,12 +23,25 @@ from doae.recordings.labels import (
 from doae.recordings.overlaps import Repeat, find_repeats, new_frames, repeat_remarks, simultaneous
 from doae.recordings.pieces import Piece
 from doae.recordings.recording import Recording
-from doae.recordings.splits import TIME_BLOCK, Fold, Span, Split, group_split, related, spans_where
+from doae.recordings.splits import (
+    TIME_BLOCK,
+    Fold,
+    Span,
+    Split,
+    even_time_folds,
+    group_split,
+    related,
+    spans_where,
+)
 from doae.recordings.time_blocks import FEWEST_RUNS, LabelledRuns, count_runs, time_folds
 from doae.seeds import make_rng
 from doae.workflows.statements import ENOUGH_RUNS_A_CLASS
 
 TOO_FEW = "Too few frames are labelled to hold any out. Label longer stretches."
+
+# Recordings that are labelled this fully follow a script once, and no further label could give
+# them a second run.
+WHOLLY_LABELLED = 0.9
 
 log = logging.getLogger("doae")
 
@@ -90,7 +103,7 @@ def partitions(
     split = group_split(pieces, folds, make_rng(estimator.random_state))
     lone_classes = []
     if split is None:
-        split, lone_classes = _by_time(recordings, to_score, classes, folds)
+        split, lone_classes = _by_time(recordings, to_score, classes, pieces, folds)
     unit, parts = split
     if unit == TIME_BLOCK:
         parts = [_without_same_time(fold, recordings) for fold in parts]
@@ -99,7 +112,11 @@ def partitions(
 
 
 def _by_time(
-    recordings: Sequence[Recording], to_score: Sequence[Recording], classes: np.ndarray, folds: int
+    recordings: Sequence[Recording],
+    to_score: Sequence[Recording],
+    classes: np.ndarray,
+    pieces: Sequence[Piece],
+    folds: int,
 ) -> tuple[Split, list[Any]]:
     """The folds, and the classes that have only one run."""
     runs = [
@@ -108,6 +125,13 @@ def _by_time(
     ]
     n_runs = count_runs(runs, len(classes))
     if np.count_nonzero(n_runs >= FEWEST_RUNS) < 2:
+        is_labelled = np.concatenate([x.labels >= 0 for x in pieces if (x.labels >= 0).any()])
+        if is_labelled.mean() >= WHOLLY_LABELLED:
+            log.warning(
+                "Each class occurs only once, so the model is tested on other parts of the runs "
+                "that it learned from. Expect less of it on a new recording."
+            )
+            return Split(TIME_BLOCK, even_time_folds(pieces, folds)), []
         raise TooFewRuns(
             "Fewer than two classes have a second labelled run, and a run is never scored by a "
             "model that learned from it. Label each class in at least two places."
