@@ -311,6 +311,9 @@ def test_the_whole_loop(tmp_path, visit, monkeypatch):
         user.press(key_for_selection())
         user.until(lambda: "suggested" in origins())
         user.until(lambda: user.stored("selection") and not user.stored("seeking"))
+        user.button("None of my classes")
+        user.until(lambda: "(none)" in (folder / "labels.csv").read_text("utf-8"))
+        user.until(lambda: user.stored("selection") and not user.stored("seeking"))
         user.press("r")
         user.sees("#prompt", "fair test")
         middle = sum(user.stored("view").values()) / 2
