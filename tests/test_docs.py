@@ -7,10 +7,12 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 
 import doae
 from doae.datasets.cmu import unpack_trials
 from doae.io.options import Options
+from doae.methods.default.learner import DefaultLearner
 
 ROOT = Path(__file__).parent.parent
 
@@ -63,7 +65,9 @@ def test_the_tutorial_and_what_follows_it(run):
     assert re.search(r"hum .* noisy", printed[4])
     truth = np.array(["sit", "walk", "run"])[np.arange(9000) // 1000 % 3]
     assert np.mean(np.array(names["labels"]) == truth) > 0.98
-    _, printed = follow("docs/deploy.md", run, names)
+    # This page makes many fits, and is not about the network. Threads see the patch.
+    with patch.object(DefaultLearner, "_network", return_value=None), parallel_config("threading"):
+        _, printed = follow("docs/deploy.md", run, names)
     assert len(printed[1].splitlines()) == 9001
     assert names["labels"] == names["model"].predict(names["recording"])[0].tolist()
     assert names["result"].accuracy > 0.95
