@@ -106,7 +106,8 @@ def test_held_out_epochs_and_a_learning_curve(run):
     line = f"evaluate data/r0.csv {QUICK} --folds 2 --every 1s --no-report --predictions p.csv"
     assert "Each epoch of 1 s counts once" in run(line).out
     rows = pd.read_csv("p.csv")
-    assert (rows.time.tolist(), set(rows.fold)) == (list(range(24)), {1, 2})
+    # The seconds from 4 to 12 are their class's only run, which is never held out.
+    assert (rows.time.tolist(), set(rows.fold)) == ([*range(4), *range(12, 24)], {1, 2})
 
     printed = run(f"evaluate data {QUICK} --folds 2 --learning-curve --json --no-report")
     result = json.loads(printed.out)

@@ -42,18 +42,18 @@ def test_without_subjects_it_holds_out_recordings(evaluate, train):
 
 
 def test_one_recording_is_split_by_time_with_a_margin(evaluate, folds_seen):
-    result = evaluate([activity(0, ["01A", "walking", "running"], run=900)])
+    result = evaluate([activity(0, ["01A", "walking", "running"] * 2, run=450)])
     assert result.split == "time block"
     first, second = (np.concatenate([r.times for r in fold]) for fold in folds_seen)
     assert np.abs(first[:, None] - second).min() > 1
     assert result.accuracy > 0.9
-    assert result.events[["found", "missed"]].to_numpy().sum() == 3
-    assert "too few to tell how good it is: 3 labelled runs" in result.caveat
+    assert result.events[["found", "missed"]].to_numpy().sum() == 6
+    assert "too few to tell how good it is: 6 labelled runs" in result.caveat
 
 
 @pytest.mark.parametrize("n_originals", [1, 3])
-def test_no_frame_of_a_copy_is_on_both_sides_or_scored_twice(n_originals, train, caplog):
-    originals = train[:n_originals]
+def test_no_frame_of_a_copy_is_on_both_sides_or_scored_twice(n_originals, caplog):
+    originals = [activity(seed, ["01A", "walking", "running"] * 2) for seed in range(n_originals)]
     copies = [r.cut(300, len(r)).replace(subject=f"{r.subject} again", name="b") for r in originals]
     parts = partitions(doae.FrameClassifier(random_state=0), [*copies, *originals], 3)
     n_scored = 0

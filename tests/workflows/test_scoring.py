@@ -57,8 +57,8 @@ def test_an_epoch_has_its_commonest_label_if_half_of_it_is_labelled():
 def test_a_model_that_only_guesses_the_commonest_class_says_so():
     result = scored((("0" * 24 + "1") * 12, "0" * 300))
     assert result.failings == [
-        'The model is no better than always guessing "go", which is right 96.0% of the time '
-        "against its 96.0%.",
+        'The model is no better than always guessing "go": the model is right 96.0% of the time, '
+        "and that guess 96.0%.",
         'The model never finds "stop": 0 of 12 bouts, and 0.0% of its time.',
     ]
     data = json.loads(json.dumps(result.to_dict(), allow_nan=False))
