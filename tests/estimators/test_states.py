@@ -98,6 +98,11 @@ def test_any_length_gets_a_state_for_every_frame(n_frames, caplog):
     assert "too short or too even for 80 states" in caplog.text
 
 
+def test_recordings_of_one_frame_get_states():
+    frames = list(np.random.default_rng(0).normal(size=(30, 1, 2)))
+    assert [len(x) for x in doae.StateFinder(random_state=0).fit_predict(frames)] == [1] * 30
+
+
 @pytest.mark.parametrize("count", [0, 2.5, 101])
 def test_a_wrong_count_is_refused(recordings, count):
     with pytest.raises(doae.DoaeError, match="n_states"):

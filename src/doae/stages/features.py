@@ -1,7 +1,6 @@
 """Feature extractors: the stages that describe what the signals do around each moment."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -105,7 +104,7 @@ class Pool:
             ahead = length // 2
         return cls((np.full(length, 1 / length, dtype=np.float32),), (width,), ahead)
 
-    @cached_property
+    @property
     def reach(self) -> Reach:
         longest = max(len(kernel) for kernel in self.kernels)
         ahead = min(longest // 2, self.ahead)

@@ -53,7 +53,8 @@ def named_rows(survey: Survey, names: Mapping[int, str]) -> pd.DataFrame:
             ", ".join(map(str, left)),
         )
     rows = []
-    for state, own in bouts.groupby("state"):
+    for state, name in names.items():
+        own = bouts[bouts["state"] == state]
         # The longer half is the surer. Taken at even steps, they come from all the recordings.
         if len(own) > BOUTS_A_STATE:
             own = own[own["seconds"] >= own["seconds"].median()]
@@ -63,7 +64,7 @@ def named_rows(survey: Survey, names: Mapping[int, str]) -> pd.DataFrame:
             margin = int(MARGIN * (stop - start))
             times = interval_columns(part, np.array([start + margin]), np.array([stop - margin]))
             file = part.name or places[at].number
-            row = [file, times["start"][0], times["end"][0], names[state], STATE]
+            row = [file, times["start"][0], times["end"][0], name, STATE]
             rows.append(((at, start), row))
     return pd.DataFrame([row for _, row in sorted(rows)], columns=COLUMNS)
 

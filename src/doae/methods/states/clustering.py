@@ -11,6 +11,7 @@ from doae.methods.states.time_scale import WINDOW_BLOCKS
 from doae.recordings.runs import find_runs
 from doae.stages.decision import Smooth, posterior, squared_distances
 
+# The numbers here were tuned on half of the sets in benchmarks/states.py, and on made-up signals.
 # The clusters that merging starts from, unless there are few windows for each.
 MAX_CLUSTERS = 40
 WINDOWS_A_CLUSTER = 2
@@ -32,7 +33,7 @@ STAY = 24
 EVIDENCE = 0.25
 # The times that rows are assigned and centres moved, once the count is chosen.
 ROUNDS = 3
-# While merges gain little, rows are assigned again only after this many, to save time.
+# While merges lose little, rows are assigned again only after this many, to save time.
 MERGES_A_ROUND = 4
 # Features blur each change of state over about two windows, which can look like a state of its own.
 # A cluster is such a passage if this share of its bouts are brief, and lead on to a third cluster.
@@ -145,9 +146,13 @@ def _are_passages(rows: Rows, labels: np.ndarray) -> np.ndarray:
     clusters, lengths = bouts.values, bouts.lengths
     usual = np.median(lengths.repeat(lengths))
     is_brief = lengths[1:-1] <= min(PASSAGE_WINDOWS * WINDOW_BLOCKS, PASSAGE_OF_USUAL * usual)
-    passing = clusters[1:-1][is_brief & (clusters[:-2] != clusters[2:])]
-    n_bouts = np.bincount(clusters)
-    return np.bincount(passing, minlength=len(n_bouts)) >= PASSAGE_SHARE * n_bouts
+    is_passing = np.zeros(len(clusters), dtype=bool)
+    is_passing[1:-1] = is_brief & (clusters[:-2] != clusters[2:])
+    # Many flickers must not outvote a state's few long bouts.
+    is_mostly_brief = np.bincount(clusters, lengths * (lengths < usual)) > np.bincount(labels) / 2
+    return is_mostly_brief & (
+        np.bincount(clusters, is_passing) >= PASSAGE_SHARE * np.bincount(clusters)
+    )
 
 
 def _merge_closest(rows: Rows, labels: np.ndarray) -> tuple[np.ndarray, float]:
@@ -193,7 +198,7 @@ def _k_means(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarr
     sample = rows[:: 1 + len(rows) // MAX_ROWS]
     count = min(count, len(np.unique(sample[:, 0])))
     means = KMeans(count, random_state=rng.integers(2**31)).fit(sample)
-    return _renumbered(means.predict(rows))
+    return _renumbered(np.asarray(means.predict(rows)))
 
 
 def _renumbered(labels: np.ndarray) -> np.ndarray:

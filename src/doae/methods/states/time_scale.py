@@ -85,7 +85,7 @@ def group_numbers(pieces: Sequence[Piece], grouping: Grouping) -> np.ndarray:
 
 def _sample(pieces: Sequence[Piece], rng: np.random.Generator) -> list[Piece]:
     budget = max(SAMPLE_VALUES // pieces[0].values.shape[1], SAMPLE_PIECE)
-    return [x for x in sample_pieces(pieces, budget, SAMPLE_PIECE, rng) if len(x.values) > 1]
+    return sample_pieces(pieces, budget, SAMPLE_PIECE, rng)
 
 
 def _nearest_block(window: float) -> int:
@@ -97,6 +97,7 @@ def _persistence(pieces: Sequence[Piece], grouping: Grouping) -> np.ndarray:
 
     Each group's mean is taken out, since that persists for ever.
     """
+    pieces = [piece for piece in pieces if len(piece.values) > 1]
     moments = [
         np.stack([x, x**2, np.abs(np.gradient(x, axis=0))]) for x in (p.values for p in pieces)
     ]
