@@ -85,6 +85,9 @@ def _steadiest_block(data: TrainingData, grouping: Grouping) -> int:
         steadiness[block] = windows * np.sqrt(states.max()) / MARGIN**octaves
         if states.any() and windows >= STEADY_WINDOWS:
             break
+        # Short blocks cost the most, so they are tried only for as long as they help.
+        if block < data.block and steadiness[block] < steadiness.get(2 * block, 0):
+            break
     return max(steadiness, key=lambda block: steadiness[block], default=data.block)
 
 
