@@ -6,8 +6,9 @@ import pandas as pd
 from doae import Recording
 from doae.recordings.clock import Clock
 from doae.recordings.runs import find_runs
+from doae.workflows.run_times import run_times
 from doae.workflows.summary import time_budget, transitions
-from doae.workflows.tables import Intervals, run_times
+from doae.workflows.tables import Intervals
 from doae.workflows.timelines import group_timelines
 
 CLASSES = ("a", "b", "c")

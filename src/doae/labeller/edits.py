@@ -16,7 +16,7 @@ from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import DRAWN, ERASE, SKIP
 from doae.recordings.recording import Recording
 from doae.recordings.runs import Runs, aligned
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_times
 
 # Times are written to this many more decimals than tell two frames apart.
 SPARE_DECIMALS = 3

@@ -11,7 +11,7 @@ from doae.recordings.marks import RANDOM
 from doae.recordings.recording import Recording
 from doae.recordings.splits import TIME_BLOCK
 from doae.workflows.label_issues import doubtful_runs
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_seconds
 
 if TYPE_CHECKING:
     from doae.estimators.frames import FrameClassifier
@@ -60,7 +60,6 @@ class Scores:
         labels_version: int,
     ) -> None:
         """`sample` is by the recordings' positions, and may hold only some of their frames."""
-        from doae.recordings.splits import TIME_BLOCK
         from doae.recordings.time_blocks import FEWEST_RUNS
         from doae.workflows.evaluate import cross_validate
         from doae.workflows.partitions import TooFewRuns
@@ -181,8 +180,7 @@ def _doubts(
         at = tested[position]
         # A model that never saw a class is bound to take it for another.
         if result.runs.get(classes[given], 0) > 1:
-            times = run_times(recordings[at], np.array([start]), np.array([stop]))
-            first, last = times.ravel().tolist()
+            first, last = run_seconds(recordings[at], start, stop)
             doubt = Doubt(numbers[at], first, last, classes[given], classes[predicted], confidence)
             doubts.append(doubt)
     return doubts

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from doae.model.model import Model
 from doae.recordings.recording import Recording
 from doae.report.palette import colour
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_seconds
 
 # Enough stretches to see what a state is, and few enough to look at each before naming it.
 N_TYPICAL = 6
@@ -24,8 +22,8 @@ def list_states(model: Model, sample: Mapping[int, Recording]) -> list[dict[str,
     for state, (share, signals) in enumerate(survey.table[["share", "signals"]].to_numpy()):
         typical = []
         for at, first, stop in survey.typical(state, N_TYPICAL):
-            start, end = run_times(recordings[at], np.array([first]), np.array([stop])).ravel()
-            typical.append({"recording": numbers[at], "start": float(start), "end": float(end)})
+            start, end = run_seconds(recordings[at], first, stop)
+            typical.append({"recording": numbers[at], "start": start, "end": end})
         states.append(
             {
                 "state": state,

@@ -14,7 +14,7 @@ from doae.recordings.recording import Recording
 from doae.recordings.runs import Runs, find_runs
 from doae.stages.stage import total_reach
 from doae.workflows.guesses import Guess, guess_frames
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_times
 
 # A tile is the frames that are predicted at once: long beside their context, and still quick.
 TILE_FRAMES = 2**16

@@ -12,7 +12,7 @@ from doae.labeller.workspace import Json, Workspace
 from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import DRAWN
 from doae.recordings.runs import aligned
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_times
 
 Pixels = Annotated[int, Field(ge=1, le=8000)]
 Channels = Annotated[list[str], Field(max_length=64)]

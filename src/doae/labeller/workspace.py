@@ -14,18 +14,13 @@ from doae.labeller.plan import Plan
 from doae.labeller.sources import Sources
 from doae.labeller.traces import MAX_OPEN, OpenTraces, Traces
 from doae.labeller.videos import Video
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_seconds
 
 Json = dict[str, Any]
 
 
 class Workspace:
-    def __init__(
-        self,
-        sources: Sources,
-        videos: dict[int, Video],
-        plan: Plan,
-    ) -> None:
+    def __init__(self, sources: Sources, videos: dict[int, Video], plan: Plan) -> None:
         self.sources = sources
         self.videos = videos
         self.plan = plan
@@ -57,6 +52,5 @@ class Workspace:
         if frames is None:
             return None
         number, first, stop = frames
-        recording = self.traces(number).recording
-        start, end = run_times(recording, np.array([first]), np.array([stop])).ravel().tolist()
+        start, end = run_seconds(self.traces(number).recording, first, stop)
         return {"recording": number, "start": start, "end": end}

@@ -9,8 +9,9 @@ from doae.model.model import Model
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.report.page import Block, Section, Table
+from doae.workflows.run_times import floored_runs, own_floor, run_times, timed
 from doae.workflows.summary import MISSING, time_budget, transitions
-from doae.workflows.tables import Intervals, floored_runs, own_floor, run_times, timed
+from doae.workflows.tables import Intervals
 from doae.workflows.timelines import Group, group_timelines
 
 HEADING = "How was the time spent?"

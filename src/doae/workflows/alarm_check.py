@@ -15,7 +15,7 @@ from doae.faults.episodes import Episode
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 from doae.recordings.runs import Runs
-from doae.workflows.tables import interval_columns
+from doae.workflows.run_times import interval_columns
 
 # What logs and data sets call the time in which nothing is wrong.
 NORMAL_LABELS = {"0", "false", "no", "none", "normal", "ok", "good", "healthy", "nominal"}

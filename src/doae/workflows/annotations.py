@@ -11,7 +11,8 @@ from doae.model.model import Model
 from doae.recordings.bout_floor import ROUNDING
 from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
-from doae.workflows.tables import Intervals, Labeller, find_intervals, timed
+from doae.workflows.run_times import timed
+from doae.workflows.tables import Intervals, Labeller, find_intervals
 
 
 def write_predictions(

@@ -12,7 +12,7 @@ from doae.recordings.recording import PART_FRAMES, Recording
 from doae.recordings.runs import Runs, end_to_end, find_runs
 from doae.recordings.splits import Span
 from doae.workflows.guesses import Guess
-from doae.workflows.tables import epoch_numbers
+from doae.workflows.run_times import epoch_numbers, epochs_after_gaps
 
 # The split of a fitted model, which is scored on all that it is given.
 NO_SPLIT = "none"
@@ -127,7 +127,7 @@ def _by_epoch(
         recording=recording,
         given=_commonest_labels(labels, epochs),
         guess=guess.cut(middles),
-        boundaries=(np.flatnonzero(np.diff(epochs.values) > 1) + 1).tolist(),
+        boundaries=epochs_after_gaps(epochs.values),
         folds=[(fold, slice(*np.searchsorted(middles, [x.start, x.stop]))) for fold, x in folds],
         epochs=epochs.values,
     )

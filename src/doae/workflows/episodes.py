@@ -15,7 +15,7 @@ from doae.model.flag_check import check_flags_are_read, flags_of, warn_of_blamed
 from doae.model.model import Model
 from doae.recordings.recording import Recording
 from doae.workflows.alarm_check import AlarmCheck, check_alarms, percent
-from doae.workflows.tables import interval_columns
+from doae.workflows.run_times import interval_columns
 
 COLUMNS = ["file", "start", "end", "score", "severity", "blame"]
 

@@ -32,7 +32,7 @@ from doae.workflows.held_out import Decision, HeldOut, Test
 from doae.workflows.metrics import Evaluation
 from doae.workflows.partitions import TOO_FEW, Partitions, only_scorable, partitions
 from doae.workflows.provenance import Provenance
-from doae.workflows.tables import timed
+from doae.workflows.run_times import timed
 
 # `fit` scores one of this many folds, and `search` leaves that one out.
 HOLD_OUT_FOLDS = 5

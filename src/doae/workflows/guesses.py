@@ -11,7 +11,8 @@ from doae.model.model import Model
 from doae.recordings.labels import relabelled
 from doae.recordings.recording import Recording
 from doae.stages.windows import WindowResult
-from doae.workflows.tables import JITTER, UNSURE, Intervals, Labeller, find_intervals
+from doae.workflows.run_times import JITTER
+from doae.workflows.tables import UNSURE, Intervals, Labeller, find_intervals
 
 
 class Guess(NamedTuple):

@@ -9,7 +9,7 @@ import pandas as pd
 from doae.recordings.labels import class_runs
 from doae.recordings.recording import Recording
 from doae.workflows.guesses import Guess
-from doae.workflows.tables import interval_columns
+from doae.workflows.run_times import interval_columns
 
 # A run is an issue if its frames' mean confidence in one other class reaches this.
 MIN_CONFIDENCE = 0.5

@@ -13,8 +13,8 @@ from doae.io.annotations.layout import SUGGESTED_COLUMNS
 from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import STATE
 from doae.recordings.names import tidy_name
+from doae.workflows.run_times import interval_columns
 from doae.workflows.states import Survey
-from doae.workflows.tables import interval_columns
 
 log = logging.getLogger("doae")
 

@@ -16,7 +16,7 @@ from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.stages.batch import advance, run
 from doae.stages.stage import through, total_reach
-from doae.workflows.tables import run_times
+from doae.workflows.run_times import run_times
 
 # A typical stretch is the middle of a bout, up to this many blocks: a few of any state's cycles.
 TYPICAL_BLOCKS = 32

@@ -12,9 +12,9 @@ from doae.model.model import Model
 from doae.recordings.excerpts import Place
 from doae.recordings.recording import Recording
 from doae.workflows.answered import Suggestion, at_random
+from doae.workflows.run_times import interval_columns
 from doae.workflows.stretches import Stretches, sample_stretches, stretch_seconds
 from doae.workflows.suggester import Suggester
-from doae.workflows.tables import interval_columns
 
 
 def suggest(

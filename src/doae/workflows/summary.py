@@ -12,7 +12,8 @@ from doae.model.model import Model
 from doae.recordings.clock import stamps
 from doae.recordings.labels import unknown_label
 from doae.recordings.recording import Recording
-from doae.workflows.tables import NO_VALUES, UNSURE, Labeller, find_intervals, timed
+from doae.workflows.run_times import timed
+from doae.workflows.tables import NO_VALUES, UNSURE, Labeller, find_intervals
 from doae.workflows.timelines import Group, group_timelines, pieces_of, subject_repeats
 
 MISSING = "(missing)"

@@ -15,14 +15,21 @@ from doae.recordings.bout_floor import LiveFloor, floored
 from doae.recordings.intake import Intake
 from doae.recordings.labels import unknown_label
 from doae.recordings.recording import Recording
-from doae.recordings.runs import Runs, find_runs
+from doae.recordings.runs import find_runs
 from doae.stages.windows import WindowResult
+from doae.workflows.run_times import (
+    end_times,
+    epoch_numbers,
+    epochs_after_gaps,
+    own_floor,
+    runs_after_gaps,
+    stamped_columns,
+    timed,
+)
 
 # In place of a class's number. As indices, they count from the end of a list of names.
 UNSURE = -1
 NO_VALUES = -2
-# In frames. Times are rounded in files, and one at an epoch's start must not fall just before it.
-JITTER = 0.05
 
 
 class Intervals(NamedTuple):
@@ -152,7 +159,7 @@ def code_tables(model: Model, recordings: Sequence[Recording]) -> Iterator[Csv]:
 def interval_tables(labeller: Labeller, found: Iterable[Intervals]) -> Iterator[Columns]:
     """A row for each bout or epoch: file, start, end, label and confidence."""
     for recording, _, times, numbers, confidence in found:
-        yield _stamped(recording, times) | labeller.columns(numbers, confidence)
+        yield stamped_columns(recording, times) | labeller.columns(numbers, confidence)
 
 
 def find_intervals(
@@ -179,82 +186,6 @@ def find_intervals(
         found = model.predict_in_windows(recordings, partial(_run_sums, labeller, intake))
         for recording, parts, floor in zip(recordings, found, floors, strict=True):
             yield _bouts(recording, parts, floor)
-
-
-def epoch_numbers(recording: Recording, first: float, seconds: float) -> np.ndarray:
-    """Each frame's epoch, counted from the time `first`."""
-    return (recording.times - first + JITTER * recording.period) // seconds
-
-
-def run_times(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    """(2, ranges): the seconds at which ranges of frames start and end."""
-    frames = np.stack([starts, stops - 1, np.minimum(stops, len(recording) - 1)])
-    first, last, following = recording.times_at(frames)
-    return np.stack([first, _ends(recording, stops, last, following)])
-
-
-def floored_runs(recording: Recording, runs: Runs, floor: float) -> Runs:
-    """Runs of class numbers that cover a recording, with no bout below `floor`."""
-    runs = runs.merged(recording.boundaries)
-    times = run_times(recording, runs.starts, runs.stops)
-    numbers = floored(runs.values, times, floor, _after_gaps(recording, runs.starts))
-    return runs._replace(values=numbers).merged(recording.boundaries)
-
-
-def own_floor(model: Model, recording: Recording, min_bout: float) -> float:
-    """`min_bout` as the recording counts time: in the model's frames, if it has no rate."""
-    if recording.rate or not min_bout:
-        return min_bout
-    return min_bout * _model_rate(model, recording)
-
-
-def timed(model: Model, recordings: Sequence[Recording], period: float = np.inf) -> list[Recording]:
-    """Recordings that can be cut into periods of so many seconds.
-
-    One with no rate is taken to have the model's, as it is when it is labelled.
-    """
-    result = []
-    for recording in recordings:
-        if not recording.rate:
-            rate = _model_rate(model, recording)
-            recording = recording.replace(rate=rate, times=recording.times / rate)
-        # A measured rate is never exact, and a period of one frame must pass.
-        if not period >= 0.99 * recording.period:
-            raise recording.error(
-                f"a frame lasts {recording.period:g} s, longer than a period of {period:g} s. "
-                "Give a longer period."
-            )
-        result.append(recording)
-    return result
-
-
-def interval_columns(recording: Recording, starts: np.ndarray, stops: np.ndarray) -> dict[str, Any]:
-    """The file, start and end of ranges of frames."""
-    return _stamped(recording, run_times(recording, starts, stops))
-
-
-def _model_rate(model: Model, recording: Recording) -> float:
-    if not model.intake.rate:
-        raise recording.error("it has no times, to count seconds by. Give --rate.")
-    return model.intake.rate
-
-
-def _after_gaps(recording: Recording, starts: np.ndarray) -> list[int]:
-    """Which of the runs that start at these frames follow a boundary."""
-    return np.searchsorted(starts, recording.boundaries).tolist()
-
-
-def _ends(
-    recording: Recording, stops: np.ndarray, last: np.ndarray, following: np.ndarray
-) -> np.ndarray:
-    """A range ends where the next frame begins, or else a period on."""
-    is_final = np.isin(stops, [*recording.boundaries, len(recording)])
-    return np.where(is_final, last + recording.period, following)
-
-
-def _stamped(recording: Recording, times: np.ndarray) -> dict[str, Any]:
-    start, end = recording.stamps(times.ravel()).reshape(2, -1)
-    return {"file": recording.name, "start": start, "end": end}
 
 
 def _lines(output: WindowResult, shared: Columns) -> Csv:
@@ -307,8 +238,8 @@ def _bouts(recording: Recording, parts: Iterable[_Sums], floor: float) -> Interv
     starts, frame_times, numbers, terms = map(np.concatenate, zip(*parts, strict=True))
     stops = np.append(starts[1:], len(recording))
     first, last = frame_times.T
-    times = np.stack([first, _ends(recording, stops, last, np.roll(first, -1))])
-    boundaries = _after_gaps(recording, starts)
+    times = np.stack([first, end_times(recording, stops, last, np.roll(first, -1))])
+    boundaries = runs_after_gaps(recording, starts)
     numbers = floored(numbers, times, floor, boundaries)
 
     bouts = find_runs(numbers, boundaries)
@@ -349,7 +280,6 @@ def _epochs(
 
     first, last = recording.extent
     times = np.minimum(first + seconds * np.stack([epochs, epochs + 1]), last + recording.period)
-    after_gaps = np.flatnonzero(np.diff(epochs) > 1) + 1
-    numbers = floored(numbers, times, floor, after_gaps.tolist())
+    numbers = floored(numbers, times, floor, epochs_after_gaps(epochs))
     confidence = _of_label(_terms(means), numbers)
     return Intervals(recording, np.cumsum(n_frames) - n_frames, times, numbers, confidence)
