@@ -7,8 +7,8 @@ from typing import Any
 
 from typer import Typer
 
-from doae.cli.options import Training
 from doae.cli.source import Source
+from doae.cli.training import Training
 from doae.cli.workers import Workers
 from doae.progress import show_progress
 

@@ -1,23 +1,14 @@
 """The commands that show what a model has learned."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from doae.cli.app import command
-from doae.cli.model_input import read_for
-from doae.cli.options import (
-    AsJson,
-    CsvPath,
-    ModelPath,
-    open_frame_model,
-    open_model,
-)
+from doae.cli.model_input import open_frame_model, open_model, read_for
+from doae.cli.options import AsJson, CsvPath, ModelPath
 from doae.cli.source import Source
 from doae.cli.workers import Workers
-
-if TYPE_CHECKING:
-    pass
 
 
 @command("signals model.doae --keep 12")

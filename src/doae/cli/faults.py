@@ -9,16 +9,9 @@ from typer import Option
 
 from doae.cli.app import command
 from doae.cli.false_alarms import FalseAlarms, false_alarm_share
-from doae.cli.model_input import read_as_trained, read_for
-from doae.cli.options import (
-    AsJson,
-    CsvPath,
-    ModelPath,
-    NoReport,
-    ReportPath,
-    open_frame_model,
-    report_path,
-)
+from doae.cli.model_input import open_frame_model, read_as_trained, read_for
+from doae.cli.options import AsJson, CsvPath, ModelPath
+from doae.cli.reports import NoReport, ReportPath, report_path
 from doae.cli.source import Source, names
 from doae.cli.workers import Workers
 from doae.files import is_device

@@ -11,8 +11,9 @@ from typer import Option
 
 from doae.cli.app import command
 from doae.cli.bodies import body_options
-from doae.cli.options import Background, MaxDelay, Training
+from doae.cli.options import Background, MaxDelay
 from doae.cli.source import Source
+from doae.cli.training import Training
 
 Port = Annotated[int, Option(min=0, max=65535, help="The page's port; 0 for any that is free.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the page's address.")]

@@ -8,16 +8,10 @@ from typer import Argument, Option
 from doae.cli.app import command
 from doae.cli.bodies import Inertial, Points, Up, body_options
 from doae.cli.label import NoBrowser, Port, label_demo
-from doae.cli.options import (
-    AsJson,
-    Background,
-    MaxDelay,
-    NoReport,
-    ReportPath,
-    Training,
-    report_path,
-)
+from doae.cli.options import AsJson, Background, MaxDelay
+from doae.cli.reports import NoReport, ReportPath, report_path
 from doae.cli.source import Source
+from doae.cli.training import Training
 from doae.cli.workers import Workers
 from doae.files import check_output
 

@@ -1,10 +1,11 @@
-"""Reading data as a model needs it."""
+"""Opening a model, and reading data as it needs."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doae.cli.source import Source, names
+from doae.errors import DoaeError
 
 if TYPE_CHECKING:
     from doae.model.model import Model
@@ -24,8 +25,8 @@ def read_as_trained(
 ) -> "Sequence[Recording]":
     """Like `read_for`, without comparing the values with those of training."""
     from doae.io.output import check_format
+    from doae.model.channel_check import check_choice
     from doae.model.flag_check import check_label_column
-    from doae.model.scale_check import check_choice
 
     check_format(output)
     check_label_column(model, source.label_column)
@@ -40,3 +41,34 @@ def read_as_trained(
         if source.max_gap is None and max_gap < float("inf"):
             source.max_gap = str(max_gap)
     return source.read(output, model_path)
+
+
+def open_model(path: Path) -> "Model":
+    """A model of recordings. It is opened with no estimator, to spare scikit-learn's import."""
+    from doae.model.file import load_model
+    from doae.model.model import Model
+
+    model = load_model(path)
+    if not isinstance(model, Model):
+        raise _only_for_python(path, model.kind)
+    return model
+
+
+def open_frame_model(path: Path) -> "Model":
+    """A model that has a code for every frame."""
+    model = open_model(path)
+    if model.labels_recordings:
+        raise _only_for_python(path, model.kind)
+    return model
+
+
+def open_classifier(path: Path) -> "Model":
+    """A model that has a label for every frame."""
+    model = open_frame_model(path)
+    if not model.labels_frames:
+        raise DoaeError(f"{path} was fitted without labels. Label some frames and fit again.")
+    return model
+
+
+def _only_for_python(path: Path, kind: str) -> DoaeError:
+    return DoaeError(f"{path} is a doae.{kind}. Use it from Python, with doae.load.")

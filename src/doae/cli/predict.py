@@ -6,8 +6,8 @@ from typer import Option
 
 from doae.cli.app import command
 from doae.cli.favour import Favour, with_favour
-from doae.cli.model_input import read_for
-from doae.cli.options import CsvPath, MinConfidence, ModelPath, open_classifier
+from doae.cli.model_input import open_classifier, read_for
+from doae.cli.options import CsvPath, MinConfidence, ModelPath
 from doae.cli.source import Source
 from doae.cli.workers import Workers
 from doae.errors import DoaeError

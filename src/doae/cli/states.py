@@ -8,20 +8,11 @@ from typer import Argument, Option
 
 from doae.cli.app import command
 from doae.cli.bodies import AnyOrientation, Inertial, KeepPlace, Points, Up, body_options
-from doae.cli.model_input import read_for
-from doae.cli.options import (
-    AsJson,
-    CsvPath,
-    MaxDelay,
-    ModelPath,
-    NoReport,
-    ReportPath,
-    Seed,
-    delay_seconds,
-    open_model,
-    report_path,
-)
+from doae.cli.model_input import open_model, read_for
+from doae.cli.options import AsJson, CsvPath, MaxDelay, ModelPath, Seed
+from doae.cli.reports import NoReport, ReportPath, report_path
 from doae.cli.source import Source
+from doae.cli.training import delay_seconds
 from doae.cli.workers import Workers
 from doae.errors import DoaeError
 

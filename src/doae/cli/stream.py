@@ -10,7 +10,8 @@ from doae.cli import source
 from doae.cli.app import command
 from doae.cli.false_alarms import FalseAlarms, false_alarm_share
 from doae.cli.favour import Favour, with_favour
-from doae.cli.options import MinConfidence, ModelPath, open_frame_model
+from doae.cli.model_input import open_frame_model
+from doae.cli.options import MinConfidence, ModelPath
 from doae.cli.predict import MinBout
 from doae.errors import DoaeError
 

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from doae.cli.app import command
-from doae.cli.model_input import read_for
-from doae.cli.options import AsJson, CsvPath, ModelPath, Seed, open_frame_model
+from doae.cli.model_input import open_frame_model, read_for
+from doae.cli.options import AsJson, CsvPath, ModelPath, Seed
 from doae.cli.source import Source
 from doae.cli.workers import Workers
 

@@ -22,8 +22,9 @@ from doae.methods.base import Learned
 from doae.methods.delay import allowed_delay, checked_delay
 from doae.methods.prepare import Prepared, prepare, require_classes
 from doae.methods.settings import Number
+from doae.model.channel_check import check_states
 from doae.model.model import Model
-from doae.model.scale_check import check_scale, check_states
+from doae.model.scale_check import check_scale
 from doae.model.stream import Stream
 from doae.recordings.body_options import NONE, BodyOptions
 from doae.recordings.excerpts import excerpts

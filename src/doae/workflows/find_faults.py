@@ -9,8 +9,8 @@ from doae.estimators.base import require
 from doae.estimators.frames import FrameClassifier, FrameEstimator, SignalEncoder
 from doae.estimators.states import StateFinder
 from doae.faults.alarms import FALSE_ALARMS
+from doae.model.channel_check import check_states
 from doae.model.model import Model
-from doae.model.scale_check import check_states
 from doae.workflows.alarm_stream import AlarmStream
 from doae.workflows.episodes import Faults, score_faults
 from doae.workflows.naming import named_recordings
