@@ -156,6 +156,23 @@ def test_every_command_gives_the_same(run, default_model, shrink):
     assert run(evaluate).out == before[1]
 
 
+def test_impute_parses_a_file_once_if_its_frames_can_wait_in_memory(run, quick_model, monkeypatch):
+    Path("new").mkdir()
+    table = long_table()
+    table.loc[100, CHANNELS[0]] = np.nan
+    for name in "abcd":
+        table.to_csv(f"new/{name}.csv", index=False)
+    quick_model.save("m.doae")
+    monkeypatch.setattr(readers, "LARGE", 3 * Path("new/a.csv").stat().st_size)
+    parsed = []
+    read_csv = readers.READERS[".csv"]
+    monkeypatch.setitem(
+        readers.READERS, ".csv", lambda *x: parsed.append(x[0].stem) or read_csv(*x)
+    )
+    assert "Filled 4 values" in run("impute m.doae new -o filled").out
+    assert parsed == list("abcd")
+
+
 def test_memory_does_not_follow_the_data(run, monkeypatch):
     monkeypatch.setattr(readers, "LARGE", 2**20)
     monkeypatch.setattr(windows, "WINDOW_FRAMES", 2**12)

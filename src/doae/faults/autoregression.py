@@ -46,7 +46,10 @@ MAX_BAND_VALUES = 2**24
 def complete_windows(missing: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """The centres of the windows with nothing missing, and those of all that fit."""
     centres = np.arange(length // 2, len(missing) - length // 2)
-    has_gap = scipy.ndimage.maximum_filter1d(missing.any(axis=1), length)[centres]
+    # Several times as quick as `missing.any(axis=1)`, since few values are missing.
+    is_incomplete = np.zeros(len(missing), dtype=bool)
+    is_incomplete[np.flatnonzero(missing) // missing.shape[1]] = True
+    has_gap = scipy.ndimage.maximum_filter1d(is_incomplete, length)[centres]
     return centres[~has_gap], centres
 
 

@@ -37,6 +37,10 @@ class Copied(Frames):
     def has_times(self) -> bool:
         return self.is_timed
 
+    @property
+    def has_lines(self) -> bool:
+        return False
+
     def read(self) -> ArrayFrames:
         """They are mapped anew each time, so that what was read does not stay in memory."""
         content = mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -20,6 +20,11 @@ class Frames(ABC):
     def has_times(self) -> bool:
         """Whether the times are more than a count of frames."""
 
+    @property
+    @abstractmethod
+    def has_lines(self) -> bool:
+        """Whether each frame is a known line of a text file."""
+
     @abstractmethod
     def read(self) -> "ArrayFrames":
         """The frames in memory."""
@@ -61,6 +66,10 @@ class ArrayFrames(Frames):
     @property
     def has_times(self) -> bool:
         return self.times is not None
+
+    @property
+    def has_lines(self) -> bool:
+        return self.lines is not None
 
     def read(self) -> "ArrayFrames":
         return self

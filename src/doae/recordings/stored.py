@@ -59,6 +59,7 @@ class Slab(NamedTuple):
     absent: np.ndarray
     """Which of `columns` only stand in for a state that this slab is never in."""
     spacing: Spacing
+    has_lines: bool
     shift: float = 0.0
     """What is added to its times."""
 
@@ -119,7 +120,10 @@ class Stored(Frames):
         columns = np.arange(width)
         absent = np.zeros(width, dtype=bool)
         spacing = Spacing.of(frames.times_at(np.arange(length)))
-        slab = Slab(origin, position, name, length, frames.totals(), columns, absent, spacing)
+        totals = frames.totals()
+        slab = Slab(
+            origin, position, name, length, totals, columns, absent, spacing, frames.has_lines
+        )
         known_times = dict(zip(ends.tolist(), frames.times_at(ends).tolist(), strict=True))
         return cls((slab,), 0, length, known_times, frames.has_times)
 
@@ -130,6 +134,10 @@ class Stored(Frames):
     @property
     def has_times(self) -> bool:
         return self.is_timed
+
+    @property
+    def has_lines(self) -> bool:
+        return all(slab.has_lines for slab in self.slabs)
 
     def read(self) -> ArrayFrames:
         """The values cannot be changed in place, since the file would not change with them."""

@@ -12,11 +12,15 @@ from doae.files import check_output, replacing
 from doae.io.folder import LABELS
 from doae.io.options import Options
 from doae.io.output import check_format, is_parquet, write_tables
-from doae.io.rewrite import filled_text
+from doae.io.rewrite import Filling, filled_text
 from doae.io.text.writer import writing
 from doae.model.model import Model
+from doae.parallel import batches, in_threads
 from doae.progress import track
 from doae.recordings.recording import Recording
+
+# Files are filled side by side, up to about this many values at a time, which bounds memory.
+BATCH_VALUES = 2**22
 
 
 def write_imputed(
@@ -39,22 +43,33 @@ def write_imputed(
             check_output(target, inputs)
         if target and not (_is_editable(files[name]) and target.suffix == Path(name).suffix):
             check_format(target)
-    count = 0
-    for name in track(list(files), "Filling"):
-        parts = [recording.loaded() for recording in files[name]]
+
+    def write_filled(parts: Sequence[Recording]) -> int:
+        name = parts[0].source.file
         fillings = [(part, fault_model.impute(model.intake, part)) for part in parts]
-        if _is_editable(parts) and not is_parquet(targets[name]):
-            text, encoding, cells = filled_text(root / name, fillings, options)
-            with writing(targets[name], encoding) as write:
-                write(text)
-        else:
-            cells = sum(np.isnan(part.values).sum() - np.isnan(new).sum() for part, new in fillings)
-            tables = [_table(part, new, len(parts) > 1) for part, new in fillings]
-            write_tables(tables, targets[name])
-        count += int(cells)
+        return _write(root / name, fillings, targets[name], options)
+
+    sizes = [sum(len(part) * len(part.channels) for part in parts) for parts in files.values()]
+    count = 0
+    for batch in track(batches(list(files.values()), sizes, BATCH_VALUES), "Filling"):
+        loaded = [[part.loaded() for part in parts] for parts in batch]
+        count += sum(in_threads(write_filled, loaded))
     if output and output.is_dir():
         _copy_labels(data, output, inputs)
     return count
+
+
+def _write(
+    original: Path, fillings: Sequence[Filling], target: Path | None, options: Options
+) -> int:
+    """Write one file's copy, and give the number of values filled."""
+    if _is_editable([part for part, _ in fillings]) and not is_parquet(target):
+        text, encoding, count = filled_text(original, fillings, options)
+        with writing(target, encoding) as write:
+            write(text)
+        return count
+    write_tables([_table(part, new, len(fillings) > 1) for part, new in fillings], target)
+    return int(sum(np.isnan(part.values).sum() - np.isnan(new).sum() for part, new in fillings))
 
 
 def _copy_labels(data: Path, output: Path, inputs: Sequence[Path]) -> None:
@@ -69,7 +84,7 @@ def _copy_labels(data: Path, output: Path, inputs: Sequence[Path]) -> None:
 
 def _is_editable(parts: Sequence[Recording]) -> bool:
     """Whether each frame is a known line of a text file, whose other cells can stay as they are."""
-    return parts[0].lines is not None
+    return parts[0].frames.has_lines
 
 
 def _targets(
