@@ -8,6 +8,7 @@ import pandas as pd
 
 from doae.progress import clear_progress
 from doae.terminal import plain
+from doae.workflows.json_data import table_as_json
 
 if TYPE_CHECKING:
     from doae.estimators.frames import FrameClassifier
@@ -48,7 +49,7 @@ def comma_list(names: list[str]) -> str:
 
 
 def table_data(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return json.loads(table.reset_index().to_json(orient="records") or "")
+    return table_as_json(table.reset_index())
 
 
 def fit_data(fit: "Fit", path: Path) -> dict[str, Any]:
@@ -77,11 +78,16 @@ def fit_text(fit: "Fit", path: Path) -> list[str]:
 
 
 def delay_text(model: "Model") -> str:
-    length = f"{round(model.delay, 3):g} {'s' if model.intake.rate else 'frames'}"
     return (
-        f"A label looks up to {length} ahead, which is its delay in a stream. "
-        "Fitting with --max-delay changes that."
+        f"A label looks up to {length_text(model, model.delay)} ahead, which is its delay in a "
+        "stream. Fitting with --max-delay changes that."
     )
+
+
+def length_text(model: "Model", length: float) -> str:
+    """A length of time in the model's unit, which is frames if it has no rate."""
+    unit = "s" if model.intake.rate else "frames"
+    return f"{round(length, 3):g} {unit}"
 
 
 def top_signals_text(model: "Model") -> str:

@@ -34,11 +34,11 @@ def stream(
     rename: source.Rename = None,
 ) -> None:
     """Label CSV from stdin as it arrives: time, label, confidence. Or score it for faults."""
-    from doae.cli.printing import delay_text
+    from doae.cli.printing import delay_text, length_text
     from doae.io.live.reader import LiveReader
     from doae.io.options import Options
     from doae.io.text.writer import write_csv
-    from doae.workflows.alarm_check import percent
+    from doae.wording import percent
     from doae.workflows.alarm_stream import AlarmStream
     from doae.workflows.label_stream import LabelStream
     from doae.workflows.stream import stream_tables
@@ -56,8 +56,7 @@ def stream(
     model = open_frame_model(model_path)
     if score:
         live = AlarmStream(model, false_alarm_share(false_alarms), rate=rate)
-        unit = "s" if model.intake.rate else "frames"
-        notice = f"A score looks up to {round(live.delay, 3):g} {unit} ahead, which is its delay."
+        notice = f"A score looks up to {length_text(model, live.delay)} ahead, which is its delay."
     elif not model.labels_frames:
         raise DoaeError(
             f"{model_path} was fitted without labels. Label some frames and fit again, "

@@ -10,6 +10,7 @@ from doae.recordings.labels import class_numbers, class_runs, scorable
 from doae.recordings.marks import RANDOM
 from doae.recordings.recording import Recording
 from doae.recordings.splits import TIME_BLOCK
+from doae.workflows.json_data import none_if_nan
 from doae.workflows.label_issues import doubtful_runs
 from doae.workflows.run_times import run_seconds
 
@@ -17,12 +18,14 @@ if TYPE_CHECKING:
     from doae.estimators.frames import FrameClassifier
     from doae.workflows.metrics import Evaluation
 
+# Fewer than `doae evaluate` takes, since the score is worked out again after each few edits.
 FOLDS = 3
 # The learning curve takes four times the fits, so it is drawn again only once the number of
 # labels has changed by this share.
 CURVE_CHANGE = 0.2
 # With fewer random stretches than this, their score says little.
 ENOUGH_RANDOM = 10
+# More would not fit in the panel beside the signals.
 MAX_FAILINGS = 2
 NO_SCORE = "Label each class in at least two places to get a score."
 
@@ -99,25 +102,14 @@ def _report(
     recordings: Sequence[Recording],
     is_whole: bool,
 ) -> dict[str, Any]:
-    classes = [
-        {
-            "name": name,
-            **{
-                score: _figure(row[score], is_given=row["given_time"] > 0)
-                for score in ("f1", "precision", "recall")
-            },
-            "labels": int(result.runs.get(name, 0)),
-            "too_few": name in result.scarce_classes,
-        }
-        for name, row in result.by_class.iterrows()
-    ]
+    from doae.workflows.statements import curve_verdict  # It imports SciPy.
+
     fair = _fair_score(result, recordings)
     notes = _warnings(result)
     curve = []
     if with_curve and with_curve.learning_curve is not None:
-        verdict, _, _ = with_curve.advice.partition(". ")  # The curve shows the figures.
-        notes.append(f"{verdict}.")
         table = with_curve.learning_curve
+        notes.append(curve_verdict(table))
         counts = table.index.to_numpy() * with_curve.runs.sum()
         for count, score in zip(counts.round(1).tolist(), table["macro_f1"].tolist(), strict=True):
             curve.append({"labels": count, "score": score})
@@ -129,16 +121,24 @@ def _report(
         "accuracy": result.accuracy,
         "macro_f1": result.macro_f1,
         "basis": f"Held out by {unit}, on {result.runs.sum():,} labels{among}.",
-        "classes": classes,
+        "classes": _class_scores(result),
         "fair": fair,
         "curve": curve,
         "notes": notes,
     }
 
 
-def _figure(score: float, is_given: bool) -> float | None:
-    """A class has none unless some label of it was scored."""
-    return float(score) if is_given and not np.isnan(score) else None
+def _class_scores(result: "Evaluation") -> list[dict[str, Any]]:
+    """A class has no scores unless some label of it was scored."""
+    classes = []
+    for name, row in result.by_class.iterrows():
+        own: dict[str, Any] = {"name": name}
+        for score in ("f1", "precision", "recall"):
+            own[score] = none_if_nan(row[score]) if row["given_time"] > 0 else None
+        own["labels"] = int(result.runs.get(name, 0))
+        own["too_few"] = name in result.scarce_classes
+        classes.append(own)
+    return classes
 
 
 def _warnings(result: "Evaluation") -> list[str]:

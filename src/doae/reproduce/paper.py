@@ -19,6 +19,7 @@ from doae.report.palette import COLOURS
 from doae.report.plots import alpha_grid, draw_alpha, plot_costs
 from doae.reproduce.paper_tables import accuracy_tables
 from doae.stages.stage import through
+from doae.wording import counted
 from doae.workflows.demo import read_trials
 
 TITLE = "Not all signals are created equal, reproduced"
@@ -92,7 +93,7 @@ def _figure_2() -> Picture:
     for at, count in enumerate(SINUSOIDS):
         left.plot(signals[-150:, at] - 5 * at, color=COLOURS[at], linewidth=1)
         heights = np.where(np.array(FOCUSES)[:, at], errors[:, at], np.nan)
-        label = "1 sinusoid" if count == 1 else f"{count} sinusoids"
+        label = counted(count, "sinusoid")
         right.bar(
             np.arange(len(FOCUSES)) + (at - 1) / 4, heights, 0.25, color=COLOURS[at], label=label
         )

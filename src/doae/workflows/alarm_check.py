@@ -1,6 +1,5 @@
 """Alarms against known faults: found, missed, false, and how late."""
 
-import json
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +14,8 @@ from doae.faults.episodes import Episode
 from doae.recordings.labels import find_classes
 from doae.recordings.recording import Recording
 from doae.recordings.runs import Runs
+from doae.wording import percent
+from doae.workflows.json_data import none_if_nan, table_as_json
 from doae.workflows.run_times import interval_columns
 
 # What logs and data sets call the time in which nothing is wrong.
@@ -107,14 +108,13 @@ class AlarmCheck:
     def as_dict(self) -> dict[str, Any]:
         """With None for what is undefined, as JSON has no NaN."""
         names = ["median_delay", "recall", "false_alarm_rate", "f1", "always_on_f1"]
-        figures = {name: getattr(self, name) for name in names}
         return {
             "found": self.found,
             "missed": self.missed,
             "masked": self.masked,
             "false": self.false,
-            **{name: None if np.isnan(value) else value for name, value in figures.items()},
-            "faults": json.loads(self.faults.to_json(orient="records")),
+            **{name: none_if_nan(getattr(self, name)) for name in names},
+            "faults": table_as_json(self.faults),
         }
 
     def shown_faults(self) -> pd.DataFrame:
@@ -129,14 +129,6 @@ class AlarmCheck:
         if len(self.faults) > MAX_PRINTED:
             lines.append(f"And {len(self.faults) - MAX_PRINTED:,} more.")
         return "\n".join(lines)
-
-
-def percent(share: float) -> str:
-    """
-    >>> percent(0.1234), percent(0.0002), percent(0)
-    ('12.3%', 'under 0.1%', '0.0%')
-    """
-    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
 def check_alarms(

@@ -12,6 +12,7 @@ from doae.recordings.recording import PART_FRAMES, Recording
 from doae.recordings.runs import Runs, end_to_end, find_runs
 from doae.recordings.splits import Span
 from doae.workflows.guesses import Guess
+from doae.workflows.naming import name_of
 from doae.workflows.run_times import epoch_numbers, epochs_after_gaps
 
 # The split of a fitted model, which is scored on all that it is given.
@@ -92,7 +93,7 @@ class Comparison(NamedTuple):
                     times = recording.extent[0] + track.epochs[rows] * self.every
                 guess = track.guess.cut(rows)
                 yield {
-                    "file": recording.name or f"Recording {track.number}",
+                    "file": name_of(recording, track.number),
                     "time": recording.stamps(times),
                     "subject": recording.subject,
                     "fold": fold + 1,

@@ -14,7 +14,8 @@ from doae.faults.episodes import CHRONIC_SHARE, Episode, find_episodes
 from doae.model.flag_check import check_flags_are_read, flags_of, warn_of_blamed_flags
 from doae.model.model import Model
 from doae.recordings.recording import Recording
-from doae.workflows.alarm_check import AlarmCheck, check_alarms, percent
+from doae.wording import percent
+from doae.workflows.alarm_check import AlarmCheck, check_alarms
 from doae.workflows.run_times import interval_columns
 
 COLUMNS = ["file", "start", "end", "score", "severity", "blame"]

@@ -1,6 +1,5 @@
 """The result of scoring a model against given labels."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +13,7 @@ from doae.recordings.recording import Recording
 from doae.workflows import statements
 from doae.workflows.comparison import Comparison
 from doae.workflows.guesses import Guess
+from doae.workflows.json_data import none_if_nan, table_as_json
 from doae.workflows.provenance import Provenance
 from doae.workflows.tallies import HEADLINES, Totals, jackknife_intervals, ratio
 
@@ -209,13 +209,12 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as JSON has them, with None for what is undefined."""
-        scores = {name: getattr(self, name) for name in HEADLINES}
         return {
             "predicted_labels": self.predicted_labels,
             "failings": self.failings,
             "split": self.split,
             "weight": self.weighting.unit,
-            **{name: None if np.isnan(score) else score for name, score in scores.items()},
+            **{name: none_if_nan(getattr(self, name)) for name in HEADLINES},
             "commonest_class": self.commonest_class,
             "unknown_share": self.unknown_share,
             "intervals": self.intervals,
@@ -223,9 +222,9 @@ class Evaluation:
             "fold_accuracies": self.fold_accuracies,
             "classes": self.confusion.index.tolist(),
             "confusion": self.confusion.to_numpy().tolist(),
-            "by_class": _as_json(self.by_class, "index"),
-            "events": _as_json(self.events, "index"),
-            "groups": _as_json(self.groups, "index"),
+            "by_class": table_as_json(self.by_class, "index"),
+            "events": table_as_json(self.events, "index"),
+            "groups": table_as_json(self.groups, "index"),
             "trade": _as_records(self.trade),
             "learning_curve": _as_records(self.learning_curve),
             "advice": self.advice,
@@ -238,8 +237,4 @@ class Evaluation:
 
 
 def _as_records(table: pd.DataFrame | None) -> Any:
-    return None if table is None else _as_json(table.reset_index(), "records")
-
-
-def _as_json(table: pd.DataFrame, orient: Any) -> Any:
-    return json.loads(table.to_json(orient=orient) or "")
+    return None if table is None else table_as_json(table.reset_index())

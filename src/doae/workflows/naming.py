@@ -1,4 +1,4 @@
-"""Recordings for a table that holds several."""
+"""Names for the recordings that have none, in a table that holds several."""
 
 from typing import Any
 
@@ -7,9 +7,14 @@ from doae.model.model import Model
 from doae.recordings.recording import Recording
 
 
+def name_of(recording: Recording, number: int) -> str:
+    """Its own name, or else one from its position."""
+    return recording.name or f"Recording {number}"
+
+
 def named_recordings(X: Any, model: Model, y: Any = None) -> list[Recording]:
     """In one table, only their names tell recordings apart."""
     return [
-        recording if recording.name else recording.replace(name=f"Recording {number}")
+        recording if recording.name else recording.replace(name=name_of(recording, number))
         for number, recording in enumerate(as_recordings(X, y, model.intake.channels))
     ]

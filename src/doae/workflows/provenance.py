@@ -13,6 +13,7 @@ import numpy as np
 from doae.parallel import on_workers
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.recording import Recording
+from doae.wording import counted
 
 # In hexadecimal digits: enough that no two data sets share one by chance, and short enough to cite.
 CHECKSUM_LENGTH = 16
@@ -51,9 +52,9 @@ class Provenance:
         settings = [f"{name}={value}" for name, value in self.settings.items()]
         seed = "no fixed seed" if self.seed is None else f"seed {self.seed}"
         subjects = {recording.subject for recording in self.recordings} - {None}
-        data = _counted(len(self.recordings), "recording")
+        data = counted(len(self.recordings), "recording")
         if subjects:
-            data += f" of {_counted(len(subjects), 'subject')}"
+            data += f" of {counted(len(subjects), 'subject')}"
         return (
             f"We analysed {data} (checksum {self.checksum}) with doae {self.version} "
             f"({', '.join([*settings, seed])}). {particulars}"
@@ -84,7 +85,3 @@ def _checksum(classes: np.ndarray, recording: Recording) -> str:
         digest.update(part.values.tobytes())
     digest.update(class_numbers(recording, classes).tobytes() + str(recording.subject).encode())
     return digest.hexdigest()[:CHECKSUM_LENGTH]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

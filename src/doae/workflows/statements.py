@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
+from doae.wording import counted, listed
 from doae.workflows.comparison import NO_SPLIT
 from doae.workflows.tallies import INTERVAL_LEVEL, LEAST_OVERLAP
 
@@ -52,8 +54,9 @@ def is_at_fault(result: "Evaluation") -> bool:
 def predicted_labels(result: "Evaluation") -> list[str]:
     if not result.predicted_labels:
         return []
+    files = listed(result.predicted_labels, LISTED_NAMES)
     return [
-        f"The labels in {_listed(result.predicted_labels)} started as a model's predictions. "
+        f"The labels in {files} started as a model's predictions. "
         "Wherever nobody has corrected them, these scores are one model's agreement with another, "
         "and not its accuracy."
     ]
@@ -78,7 +81,8 @@ def _against_baseline(result: "Evaluation") -> list[str]:
         f"{_accuracies(result)}."
     )
     if _is_more_accurate(result, by=LEAST_GAIN):
-        sentence += f" With only {_runs(int(result.runs.sum()))} to score, that could be luck."
+        runs = counted(int(result.runs.sum()), "labelled run")
+        sentence += f" With only {runs} to score, that could be luck."
     return [sentence]
 
 
@@ -145,7 +149,7 @@ def caveat(result: "Evaluation") -> str:
             "good it is."
         )
     elif runs < ENOUGH_RUNS or 2 * scarce >= n_classes:
-        evidence = _runs(runs)
+        evidence = counted(runs, "labelled run")
         if scarce and n_classes > 1:
             evidence += (
                 f", and {scarce} of {n_classes} classes with fewer than {ENOUGH_RUNS_A_CLASS}"
@@ -166,25 +170,14 @@ def unscored(result: "Evaluation") -> str:
     }
     sentences = []
     for reason, classes in reasons.items():
-        if names := _listed([f'"{name}"' for name in classes]):
+        if names := listed([f'"{name}"' for name in classes], LISTED_NAMES):
             sentences.append(f"There is no score for {names}: {reason}.")
     return " ".join(sentences)
 
 
-def _runs(count: int) -> str:
-    return "1 labelled run" if count == 1 else f"{count:,} labelled runs"
-
-
-def _listed(names: Sequence[str]) -> str:
-    listed = ", ".join(names[:LISTED_NAMES])
-    if len(names) > LISTED_NAMES:
-        listed += f" and {len(names) - LISTED_NAMES:,} more"
-    return listed
-
-
 def trained_on(names: Sequence[str]) -> str:
-    listed = _listed(names)
-    return f"The model was trained on {listed}, so these scores flatter it. Score other recordings."
+    files = listed(names, LISTED_NAMES)
+    return f"The model was trained on {files}, so these scores flatter it. Score other recordings."
 
 
 def unknown(result: "Evaluation") -> str:
@@ -209,32 +202,42 @@ def favour_hint(result: "Evaluation") -> str:
 def advice(result: "Evaluation") -> str:
     if result.learning_curve is None:
         return ""
-    scores = result.learning_curve["macro_f1"]
-    # The best of the smaller shares, since one of them may dip by chance.
-    best = scores.to_numpy()[:-1].argmax()
-    share = scores.index[best]
-    fewer, whole = scores.to_numpy()[[best, -1]]
-    change = (
-        f"Macro-F1 is {fewer:.1%} with {100 * share:g}% of the labels, and {whole:.1%} with all"
+    fewer, whole, share = _curve_ends(result.learning_curve)
+    return (
+        f"{curve_verdict(result.learning_curve)} Macro-F1 is {fewer:.1%} with {100 * share:g}% "
+        f"of the labels, and {whole:.1%} with all."
     )
+
+
+def curve_verdict(curve: pd.DataFrame) -> str:
+    """What a learning curve says, without its figures."""
+    fewer, whole, _ = _curve_ends(curve)
     if whole - fewer >= WORTHWHILE_GAIN:
-        return f"More labels would probably help. {change}."
-    return f"More labels of the same kind would probably help little. {change}."
+        return "More labels would probably help."
+    return "More labels of the same kind would probably help little."
+
+
+def _curve_ends(curve: pd.DataFrame) -> tuple[float, float, float]:
+    """The macro-F1 with fewer labels and with all, and the share of the labels that is fewer."""
+    scores = curve["macro_f1"].to_numpy()
+    # The best of the smaller shares, since one of them may dip by chance.
+    best = scores[:-1].argmax()
+    return scores[best], scores[-1], curve.index.tolist()[best]
 
 
 def how_scored(result: "Evaluation") -> str:
     """What was counted, and what the intervals are across."""
     unit, period = result.weighting
-    counted = {
+    weighting = {
         "frames": "Each labelled frame counts once.",
         "seconds": "Rates differ, so each labelled second counts once.",
         "epochs": f"Each epoch of {period or 0:g} s counts once, with its commonest label.",
     }
     if not result.intervals:
-        return counted[unit]
+        return weighting[unit]
     count = len(result.independent.given)
     return (
-        f"{counted[unit]} Intervals are {INTERVAL_LEVEL:.0%} jackknife intervals across "
+        f"{weighting[unit]} Intervals are {INTERVAL_LEVEL:.0%} jackknife intervals across "
         f"{count} {result.across}."
     )
 

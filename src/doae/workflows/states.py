@@ -16,6 +16,7 @@ from doae.recordings.recording import Recording
 from doae.recordings.runs import find_runs
 from doae.stages.batch import advance, run
 from doae.stages.stage import through, total_reach
+from doae.workflows.naming import name_of
 from doae.workflows.run_times import run_times
 
 # A typical stretch is the middle of a bout, up to this many blocks: a few of any state's cycles.
@@ -142,10 +143,7 @@ class Survey:
 
     def _owners(self) -> pd.Series:
         """The subject, or else the recording, that a state belongs to."""
-        names = [
-            part.subject or part.name or f"Recording {place.number}"
-            for place, part in self.parts.items()
-        ]
+        names = [part.subject or name_of(part, place.number) for place, part in self.parts.items()]
         owners = np.array(names, dtype=object)[self.bouts["part"]]
         seconds = pd.crosstab(self.bouts["state"], owners, self.bouts["seconds"], aggfunc="sum")
         shares = seconds.fillna(0).div(seconds.sum(axis=1), axis=0)

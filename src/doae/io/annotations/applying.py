@@ -15,6 +15,7 @@ from doae.recordings.labels import labels_and_answers, subject_key
 from doae.recordings.marks import SKIP
 from doae.recordings.predicted import FromPredictions
 from doae.recordings.recording import Recording
+from doae.wording import counted
 
 HOW = {
     TimeBase.UTC: "by date and time",
@@ -120,7 +121,7 @@ def unused_remarks(entries: Sequence[Entry], why: str) -> list[str]:
         if len(others) > LISTED:
             lines += " and more"
         name = f'"{first.label}" in {first.file}' if first.file else f'"{first.label}"'
-        count = f"{len(others) + 1} rows" if others else "1 row"
+        count = counted(len(others) + 1, "row")
         remarks.append(f"{source}: {count} {why}, starting with {name} (line {lines}).")
     return remarks
 
