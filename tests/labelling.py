@@ -56,7 +56,7 @@ class Client:
 @contextmanager
 def opened(data, output=None, videos=(), **options):
     """A server that learns nothing."""
-    with patch.multiple(Learning, _refit=DEFAULT, _survey=DEFAULT):
+    with patch.multiple(Learning, _refit=DEFAULT, _learn_without_labels=DEFAULT):
         session = Session(data, Options(**options), output, videos)
         session.reading.wait()
     with serving(session) as address:

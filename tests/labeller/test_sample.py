@@ -1,8 +1,8 @@
 import numpy as np
 
 from doae import Recording
-from doae.labeller.history import Frames
 from doae.labeller.sample import Sampler
+from doae.recordings.excerpts import Place
 from doae.recordings.labels import label_counts
 from doae.recordings.runs import Runs
 
@@ -30,5 +30,5 @@ def test_a_sample_is_bounded_and_keeps_rare_classes_times_and_gaps():
 
 def test_a_recent_edit_is_in_the_sample_however_many_labels_there_are():
     recordings = [counting(["sit", "walk"] * 20) for _ in range(30)]
-    sample = Sampler(lambda _: None).sample(recordings, BUDGET, [Frames(17, 5000, 6000)])
+    sample = Sampler(lambda _: None).sample(recordings, BUDGET, [Place(17, 5000, 6000)])
     assert 5500 in sample[17].values

@@ -8,6 +8,7 @@ import doae
 from doae import Recording
 from doae.io import readers
 from doae.labeller import copies, traces
+from doae.labeller.spectrogram import channel_spectrogram
 from doae.labeller.traces import Traces
 
 RATE = 100
@@ -56,7 +57,7 @@ def test_one_spike_does_not_flatten_the_range(long):
 
 
 def test_a_spectrogram_shows_a_tone_at_its_frequency(long):
-    view = long.spectrogram(1900, 2100, 20, "tone")
+    view = channel_spectrogram(long, 1900, 2100, 20, "tone")
     levels = np.frombuffer(b64decode(view["levels"]), np.uint8).reshape(view["rows"], 20)
     frequencies = view["top"] * (1 - levels[:, :10].argmax(axis=0) / view["rows"])
     assert frequencies == pytest.approx(10, abs=0.5)

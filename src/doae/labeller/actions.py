@@ -8,9 +8,9 @@ from pydantic import BaseModel, PositiveFloat
 
 from doae.errors import DoaeError
 from doae.labeller.edits import Stroke, outside
-from doae.labeller.history import Frames
 from doae.labeller.labels import Strokes
 from doae.labeller.workspace import Workspace
+from doae.recordings.excerpts import Place
 from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import ACCEPTED, DRAWN, ERASE, SKIP, STATE, as_answer
 from doae.recordings.recording import Recording
@@ -29,11 +29,11 @@ def label(
     label: str,
     origin: Literal["drawn", "suggested", "random", "accepted"] = "drawn",
     replaces: Span | None = None,
-) -> Frames:
+) -> Place:
     """Paint over whatever is there. A label that it `replaces` is erased in the same step."""
     name = as_answer(label) or space.labels.class_name(label)
-    where = space.frames(recording, start, end)
-    old = replaces and space.frames(recording, replaces.start, replaces.end)
+    where = space.place(recording, start, end)
+    old = replaces and space.place(recording, replaces.start, replaces.end)
 
     def plan(current: Recording) -> list[Stroke]:
         stroke = Stroke(where.start, where.stop, name, origin)
@@ -52,35 +52,35 @@ def label(
     return where
 
 
-def erase(space: Workspace, recording: int, start: float, end: float) -> Frames:
-    where = space.frames(recording, start, end)
+def erase(space: Workspace, recording: int, start: float, end: float) -> Place:
+    where = space.place(recording, start, end)
     _paint(space, where, lambda _: [Stroke(where.start, where.stop, ERASE)])
     return where
 
 
-def accept(space: Workspace, recording: int, start: float, end: float, label: str) -> Frames:
+def accept(space: Workspace, recording: int, start: float, end: float, label: str) -> Place:
     """Make labels of a predicted bout, wherever it has none."""
     if label not in space.labels.classes and label != space.plan.background:
         raise DoaeError(f'"{label}" is no longer a class. Wait for the new predictions.')
-    where = space.frames(recording, start, end)
+    where = space.place(recording, start, end)
     _paint(space, where, lambda current: _filling(current, where, label, ACCEPTED))
     return where
 
 
-def name_state(space: Workspace, state: int, label: str) -> Frames:
+def name_state(space: Workspace, state: int, label: str) -> Place:
     """Label a state's typical stretches, wherever they have no label."""
     summaries = space.learning.state_summaries
     if not 0 <= state < len(summaries):
         raise DoaeError(f"There is no state {state}.")
     name = space.labels.class_name(label)
     places = [
-        space.frames(x["recording"], x["start"], x["end"]) for x in summaries[state]["typical"]
+        space.place(x["recording"], x["start"], x["end"]) for x in summaries[state]["typical"]
     ]
 
     def plan(recordings: Sequence[Recording]) -> Strokes:
         strokes = defaultdict(list)
         for place in places:
-            strokes[place.recording] += _filling(recordings[place.recording], place, name, STATE)
+            strokes[place.number] += _filling(recordings[place.number], place, name, STATE)
         if not any(strokes.values()):
             raise DoaeError("This state's typical stretches have labels already.")
         return strokes
@@ -89,11 +89,11 @@ def name_state(space: Workspace, state: int, label: str) -> Frames:
     return places[0]
 
 
-def undo(space: Workspace) -> Frames | None:
+def undo(space: Workspace) -> Place | None:
     return space.labels.undo()
 
 
-def redo(space: Workspace) -> Frames | None:
+def redo(space: Workspace) -> Place | None:
     return space.labels.redo()
 
 
@@ -120,14 +120,14 @@ def set_video_offset(
             preferences.video_rates[name] = rate
 
 
-def _paint(space: Workspace, where: Frames, plan: Callable[[Recording], list[Stroke]]) -> None:
-    number = where.recording
+def _paint(space: Workspace, where: Place, plan: Callable[[Recording], list[Stroke]]) -> None:
+    number = where.number
     space.labels.paint(where, lambda recordings: {number: plan(recordings[number])})
 
 
 def _filling(
     recording: Recording,
-    where: Frames,
+    where: Place,
     label: str,
     origin: str,
     over: Collection[str | None] = (None, SKIP),
@@ -137,12 +137,12 @@ def _filling(
 
 
 def _spans_of(
-    recording: Recording, where: Frames, wanted: Collection[str | None]
+    recording: Recording, where: Place, wanted: Collection[str | None]
 ) -> list[tuple[int, int]]:
     """The parts of these frames whose label or answer is one of those wanted."""
-    said = labels_and_answers(recording).cut(where.start, where.stop)
+    labels = labels_and_answers(recording).cut(where.start, where.stop)
     return [
         (where.start + start, where.start + stop)
-        for start, stop, label in zip(*(column.tolist() for column in said), strict=True)
+        for start, stop, label in zip(*(column.tolist() for column in labels), strict=True)
         if label in wanted
     ]

@@ -46,7 +46,7 @@ class Editor:
         self._layout = layout
         self._number = number
         self._whole = whole
-        self._said = labels_and_answers(whole)
+        self._labels = labels_and_answers(whole)
 
     def painted(self, rows: Sequence[Row], strokes: Sequence[Stroke]) -> Rewrite:
         """With the strokes, which do not overlap, in place of whatever lay under them."""
@@ -82,10 +82,10 @@ class Editor:
     def corrections(self, rows: Sequence[Row], old: str, new: str) -> list[Row]:
         """Rows that rename a class where it comes from elsewhere than labels.csv."""
         own = [Stroke(start, stop, old) for _, start, stop in self.placed(rows, timed_only=True)]
-        said, origins = aligned(self._said, self._whole.origins)
+        labels, origins = aligned(self._labels, self._whole.origins)
         strokes = [
             Stroke(*span, new, origin or DRAWN)
-            for start, stop, label, origin in zip(*said, origins.values, strict=True)
+            for start, stop, label, origin in zip(*labels, origins.values, strict=True)
             if label == old
             for span in outside(start, stop, own)
         ]
@@ -151,9 +151,9 @@ class Editor:
         wanted = {self._sources.as_read(entry.label).casefold()}
         if entry.label == ERASE:
             wanted = {"", SKIP}
-        said = self._said.cut(start, stop)
-        is_own = np.array([(label or "").casefold() in wanted for label in said.values])
-        starts, stops, is_own = said._replace(values=is_own).merged()
+        labels = self._labels.cut(start, stop)
+        is_own = np.array([(label or "").casefold() in wanted for label in labels.values])
+        starts, stops, is_own = labels._replace(values=is_own).merged()
         return [(start + x, start + y) for x, y in zip(starts[is_own], stops[is_own], strict=True)]
 
     def _is_over(self, stroke: Stroke) -> bool:
@@ -207,12 +207,12 @@ def in_plain_layout(
 
 def with_strokes(recording: Recording, strokes: Sequence[Stroke]) -> Recording:
     """The labels that reading the rewritten file would give."""
-    said = labels_and_answers(recording)
+    labels = labels_and_answers(recording)
     origins = recording.origins
     for start, stop, label, origin in strokes:
-        said = _overlaid(said, start, stop, None if label == ERASE else label)
+        labels = _overlaid(labels, start, stop, None if label == ERASE else label)
         origins = _overlaid(origins, start, stop, None if label in (ERASE, SKIP) else origin)
-    return recording.replace(labels=said, answers=None, origins=origins)
+    return recording.replace(labels=labels, answers=None, origins=origins)
 
 
 def _overlaid(runs: Runs, start: int, stop: int, value: str | None) -> Runs:

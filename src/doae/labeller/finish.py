@@ -28,7 +28,7 @@ OUTPUTS = ("model.doae", "model.html", "predicted.csv")
 STEPS = ("Reading", "Fitting the full model", "Writing its report", "Predicting")
 
 
-class Order(NamedTuple):
+class FitRequest(NamedTuple):
     data: Path
     options: Options
     classifier: "FrameClassifier"
@@ -42,10 +42,12 @@ class Order(NamedTuple):
 
 
 class Finisher:
-    def __init__(self, order: Callable[[], Order], labels_version: Callable[[], int]) -> None:
+    def __init__(
+        self, request: Callable[[], FitRequest], labels_version: Callable[[], int]
+    ) -> None:
         self.job = Job(self._run)
         self.progress: dict[str, Any] | None = None
-        self._order = order
+        self._fit_request = request
         self._labels_version = labels_version
         self._process: subprocess.Popen[bytes] | None = None
         self._message = ""
@@ -71,7 +73,7 @@ class Finisher:
 
     def _run(self) -> None:
         self._fitted_version = self._labels_version()
-        order = self._order()
+        request = self._fit_request()
         # With -P, no file in the current folder can pass for a module.
         command = [sys.executable, "-P", "-m", __name__]
         lines = []
@@ -79,7 +81,7 @@ class Finisher:
             assert process.stdin and process.stdout
             self._process = process
             with process.stdin:
-                pickle.dump(order, process.stdin)
+                pickle.dump(request, process.stdin)
             for line in (raw.decode().strip() for raw in process.stdout):
                 if line in STEPS:
                     self.progress = {"name": line, "fraction": STEPS.index(line) / len(STEPS)}
@@ -89,10 +91,10 @@ class Finisher:
         self._message = " ".join(lines)
         if process.returncode:
             raise DoaeError(self._message or "The fit was ended, perhaps for lack of memory.")
-        self._files = [str(path) for path in order.outputs]
+        self._files = [str(path) for path in request.outputs]
 
 
-def finish(order: Order) -> Iterator[str]:
+def finish(request: FitRequest) -> Iterator[str]:
     """Yields the name of each step as it starts, and then what to say of the model."""
     from doae.report.model_report import write_model_report
     from doae.workflows.fit import fit_and_save
@@ -100,28 +102,28 @@ def finish(order: Order) -> Iterator[str]:
 
     steps = iter(STEPS)
     yield next(steps)
-    model_path, page, predictions = order.outputs
+    model_path, page, predictions = request.outputs
     try:
-        order.folder.mkdir(exist_ok=True)
+        request.folder.mkdir(exist_ok=True)
     except OSError as cause:
         raise DoaeError(
-            f"{order.folder} could not be made: {cause.strerror}. Run doae fit on the folder."
+            f"{request.folder} could not be made: {cause.strerror}. Run doae fit on the folder."
         ) from cause
     check_page(page, [])
-    if any(predictions.resolve().is_relative_to(x.resolve()) for x in order.options.label_paths):
+    if any(predictions.resolve().is_relative_to(x.resolve()) for x in request.options.label_paths):
         raise DoaeError(f"{predictions} would be read as labels. Give -o another folder.")
-    check_unchanged([predictions], order.folder)
-    recordings, _ = read_all(order.data, order.options)
+    check_unchanged([predictions], request.folder)
+    recordings, _ = read_all(request.data, request.options)
     yield next(steps)
     model, evaluation, failure, _ = fit_and_save(
-        order.classifier, recordings, model_path, hold_out=True, origin=order.search
+        request.classifier, recordings, model_path, hold_out=True, origin=request.search
     )
     yield next(steps)
     write_model_report(page, model, recordings, evaluation or failure or "")
     yield next(steps)
     labeller = Labeller.of(model)
     write_csv(interval_tables(labeller, find_intervals(model, labeller, recordings)), predictions)
-    record_written([predictions], order.folder / RECORD)
+    record_written([predictions], request.folder / RECORD)
     if evaluation:
         yield from evaluation.warnings
         yield f"With one {evaluation.split} fold held out: {evaluation.summary}"
@@ -131,7 +133,7 @@ def finish(order: Order) -> Iterator[str]:
 
 
 def _main() -> None:
-    """The order comes from the parent's own pipe, and from nowhere else."""
+    """The request comes from the parent's own pipe, and from nowhere else."""
     try:
         for line in finish(pickle.load(sys.stdin.buffer)):
             _tell_parent(line)

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from doae.labeller.history import Frames
 from doae.labeller.scores import Doubt
-from doae.labeller.tracks import guess_between
+from doae.labeller.tiles import guess_between
 from doae.labeller.workspace import Json, Workspace
+from doae.recordings.excerpts import Place
 from doae.recordings.marks import DRAWN
 from doae.workflows.suggester import Suggestion, at_random
 
@@ -35,7 +35,7 @@ class Guide:
     def _suggested(self) -> Json:
         learning = self._space.learning
         if learning.suggester is None:
-            return _nothing(learning.survey.error or "Features are still being learned.")
+            return _nothing(learning.unsupervised.error or "Features are still being learned.")
         model = learning.predictions.model
         picks = learning.suggester.suggest(self._space.labels.recordings, 1, model, self._shown)
         answer = self._first_of(picks)
@@ -58,7 +58,7 @@ class Guide:
             return _nothing("Every stretch has a label, or has been shown.")
         number, start, stop, why, origin = picks[0]
         self._shown.append(picks[0])
-        stretch = self._space.stretch(Frames(number, start, stop))
+        stretch = self._space.stretch(Place(number, start, stop))
         return {"stretch": stretch, "reason": f"{why}.", "origin": origin, "label": None}
 
     def _doubtful(self) -> Json:
@@ -80,13 +80,14 @@ class Guide:
                 }
         if scores.report["accuracy"] is None:
             return _nothing("Labels are checked once there is a held-out score.")
-        more = "more labels look" if self._visited else "label looks"
+        if not self._visited:
+            return _nothing("No label looks wrong.")
         self._visited.clear()
-        return _nothing(f"No {more} wrong.")
+        return _nothing("No more labels look wrong.")
 
-    def _if_unchanged(self, doubt: Doubt) -> Frames | None:
+    def _if_unchanged(self, doubt: Doubt) -> Place | None:
         """The doubted frames, unless their label has been changed since."""
-        where = self._space.frames(doubt.recording, doubt.start, doubt.end)
+        where = self._space.place(doubt.recording, doubt.start, doubt.end)
         runs = self._space.labels.recordings[doubt.recording].runs
         return where if set(runs.cut(where.start, where.stop).values) == {doubt.given} else None
 

@@ -7,15 +7,8 @@ from typing import NamedTuple
 from doae.errors import DoaeError
 from doae.io.annotations.entry import TimeBase
 from doae.labeller.sheet import Row
+from doae.recordings.excerpts import Place
 from doae.recordings.recording import Recording
-
-
-class Frames(NamedTuple):
-    """Some frames of a recording."""
-
-    recording: int
-    start: int
-    stop: int
 
 
 class Repaint(NamedTuple):
@@ -31,7 +24,7 @@ class Step(NamedTuple):
     """With their positions before the step."""
     added: list[tuple[int, Row]]
     """With their positions after it."""
-    where: Frames | None = None
+    where: Place | None = None
     repaints: Sequence[Repaint] = ()
     """All that it does to the labels, if that is known. It spares reading the file again."""
     classes: tuple[list[str], list[str]] | None = None

@@ -11,10 +11,11 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.labeller.edits import Editor, Stroke, in_plain_layout, with_strokes
-from doae.labeller.history import Frames, Outdated, Repaint, Step, vanished
+from doae.labeller.history import Outdated, Repaint, Step, vanished
 from doae.labeller.saving import LabelsFile, NotSaved
 from doae.labeller.sheet import Row
 from doae.labeller.sources import Sources, Table, read_if_there
+from doae.recordings.excerpts import Place
 from doae.recordings.labels import check_classes, labels_and_answers, relabelled
 from doae.recordings.marks import as_answer
 from doae.recordings.names import tidy_name
@@ -22,13 +23,14 @@ from doae.recordings.recording import Recording
 
 # How many edits can be undone.
 MAX_STEPS = 500
+# In characters. Anything longer was pasted by mistake.
 MAX_NAME = 200
 
 # By the position of their recording.
 Strokes = Mapping[int, Sequence[Stroke]]
 
 
-class Tally(NamedTuple):
+class LabelTotals(NamedTuple):
     """How much of a recording has each class."""
 
     runs: Counter[str]
@@ -37,7 +39,7 @@ class Tally(NamedTuple):
     """Of its frames, those that have any."""
 
     @classmethod
-    def of(cls, recording: Recording) -> "Tally":
+    def of(cls, recording: Recording) -> "LabelTotals":
         runs = recording.runs
         is_labelled = pd.notna(runs.values)
         lengths = runs.lengths[is_labelled].tolist()
@@ -71,7 +73,7 @@ class Labels:
         self._content = sources.first_content
         self._table = sources.table(self._content)
         self._wholes = list(sources.wholes)
-        self._show(sources.shown, [Tally.of(recording) for recording in sources.shown])
+        self._show(sources.shown, [LabelTotals.of(recording) for recording in sources.shown])
 
     @property
     def notices(self) -> list[str]:
@@ -86,7 +88,7 @@ class Labels:
             finally:
                 self._lock.release()
 
-    def paint(self, where: Frames | None, plan: Callable[[Sequence[Recording]], Strokes]) -> None:
+    def paint(self, where: Place | None, plan: Callable[[Sequence[Recording]], Strokes]) -> None:
         """`plan` gives the strokes, for the recordings as they are once the file is locked."""
         with self._editing():
             self._make_plain()
@@ -112,9 +114,10 @@ class Labels:
         with self._editing():
             self._require_class(old)
             new = self.class_name(new, unlike=old)
-            classes = list(dict.fromkeys(new if name == old else name for name in self.classes))
-            if new in self.classes:
-                classes = [name for name in self.classes if name != old or name == new]
+            if new != old and new in self.classes:
+                classes = [name for name in self.classes if name != old]
+            else:
+                classes = [new if name == old else name for name in self.classes]
             self._make_plain()
             rows = [self._renamed(row, old, new) for row in self._table.rows]
             repaints = []
@@ -140,10 +143,10 @@ class Labels:
                 raise DoaeError(f'"{name}" has labels. Merge it into another class, or erase them.')
             self._keep_classes([other for other in self.classes if other != name])
 
-    def undo(self) -> Frames | None:
+    def undo(self) -> Place | None:
         return self._take_back(self.undo_steps, self.redo_steps, "undo")
 
-    def redo(self) -> Frames | None:
+    def redo(self) -> Place | None:
         return self._take_back(self.redo_steps, self.undo_steps, "redo")
 
     def class_name(self, text: str, unlike: str | None = None) -> str:
@@ -196,14 +199,14 @@ class Labels:
         self._content = content
         self._wholes = wholes
         recordings = [self._shown_part(number) for number in range(len(wholes))]
-        self._show(recordings, [Tally.of(recording) for recording in recordings])
+        self._show(recordings, [LabelTotals.of(recording) for recording in recordings])
 
     def _do(self, step: Step) -> None:
         self._apply(step)
         self.undo_steps.append(step)
         self.redo_steps.clear()
 
-    def _take_back(self, steps: deque[Step], others: deque[Step], verb: str) -> Frames | None:
+    def _take_back(self, steps: deque[Step], others: deque[Step], verb: str) -> Place | None:
         with self._editing():
             if not steps:
                 raise DoaeError(f"There is nothing to {verb}.")
@@ -232,7 +235,7 @@ class Labels:
         if step.classes:
             before, after = step.classes
             self.classes = after + [name for name in classes if name not in before + after]
-            self._show(self.recordings, self.tallies)
+            self._show(self.recordings, self.totals)
         if self.classes != classes:
             with suppress(NotSaved):  # The labels are saved, and only the order of keys is not.
                 self._keep_classes(self.classes)
@@ -252,21 +255,21 @@ class Labels:
             self._conversions = [f"labels.csv now has times in seconds. The original is {copy}."]
 
     def _repaint(self, repaints: Sequence[Repaint]) -> None:
-        recordings, tallies = list(self.recordings), list(self.tallies)
+        recordings, totals = list(self.recordings), list(self.totals)
         for number, _, whole in repaints:
             self._wholes[number] = whole
             recordings[number] = self._shown_part(number)
-            tallies[number] = Tally.of(recordings[number])
-        self._show(recordings, tallies)
+            totals[number] = LabelTotals.of(recordings[number])
+        self._show(recordings, totals)
 
-    def _show(self, recordings: list[Recording], tallies: list[Tally]) -> None:
+    def _show(self, recordings: list[Recording], totals: list[LabelTotals]) -> None:
         runs, seconds = Counter(), Counter()
-        for tally in tallies:
-            if tally.share:
-                runs.update(tally.runs)
-                seconds.update(tally.seconds)
+        for own in totals:
+            if own.share:
+                runs.update(own.runs)
+                seconds.update(own.seconds)
         self.recordings = recordings
-        self.tallies = tallies
+        self.totals = totals
         self.runs: Counter[str] = runs
         self.seconds: Counter[str] = seconds
         # The file's spelling of a class wins over the one that is remembered.

@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from doae.labeller.background import Job
-from doae.labeller.history import Frames
 from doae.labeller.labels import Labels
 from doae.labeller.plan import Plan
 from doae.labeller.sample import Sampler
 from doae.labeller.scores import Scores
 from doae.labeller.states import list_states
+from doae.labeller.tiles import TiledPredictions
 from doae.labeller.traces import OpenTraces
-from doae.labeller.tracks import Track
 from doae.progress import track
 from doae.recordings.body_options import BodyOptions
+from doae.recordings.excerpts import Place
 from doae.recordings.labels import find_classes, with_background
 from doae.recordings.recording import Recording
 from doae.workflows.suggester import Suggester
@@ -40,15 +40,15 @@ STEADY_BUDGET = 2**17
 RECENT_EDITS = 20
 # The score takes several fits, so it gathers edits for this many seconds.
 SCORE_DELAY = 2.0
-SURVEY = "Learning features"
+LEARNING_FEATURES = "Learning features"
 
 
 class Learning:
     """Estimators are imported only in the background, since scikit-learn takes a second or two."""
 
     def __init__(self, labels: Labels, traces: OpenTraces, plan: Plan) -> None:
-        self.predictions = Track(traces.of)
-        self.states = Track(traces.of)
+        self.predictions = TiledPredictions(traces.of)
+        self.states = TiledPredictions(traces.of)
         self.scores = Scores()
         self.suggester: Suggester | None = None
         self.state_summaries: list[dict[str, Any]] = []
@@ -58,18 +58,19 @@ class Learning:
         widest = max(len(recording.channels) for recording in labels.recordings)
         self._most_frames = MAX_VALUES // widest
         self._budget = min(FIRST_BUDGET, self._most_frames)
+        self._steady_budget = min(STEADY_BUDGET, self._most_frames)
         self._has_started = False
-        self._was_slow = False
+        self._n_slow_fits = 0
         self._refit_sampler = Sampler(traces.if_open)
         self._score_sampler = Sampler(traces.if_open)
         self.refit = Job(self._refit)
-        self.survey = Job(self._survey, gives_way_to=self.refit)
+        self.unsupervised = Job(self._learn_without_labels, gives_way_to=self.refit)
         self.scoring = Job(self._score, SCORE_DELAY, gives_way_to=self.refit)
 
     @property
     def jobs(self) -> list[Job]:
         """Each may ask only for those after it."""
-        return [self.refit, self.survey, self.scoring, self.predictions.job, self.states.job]
+        return [self.refit, self.unsupervised, self.scoring, self.predictions.job, self.states.job]
 
     @cached_property
     def quick(self) -> "FrameClassifier":
@@ -89,14 +90,14 @@ class Learning:
 
     @property
     def progress(self) -> dict[str, Any] | None:
-        if self._has_started and not self.survey.is_busy:
+        if self._has_started and not self.unsupervised.is_busy:
             return None
-        return self.survey.progress or {"name": SURVEY, "fraction": None}
+        return self.unsupervised.progress or {"name": LEARNING_FEATURES, "fraction": None}
 
     def start(self) -> None:
         if not self._has_started:
             self.refit.request()
-            self.survey.request()
+            self.unsupervised.request()
             self._has_started = True
 
     def model_status(self) -> dict[str, str]:
@@ -115,7 +116,7 @@ class Learning:
             self.scores.clear()
             return
         steps = list(self._labels.undo_steps)[-RECENT_EDITS:]
-        recent: list[Frames] = [step.where for step in steps if step.where]
+        recent: list[Place] = [step.where for step in steps if step.where]
         sample = list(self._refit_sampler.sample(recordings, self._budget, recent).values())
         classifier = self.quick.clone(background=None)
         started = time.perf_counter()
@@ -127,23 +128,23 @@ class Learning:
 
     def _adapt_budget(self, seconds: float, n_frames: int) -> None:
         # One slow fit may only have met other work.
-        was_slow, self._was_slow = self._was_slow, seconds > SLOW_FIT
-        if was_slow and self._was_slow:
-            self._was_slow = False
-            self._budget = max(min(self._budget, n_frames) // 2, min(MIN_BUDGET, self._most_frames))
+        self._n_slow_fits = self._n_slow_fits + 1 if seconds > SLOW_FIT else 0
+        if self._n_slow_fits > 1:
+            self._n_slow_fits = 0
+            halved = min(self._budget, n_frames) // 2
+            self._budget = max(halved, min(MIN_BUDGET, self._most_frames))
         elif seconds < QUICK_FIT:
             self._budget = min(2 * self._budget, MAX_BUDGET, self._most_frames)
 
-    def _survey(self) -> None:
-        """Learn what needs no labels."""
-        for step in track([self._find_states, self._prepare_suggestions], SURVEY):
+    def _learn_without_labels(self) -> None:
+        for step in track([self._find_states, self._prepare_suggestions], LEARNING_FEATURES):
             step()
 
     def _find_states(self) -> None:
         from doae.estimators.states import StateFinder
 
-        budget = min(STEADY_BUDGET, self._most_frames)
-        sample = Sampler(self._traces.if_open).regardless_of_labels(self._labels.recordings, budget)
+        sampler = Sampler(self._traces.if_open)
+        sample = sampler.regardless_of_labels(self._labels.recordings, self._steady_budget)
         model = StateFinder(**_common_settings(self.quick)).fit(list(sample.values())).fitted()
         self.state_summaries = list_states(model, sample)
         self.states.use(model)
@@ -158,9 +159,8 @@ class Learning:
         if version == self.scores.labels_version:
             return
         recordings = self._with_background()
-        budget = min(STEADY_BUDGET, self._most_frames)
-        sample = self._score_sampler.sample(recordings, budget)
-        is_whole = sum(map(len, recordings)) <= budget
+        sample = self._score_sampler.sample(recordings, self._steady_budget)
+        is_whole = sum(map(len, recordings)) <= self._steady_budget
         self.scores.update(self.quick.clone(background=None), sample, is_whole, version)
 
     def _with_background(self) -> Sequence[Recording]:

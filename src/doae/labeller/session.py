@@ -13,7 +13,7 @@ from doae.io.listing import files_beside
 from doae.io.options import Options
 from doae.io.text.writer import writing
 from doae.labeller.background import Job, progress_of
-from doae.labeller.finish import Finisher, Order
+from doae.labeller.finish import Finisher, FitRequest
 from doae.labeller.guide import Guide
 from doae.labeller.plan import Plan
 from doae.labeller.sheet import Layout
@@ -57,7 +57,7 @@ class Session:
         self._plan = plan
         self._space: Workspace | None = None
         self._is_closed = False
-        self.finisher = Finisher(self._order, lambda: self.space.labels.version)
+        self.finisher = Finisher(self._fit_request, lambda: self.space.labels.version)
         self.reading = Job(self._read)
         self.reading.request()
 
@@ -130,10 +130,10 @@ class Session:
         if self._is_closed:
             self.close()
 
-    def _order(self) -> Order:
+    def _fit_request(self) -> FitRequest:
         options = self.space.sources.options
         classifier = self._plan.classifier()
-        return Order(self.data, options, classifier, self._plan.search(), self.results)
+        return FitRequest(self.data, options, classifier, self._plan.search(), self.results)
 
     def _state_of(self, space: Workspace) -> Json:
         labels, learning = space.labels, space.learning

@@ -1,6 +1,5 @@
-"""A recording's signals at any zoom: extremes by pixel, single frames, and spectrograms."""
+"""A recording's signals at any zoom: extremes by pixel, or single frames."""
 
-from base64 import b64encode
 from collections.abc import Sequence
 from threading import Lock
 from typing import Any
@@ -22,13 +21,7 @@ MAX_BIN_VALUES = 2**21
 BINS_A_PIXEL = 2
 # This share of the bins may reach past a channel's range, so that a few jolts do not flatten it.
 OUTLYING_SHARE = 0.03
-# A spectrogram's window spans about this many columns, within these numbers of frames.
-WINDOW_COLUMNS = 16
-MIN_WINDOW = 32
-MAX_WINDOW = 256
-MAX_COLUMNS = 1024
-# The quantiles of power that are drawn darkest and brightest.
-POWER_RANGE = (0.05, 0.998)
+# What is read of a scratch file stays in memory until the read ends, so reads are kept this short.
 ROWS_AT_ONCE = 32
 # This many recordings are kept ready to draw.
 MAX_OPEN = 8
@@ -63,7 +56,7 @@ class Traces:
         return max(first - 1, 0), max(stop, 1)
 
     def signals(self, start: float, end: float, width: int, names: Sequence[str]) -> dict[str, Any]:
-        columns = [self._column(name) for name in names]
+        columns = [self.column(name) for name in names]
         first, stop = self.frames_between(start, end)
         pixel = (end - start) / width
         if stop - first <= width and pixel <= self.recording.period:
@@ -82,35 +75,6 @@ class Traces:
         ]
         return {"kind": "envelope", "start": start, "end": end, "channels": channels}
 
-    def spectrogram(self, start: float, end: float, width: int, name: str) -> dict[str, Any]:
-        """Each column is the spectrum of one window, around that column's middle."""
-        recording = self.recording
-        n_columns = min(width, MAX_COLUMNS)
-        step = (end - start) / n_columns
-        wanted = WINDOW_COLUMNS * step / recording.period
-        size = 2 ** round(np.log2(np.clip(wanted, MIN_WINDOW, MAX_WINDOW)))
-        middles = self.frames_shown_at(start + step * (np.arange(n_columns) + 0.5))
-        # A window is moved to lie within its segment.
-        first, last = recording.ends[np.searchsorted(self._boundaries, middles, "right")].T
-        starts = np.maximum(np.minimum(middles - size // 2, last + 1 - size), first)
-        frames = np.minimum(starts[:, None] + np.arange(size), last[:, None])
-        windows = self.values_at(frames, self._column(name)).astype(float)
-        is_known = np.isfinite(windows)
-        means = windows.sum(axis=1, where=is_known) / np.maximum(is_known.sum(axis=1), 1)
-        tapered = np.where(is_known, windows - means[:, None], 0) * np.hanning(size)
-        power = abs(np.fft.rfft(tapered)[:, 1:]) ** 2
-        levels = np.zeros(power.shape, dtype=np.uint8)
-        has_data = (middles >= 0) & is_known.any(axis=1)
-        levels[has_data] = _levels(power[has_data])
-        return {
-            "start": start,
-            "end": end,
-            "columns": n_columns,
-            "rows": size // 2,
-            "top": 0.5 / recording.period,
-            "levels": b64encode(levels.T[::-1].tobytes()).decode(),
-        }
-
     def frames_shown_at(self, times: np.ndarray) -> np.ndarray:
         """For each time, the frame that lasts over it; -1 in a gap, or outside the recording."""
         recording = self.recording
@@ -120,9 +84,14 @@ class Traces:
         return np.where(is_last & is_over, -1, frames)
 
     def values_at(self, frames: np.ndarray, columns: Any) -> np.ndarray:
-        """A few rows of `frames` at a time, since what is read of a copy takes memory meanwhile."""
+        """The values of `columns`, for an array of frames of any shape."""
         parts = [frames[own] for own, _ in chunks(len(frames), ROWS_AT_ONCE)]
         return np.concatenate([self.recording.frames.read().values[x, columns] for x in parts])
+
+    def column(self, name: str) -> int:
+        if name not in self.recording.channels:
+            raise self.recording.error(f'no channel is called "{name}".')
+        return self.recording.channels.index(name)
 
     def _single_frames(
         self, first: int, stop: int, names: Sequence[str], columns: Sequence[int]
@@ -144,11 +113,6 @@ class Traces:
     def _breaks(self, start: int, stop: int) -> np.ndarray:
         """The frames that follow a gap, counted from `start`."""
         return self._boundaries[(self._boundaries > start) & (self._boundaries < stop)] - start
-
-    def _column(self, name: str) -> int:
-        if name not in self.recording.channels:
-            raise self.recording.error(f'no channel is called "{name}".')
-        return self.recording.channels.index(name)
 
 
 class OpenTraces:
@@ -199,11 +163,3 @@ def _range(lows: np.ndarray, highs: np.ndarray) -> tuple[float, float]:
     if low == high:
         return float(low) - 1, float(high) + 1
     return float(low), float(high)
-
-
-def _levels(power: np.ndarray) -> np.ndarray:
-    """From 1 to 255, on a logarithmic scale."""
-    if not power.any():
-        return np.ones(power.shape)
-    low, high = np.quantile(np.log(power[power > 0]), POWER_RANGE)
-    return np.interp(np.log(np.maximum(power, np.exp(low))), [low, high], [1, 255])

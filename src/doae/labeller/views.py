@@ -7,20 +7,22 @@ import pandas as pd
 from pydantic import Field
 
 from doae.errors import DoaeError
-from doae.labeller.tracks import visible
+from doae.labeller.spectrogram import channel_spectrogram
+from doae.labeller.tiles import visible
 from doae.labeller.workspace import Json, Workspace
 from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import DRAWN
 from doae.recordings.runs import aligned
 from doae.workflows.run_times import run_times
 
+# The bounds are wider than any screen, and more rows than one shows.
 Pixels = Annotated[int, Field(ge=1, le=8000)]
 Channels = Annotated[list[str], Field(max_length=64)]
 
 
 def recordings(space: Workspace) -> Json:
     labels = space.labels
-    described = zip(labels.recordings, labels.tallies, space.extents, strict=True)
+    described = zip(labels.recordings, labels.totals, space.extents, strict=True)
     return {
         "recordings": [
             {
@@ -28,10 +30,10 @@ def recordings(space: Workspace) -> Json:
                 "subject": own.subject,
                 "start": start,
                 "end": end,
-                "labelled": tally.share,
+                "labelled": totals.share,
                 "video": number in space.videos,
             }
-            for number, (own, tally, (start, end)) in enumerate(described)
+            for number, (own, totals, (start, end)) in enumerate(described)
         ]
     }
 
@@ -72,7 +74,7 @@ def spectrogram(
     _check_view(start, end)
     if len(channel) != 1:
         raise DoaeError("A spectrogram is of one channel.")
-    return space.traces(recording).spectrogram(start, end, width, channel[0])
+    return channel_spectrogram(space.traces(recording), start, end, width, channel[0])
 
 
 def pose(space: Workspace, recording: int, start: float, end: float) -> Json:
@@ -90,7 +92,7 @@ def rows(
 ) -> Json:
     """The labels, predictions and states in a view. It never waits for a model."""
     _check_view(start, end)
-    labels = _labels(space, recording, start, end, width)
+    labels = _label_bouts(space, recording, start, end, width)
     if only:
         return {"labels": labels}
     predictions = space.learning.predictions.row(recording, start, end, width)
@@ -119,19 +121,19 @@ def _check_view(start: float, end: float) -> None:
         raise DoaeError("A view must end after it starts.")
 
 
-def _labels(space: Workspace, number: int, start: float, end: float, width: int) -> list[Json]:
+def _label_bouts(space: Workspace, number: int, start: float, end: float, width: int) -> list[Json]:
     traces = space.traces(number)
     labelled = space.labels.recordings[number]
-    said, origins = aligned(labels_and_answers(labelled), labelled.origins)
-    given = np.flatnonzero(pd.notna(said.values))
+    labels, origins = aligned(labels_and_answers(labelled), labelled.origins)
+    given = np.flatnonzero(pd.notna(labels.values))
     first, stop = traces.frames_between(start, end)
-    shown = given[visible(said.starts[given], said.stops[given], first, stop, width)]
-    times = run_times(traces.recording, said.starts[shown], said.stops[shown]).T.tolist()
+    shown = given[visible(labels.starts[given], labels.stops[given], first, stop, width)]
+    times = run_times(traces.recording, labels.starts[shown], labels.stops[shown]).T.tolist()
     unstated = "file" if space.sources.may_label(number, 0, len(labelled)) else DRAWN
     return [
         {"start": span[0], "end": span[1], "label": label, "origin": origin or unstated}
         for span, label, origin in zip(
-            times, said.values[shown], origins.values[shown], strict=True
+            times, labels.values[shown], origins.values[shown], strict=True
         )
     ]
 
@@ -140,9 +142,9 @@ def _channels(space: Workspace, number: int) -> list[Json]:
     """The most useful first, by the latest model. Before there is one, as in the file."""
     traces = space.traces(number)
     model = space.learning.predictions.model or space.learning.states.model
-    ranks = (
-        {model.intake.signals[at]: rank for rank, at in enumerate(model.ranking)} if model else {}
-    )
+    ranks = {}
+    if model:
+        ranks = {model.intake.signals[at]: rank for rank, at in enumerate(model.ranking)}
     channels = [
         {"name": name, "unit": traces.recording.units.get(name, ""), "low": low, "high": high}
         for name, (low, high) in zip(traces.recording.channels, traces.ranges, strict=True)

@@ -7,13 +7,13 @@ import numpy as np
 
 from doae.errors import DoaeError
 from doae.labeller.figures import Figure
-from doae.labeller.history import Frames
 from doae.labeller.labels import Labels
 from doae.labeller.learning import Learning
 from doae.labeller.plan import Plan
 from doae.labeller.sources import Sources
 from doae.labeller.traces import MAX_OPEN, OpenTraces, Traces
 from doae.labeller.videos import Video
+from doae.recordings.excerpts import Place
 from doae.workflows.run_times import run_seconds
 
 Json = dict[str, Any]
@@ -36,7 +36,7 @@ class Workspace:
             raise DoaeError(f"There is no recording {number}. Reload the page.")
         return self.open_traces.of(number)
 
-    def frames(self, number: int, start: float, end: float) -> Frames:
+    def place(self, number: int, start: float, end: float) -> Place:
         """The frames that lie mostly within a stretch or, if it is brief, the one under it."""
         traces = self.traces(number)
         recording = traces.recording
@@ -46,11 +46,11 @@ class Workspace:
             stop = first + 1
         if not 0 <= first < stop:
             raise recording.error("no frame lies in that stretch.")
-        return Frames(number, first, stop)
+        return Place(number, first, stop)
 
-    def stretch(self, frames: Frames | None) -> Json | None:
-        if frames is None:
+    def stretch(self, place: Place | None) -> Json | None:
+        if place is None:
             return None
-        number, first, stop = frames
+        number, first, stop = place
         start, end = run_seconds(self.traces(number).recording, first, stop)
         return {"recording": number, "start": start, "end": end}

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import doae
-from doae.labeller import tracks
+from doae.labeller import tiles
+from doae.labeller.tiles import TiledPredictions, visible
 from doae.labeller.traces import Traces
-from doae.labeller.tracks import Track, visible
 
 
 @pytest.fixture(scope="module")
@@ -16,15 +16,15 @@ def classifier(train):
 
 
 def test_tiles_give_the_bouts_of_predict_and_only_for_the_view(classifier, unseen, monkeypatch):
-    monkeypatch.setattr(tracks, "TILE_FRAMES", 250)
-    track = Track(lambda _: Traces(unseen))
-    track.use(classifier.fitted())
-    track.row(0, 0, 4, 100)
-    track.job.wait()
-    assert list(track._tiles) == [(0, 0)]
-    track.row(0, 0, 24, 100)
-    track.job.wait()
-    row = track.row(0, 0, 24, 100)
+    monkeypatch.setattr(tiles, "TILE_FRAMES", 250)
+    predictions = TiledPredictions(lambda _: Traces(unseen))
+    predictions.use(classifier.fitted())
+    predictions.row(0, 0, 4, 100)
+    predictions.job.wait()
+    assert list(predictions._tiles) == [(0, 0)]
+    predictions.row(0, 0, 24, 100)
+    predictions.job.wait()
+    row = predictions.row(0, 0, 24, 100)
     bouts = doae.label_segments(classifier, [unseen], min_confidence=0)
     assert [x["label"] for x in row.bouts] == bouts["label"].tolist()
     for column in ("start", "end", "confidence"):
@@ -32,19 +32,19 @@ def test_tiles_give_the_bouts_of_predict_and_only_for_the_view(classifier, unsee
 
 
 def test_a_view_does_not_wait_for_a_new_model(classifier, unseen, monkeypatch):
-    track = Track(lambda _: Traces(unseen))
-    track.row(0, 0, 24, 100)
-    track.use(classifier.fitted())
-    track.job.wait()
-    before = track.row(0, 0, 24, 100)
-    may_go_on, predict = Event(), tracks._predict
-    monkeypatch.setattr(tracks, "_predict", lambda *x: may_go_on.wait() and predict(*x))
-    track.use(replace(classifier.fitted()))
-    meanwhile = track.row(0, 0, 24, 100)
+    predictions = TiledPredictions(lambda _: Traces(unseen))
+    predictions.row(0, 0, 24, 100)
+    predictions.use(classifier.fitted())
+    predictions.job.wait()
+    before = predictions.row(0, 0, 24, 100)
+    may_go_on, predict = Event(), tiles._predict
+    monkeypatch.setattr(tiles, "_predict", lambda *x: may_go_on.wait() and predict(*x))
+    predictions.use(replace(classifier.fitted()))
+    meanwhile = predictions.row(0, 0, 24, 100)
     may_go_on.set()
-    track.job.wait()
+    predictions.job.wait()
     assert meanwhile.is_pending and meanwhile.bouts == before.bouts
-    assert not track.row(0, 0, 24, 100).is_pending
+    assert not predictions.row(0, 0, 24, 100).is_pending
 
 
 def test_runs_are_thinned_to_one_a_pixel_and_the_long_ones_stay():

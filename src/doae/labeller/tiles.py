@@ -40,7 +40,7 @@ class Row(NamedTuple):
     """Whether some of it is missing, or is still that of an earlier model."""
 
 
-class Track:
+class TiledPredictions:
     """One model's labels. Those of the model before are shown until they are replaced."""
 
     def __init__(self, traces: Callable[[int], Traces]) -> None:
@@ -136,7 +136,7 @@ def _predict(model: Model, recording: Recording, at: int) -> Tile:
     start = at * TILE_FRAMES
     stop = min(start + TILE_FRAMES, len(recording))
     numbers, confidence, *_ = guess_between(model, recording, start, stop)
-    breaks = [at - start for at in recording.boundaries if start < at < stop]
+    breaks = [frame - start for frame in recording.boundaries if start < frame < stop]
     starts, stops, found = find_runs(numbers, breaks)
     bouts = Runs(starts + start, stops + start, np.array(model.class_labels, dtype=object)[found])
     return Tile(model, bouts, np.add.reduceat(confidence, starts, dtype=float), confidence)
