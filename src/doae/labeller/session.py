@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Timer
 
 from doae.errors import DoaeError
+from doae.io.annotations.media import VIDEO_TYPES
 from doae.io.folder import LABELS
 from doae.io.listing import files_beside
 from doae.io.options import Options
@@ -18,7 +19,7 @@ from doae.labeller.guide import Guide
 from doae.labeller.plan import Plan
 from doae.labeller.sheet import Layout
 from doae.labeller.sources import Sources
-from doae.labeller.videos import MEDIA_TYPES, find_videos
+from doae.labeller.videos import find_videos
 from doae.labeller.workspace import Json, Workspace
 from doae.recordings.labels import find_classes, with_background
 from doae.report.palette import colour
@@ -195,4 +196,4 @@ def _labels_path(folder: Path, is_output: bool) -> Path:
 
 def _is_about_videos(remark: str) -> bool:
     listed, is_skipped, _ = remark.partition(", since doae reads no files of that kind")
-    return bool(is_skipped) and any(suffix in listed.lower() for suffix in MEDIA_TYPES)
+    return bool(is_skipped) and any(suffix in listed.lower() for suffix in VIDEO_TYPES)

@@ -11,24 +11,11 @@ from typing import NamedTuple
 from doae.errors import DoaeError
 from doae.io.annotations.entry import Entry
 from doae.io.annotations.matching import Matcher
+from doae.io.annotations.media import VIDEO_TYPES
 from doae.io.listing import files_beside, list_files
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
-# By suffix, with those that browsers most surely play first.
-MEDIA_TYPES = {
-    ".mp4": "video/mp4",
-    ".webm": "video/webm",
-    ".m4v": "video/mp4",
-    ".mov": "video/quicktime",
-    ".ogv": "video/ogg",
-    ".mkv": "video/x-matroska",
-    ".avi": "video/x-msvideo",
-    ".mpg": "video/mpeg",
-    ".mpeg": "video/mpeg",
-    ".wmv": "video/x-ms-wmv",
-    ".mts": "video/mp2t",
-}
 CONVERTED = ".h264.mp4"
 # H.264 in the one pixel format that all browsers play, which needs an even width and height.
 # A key frame every 15 frames makes seeking quick.
@@ -49,7 +36,7 @@ class Video(NamedTuple):
 
     @property
     def media_type(self) -> str:
-        return MEDIA_TYPES[self.path.suffix.lower()]
+        return VIDEO_TYPES[self.path.suffix.lower()]
 
     @property
     def command(self) -> str:
@@ -73,7 +60,7 @@ def find_videos(
         name, path = _name_and_path(text)
         files = [file for file in list_files(path).files if _is_video(file)]
         if not files:
-            raise DoaeError(f"{path} is no video. Give one of {', '.join(MEDIA_TYPES)}.")
+            raise DoaeError(f"{path} is no video. Give one of {', '.join(VIDEO_TYPES)}.")
         if name:
             own = dict.fromkeys(_named(matcher, root, name), files[0])
         else:
@@ -98,12 +85,12 @@ def _name_and_path(text: str) -> tuple[str, Path]:
 
 def _is_video(file: Path) -> bool:
     """A link must lead to a video too, since nothing else is ever served."""
-    return file.suffix.lower() in MEDIA_TYPES and file.resolve().suffix.lower() in MEDIA_TYPES
+    return file.suffix.lower() in VIDEO_TYPES and file.resolve().suffix.lower() in VIDEO_TYPES
 
 
 def _by_name(matcher: Matcher, root: Path, files: Sequence[Path]) -> dict[int, Path]:
     found = {}
-    preferred = list(MEDIA_TYPES)
+    preferred = list(VIDEO_TYPES)
     for file in sorted(filter(_is_video, files), key=lambda x: preferred.index(x.suffix.lower())):
         path = file.absolute().with_suffix("")
         names = [path.name, path.name.removesuffix(DRAWN_ON)]

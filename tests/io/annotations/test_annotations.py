@@ -141,6 +141,12 @@ def test_rows_find_their_recordings(text, name, marks, label):
     assert label(text, name, OTHERS) == marks
 
 
+@pytest.mark.parametrize("video", ["visit.MTS", "visit.webm", "visit.ogv"])
+def test_rows_find_their_recording_by_any_video_that_the_page_takes(video, label):
+    text = f"media file,start,end,label\n{video},0,2,a"
+    assert label(text, "x.csv", OTHERS) == "........ ........ aa......"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

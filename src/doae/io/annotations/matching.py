@@ -9,6 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from doae.io.annotations.entry import Entry, TimeBase, extent, place, within
+from doae.io.annotations.media import ANNOTATED_SUFFIXES
 from doae.recordings.clock import DAY
 from doae.recordings.details import Source
 from doae.recordings.labels import subject_key
@@ -25,7 +26,6 @@ TRACKER = re.compile(
 SLEAP_EXPORT = re.compile(r"[^/]*\.\d{3}_([^/]+)\.analysis\.\w+$")
 # What the name of a video's copy may have, which was made so that it would play for labelling.
 COPY = re.compile(r"[-_ .](re-?encoded?|converted|compressed|resized|h26[45]|copy)$")
-MEDIA = re.compile(r"\.(mp4|mov|avi|mkv|mpe?g|wmv|m4v|wav|eaf)$")
 
 
 class Matcher:
@@ -90,7 +90,7 @@ class Matcher:
 
     def _named(self, name: str) -> set[int]:
         name = _folded(name).replace("\\", "/").removeprefix("./")
-        if MEDIA.search(name):
+        if name.endswith(ANNOTATED_SUFFIXES):
             name = PurePosixPath(name).stem
         for spelling in (name, COPY.sub("", name)):
             if spelling in self._by_name:
