@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from doae.errors import DoaeError
-from doae.io.annotations.entry import Entry
+from doae.io.annotations.entry import Entry, time_zero
 from doae.labeller.sheet import IN_SECONDS, Layout, Row
 from doae.labeller.sources import Sources
-from doae.recordings.clock import EPOCH
 from doae.recordings.details import Source
 from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import DRAWN, ERASE, SKIP
@@ -108,9 +107,7 @@ class Editor:
             return []
         whole = self._whole
         starts, stops = np.array([stroke[:2] for stroke in strokes]).T
-        times = run_times(whole, starts, stops).T
-        if whole.extent[0] > EPOCH:  # Among Unix times, small numbers count from the first frame.
-            times = times - whole.extent[0]
+        times = run_times(whole, starts, stops).T - time_zero(whole)
         decimals = max(ceil(-log10(whole.period)), 0) + SPARE_DECIMALS
         shared = self._subject_cell() | inherited
         shared |= self._layout.cells(file=self._sources.file_cell(self._number))

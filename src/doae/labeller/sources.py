@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
-from doae.io.annotations.applying import Placed, place_entries
-from doae.io.annotations.attach import LabelFile, Relabel, attach_labels
+from doae.io.annotations.attach import LabelFile, attach_labels
 from doae.io.annotations.entry import Entry
 from doae.io.annotations.matching import Matcher
+from doae.io.annotations.placing import Placed, place_entries
 from doae.io.annotations.reading import read_entries
+from doae.io.annotations.relabelling import Relabel
 from doae.io.folder import read_all
 from doae.io.options import Options
 from doae.io.text.time_units import duration

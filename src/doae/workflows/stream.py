@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from doae.io.live.layout import SOURCE
-from doae.io.live.reader import Frames
+from doae.io.live.reader import Arrivals
 from doae.io.text.writer import Columns
 from doae.model.model import Model
 from doae.model.scale_check import check_scale
@@ -22,7 +22,7 @@ log = logging.getLogger("doae")
 
 
 def stream_tables(
-    model: Model, stream: LabelStream | AlarmStream, frames: Iterable[Frames]
+    model: Model, stream: LabelStream | AlarmStream, frames: Iterable[Arrivals]
 ) -> Iterator[Columns]:
     if model.intake.max_gap is not None:
         log.warning("The model learned from logs on change, but in a stream each line is a frame.")

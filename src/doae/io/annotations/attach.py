@@ -1,7 +1,7 @@
-"""All that a set of recordings gets from annotations, and the tidying of its labels."""
+"""All that a set of recordings gets from annotations."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +12,14 @@ from doae.io.annotations.applying import apply_entries, unused_remarks
 from doae.io.annotations.entry import Entry, Key, TimeBase, extent
 from doae.io.annotations.matching import Matcher
 from doae.io.annotations.reading import event_entries, read_entries
+from doae.io.annotations.relabelling import (
+    Relabel,
+    in_one_spelling,
+    with_changed_labels,
+)
 from doae.io.options import Options
 from doae.io.text.time_units import duration
-from doae.recordings.labels import NO_LABEL, check_classes, relabelled, subject_key
-from doae.recordings.marks import as_answer
-from doae.recordings.names import tidy_name
+from doae.recordings.labels import subject_key
 from doae.recordings.recording import Recording
 
 
@@ -36,40 +39,8 @@ class Matches(NamedTuple):
     expected: list[Entry]
     """All those that should find a frame."""
     remarks: list[str]
-    heeded: set[str]
+    used_options: set[str]
     """The options for annotations that found something."""
-
-
-class Relabel:
-    """Merges, picks and ignores labels as the options ask, and notices those that never come."""
-
-    def __init__(self, options: Options) -> None:
-        self.changes = {tidy_name(old).casefold(): new for old, new in options.merge_labels.items()}
-        self.changes |= {tidy_name(label).casefold(): "" for label in options.ignore_labels}
-        self.picked = {tidy_name(label).casefold() for label in options.behaviours}
-        self._seen: set[str] = set()
-
-    def __call__(self, label: str) -> str:
-        if as_answer(label):
-            return label
-        new = self.changes.get(label.casefold(), label)
-        self._seen |= {label.casefold(), new.casefold()}
-        is_picked = not self.picked or not self.picked.isdisjoint(
-            {label.casefold(), new.casefold()}
-        )
-        return new if is_picked and new.casefold() not in NO_LABEL else ""
-
-    def require_picked(self) -> None:
-        if absent := sorted(self.picked - self._seen):
-            present = ", ".join(sorted(self._seen - {""})) or "none"
-            raise DoaeError(f'No behaviour is called "{absent[0]}". The labels are: {present}.')
-
-    def entries(self, entries: Iterable[Entry]) -> list[Entry]:
-        return [entry._replace(label=self(entry.label)) for entry in entries]
-
-    def remarks(self) -> list[str]:
-        unseen = [label for label in self.changes if label not in self._seen]
-        return [f'No label is called "{label}", to merge or ignore.' for label in unseen]
 
 
 def attach_labels(
@@ -77,9 +48,9 @@ def attach_labels(
 ) -> tuple[list[Recording], list[str]]:
     """The labelled recordings, and remarks on overlaps and on rows that were of no use."""
     relabel = Relabel(options)
-    result = [_mapped(recording, relabel) for recording in recordings]
-    matched, expected, remarks, heeded = _match(result, root, files, options, relabel)
-    _require_heed(options, heeded, recordings, remarks)
+    result = [with_changed_labels(recording, relabel) for recording in recordings]
+    matched, expected, remarks, used_options = _match(result, root, files, options, relabel)
+    _check_options_were_used(options, used_options, recordings, remarks)
     offset = duration(options.label_offset, "The label offset")
 
     # A table takes the place of a recording's own annotations, but edits only correct them.
@@ -106,7 +77,7 @@ def attach_labels(
         # A labels.csv may be yet to be filled in.
         if path.name.lower() != "labels.csv" or any(x.source.file == str(path) for x in unused):
             _require_use(path, used, result[0])
-    return _one_spelling(result), remarks + relabel.remarks()
+    return in_one_spelling(result), remarks + relabel.remarks()
 
 
 def _match(
@@ -119,21 +90,16 @@ def _match(
     matched = defaultdict(list)
     expected = []
     remarks = []
-    heeded = set()
+    used_options = set()
     n_files = Counter(file.rank for file in files)
-    subjects = {subject_key(recording.subject) for recording in recordings if recording.subject}
+    is_role = _is_role(options.label_subject, recordings)
     scopes = {file.scope for file in files}
     matchers = {scope: _matcher(recordings, root.absolute(), scope) for scope in scopes}
     for path, scope, complete, rank in files:
-        entries, notes, own_heeded = read_entries(path, options)
-        heeded |= own_heeded
+        entries, notes, own_options = read_entries(path, options)
+        used_options |= own_options
         entries = [entry._replace(rank=rank) for entry in relabel.entries(entries)]
-        if (
-            options.label_subject
-            and subjects
-            and subject_key(options.label_subject) not in subjects
-        ):
-            # It is then a part that someone plays in each recording, such as "resident".
+        if is_role:
             entries = [entry._replace(subject="") for entry in entries]
         remarks += [f"{path}: {note}." for note in notes]
         if not relabel.picked and not all(entry.is_instant for entry in entries):
@@ -150,7 +116,13 @@ def _match(
                 matched[at].append(entry)
             if found or complete or not entry.file:
                 expected.append(entry)
-    return Matches(matched, expected, remarks, heeded)
+    return Matches(matched, expected, remarks, used_options)
+
+
+def _is_role(subject: str | None, recordings: Sequence[Recording]) -> bool:
+    """Whether it is none of their subjects, but a part played in each, such as "resident"."""
+    subjects = {subject_key(recording.subject) for recording in recordings if recording.subject}
+    return bool(subject and subjects and subject_key(subject) not in subjects)
 
 
 def _matcher(recordings: Sequence[Recording], root: Path, scope: Path | None) -> Matcher:
@@ -162,14 +134,17 @@ def _matcher(recordings: Sequence[Recording], root: Path, scope: Path | None) ->
     return Matcher(recordings, root, among)
 
 
-def _require_heed(
-    options: Options, heeded: set[str], recordings: Sequence[Recording], remarks: Sequence[str]
+def _check_options_were_used(
+    options: Options,
+    used_options: set[str],
+    recordings: Sequence[Recording],
+    remarks: Sequence[str],
 ) -> None:
     """The remarks list what could have been chosen."""
-    if options.label_subject and "label_subject" not in heeded:
+    if options.label_subject and "label_subject" not in used_options:
         problem = f'No annotation is of the subject "{options.label_subject}".'
         raise DoaeError(" ".join([problem, *remarks[:1], "Check --label-subject."]))
-    has_column = "label_column" in heeded or any(r.has_labels for r in recordings)
+    has_column = "label_column" in used_options or any(r.has_labels for r in recordings)
     if options.label_column and options.labels and not has_column:
         problem = f'No file has a column or tier "{options.label_column}".'
         raise DoaeError(" ".join([problem, *remarks[:1], "Check --label-column."]))
@@ -201,29 +176,3 @@ def _with_own_events(
         )
     note = f"{len(used)} of {len(recording.events)} annotations are labels"
     return labelled.replace(notes=[*recording.notes, note]), remarks
-
-
-def _mapped(recording: Recording, change: Callable[[str], str]) -> Recording:
-    labels = set(recording.runs.values) - {None}
-    changes = {label: change(label) for label in labels if isinstance(label, str)}
-    if all(old == new for old, new in changes.items()):
-        return recording
-    return relabelled(recording, lambda label: changes.get(label, label))
-
-
-def _one_spelling(recordings: list[Recording]) -> list[Recording]:
-    """Make one label of `Walk` and `walk`, and one subject of `01` and `1`."""
-    found = (x for r in recordings for x in set(r.runs.values) if x)
-    labels = _commonest_spellings(found, str.casefold)
-    check_classes(len(set(labels.values())))
-    subjects = _commonest_spellings((r.subject for r in recordings if r.subject), subject_key)
-    for recording in recordings:
-        recording.subject = subjects[recording.subject] if recording.subject else None
-    return [_mapped(recording, labels.__getitem__) for recording in recordings]
-
-
-def _commonest_spellings(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
-    counts = Counter(names)
-    # In rising order, so that the commonest spelling is written last.
-    best = {key(name): name for name in sorted(counts, key=lambda n: (counts[n], n))}
-    return {name: best[key(name)] for name in counts}

@@ -15,6 +15,8 @@ from doae.recordings.recording import Recording
 
 # In days. An entry that ends just as a recording begins belongs to the next day.
 JUST_AFTER = 1e-9
+# In frames. A time this close to a multiple of the period is one, but for rounding.
+WHOLE = 1e-6
 
 Span = tuple[float, float]
 Key = tuple[Source, int]
@@ -89,17 +91,21 @@ def extent(recording: Recording) -> Span:
     return first, last + recording.period
 
 
+def time_zero(recording: Recording) -> float:
+    """The time from which a label's seconds count. Among Unix times, that is the first frame's."""
+    first, _ = recording.extent
+    return first if first > EPOCH else 0.0
+
+
 def place(entries: Sequence[Entry], recording: Recording, base: TimeBase) -> np.ndarray:
     """(entries, 2): the recording's times for each on this `base`, or NaN."""
     spans = np.array([entry.spans.get(base, (np.nan, np.nan)) for entry in entries], float)
-    first, _ = recording.extent
     if base is TimeBase.FRAME:
         return _frame_times(spans, recording)
     if base is TimeBase.FIRST_FRAME:
-        return spans + first
+        return spans + recording.extent[0]
     if base is TimeBase.RECORDING:
-        # Among Unix times, small numbers count from the first frame.
-        return spans + first if first > EPOCH else spans
+        return spans + time_zero(recording)
     clock = recording.calendar
     if clock is None:
         return np.full(spans.shape, np.nan)
@@ -125,7 +131,7 @@ def _frame_times(numbers: np.ndarray, recording: Recording) -> np.ndarray:
     """Frames are a recording's rows, from 0, unless it has numbered them itself."""
     counted = np.array(recording.extent) / recording.period
     # Only frame numbers give whole multiples of the period, where rows are also lost or skipped.
-    is_numbered = not recording.calendar and np.allclose(counted, counted.round(), 0, 1e-6)
+    is_numbered = not recording.calendar and np.allclose(counted, counted.round(), 0, WHOLE)
     if is_numbered and round(counted[1]) != len(recording) - 1:
         has_lost = round(counted[1] - counted[0]) != len(recording) - 1
         if has_lost or np.nanmin(numbers) >= round(counted[0]):

@@ -6,7 +6,7 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.annotations.intervals import from_binary, is_binary
-from doae.io.annotations.table import MOMENT, AnnotationTable, as_floats, as_frame
+from doae.io.annotations.table import FRACTION, MOMENT, AnnotationTable, as_floats, as_frame
 from doae.io.options import Options
 from doae.io.text.dialect import Row, line_error
 from doae.io.text.header import TITLE_ROWS
@@ -185,4 +185,4 @@ def _are_unnamed_stretches(cells: pd.DataFrame) -> bool:
 
 def _clarity(times: pd.Series) -> tuple[bool, bool]:
     """Whether they have colons, and fractions: what shows their unit, the surest first."""
-    return bool(times.str.contains(":").any()), bool(times.str.contains(r"[.,]\d*[1-9]").any())
+    return bool(times.str.contains(":").any()), bool(times.str.contains(FRACTION).any())

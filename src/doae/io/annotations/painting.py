@@ -83,16 +83,19 @@ def paint(background: Runs, origins: Runs, entries: Sequence[Entry], frames: np.
     is_owned = owners != FREE
     labels[is_owned] = [entries[owner].label or None for owner in owners[is_owned]]
     labels[is_contested | (labels == ERASE)] = None
-    stated = origins.at(edges)
-    stated[is_owned] = [entries[owner].origin or None for owner in owners[is_owned]]
+    own_origins = origins.at(edges)
+    own_origins[is_owned] = [entries[owner].origin or None for owner in owners[is_owned]]
     is_unanswered = pd.isna(labels)
-    stated[is_unanswered] = None
+    own_origins[is_unanswered] = None
     for at, (start, stop) in enumerate(places):
         if entries[at].label == SKIP and at not in undone:
             labels[start:stop][is_unanswered[start:stop]] = SKIP
     hidden = {label: event for label, event in events.items() if lost[label] > given[label] / 2}
     return Painted(
-        Runs.starting(edges, labels, length), Runs.starting(edges, stated, length), overlaps, hidden
+        Runs.starting(edges, labels, length),
+        Runs.starting(edges, own_origins, length),
+        overlaps,
+        hidden,
     )
 
 

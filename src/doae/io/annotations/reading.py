@@ -12,7 +12,8 @@ from doae.io.annotations.audacity import audacity_table
 from doae.io.annotations.authorship import is_predicted_edf, is_predicted_table
 from doae.io.annotations.boris import NO_SUBJECT, boris_table
 from doae.io.annotations.boris_project import BORIS, project_table
-from doae.io.annotations.elan import EAF, eaf_table, elan_table
+from doae.io.annotations.elan import EAF, eaf_table
+from doae.io.annotations.elan_text import elan_table
 from doae.io.annotations.entry import Entry, TimeBase
 from doae.io.annotations.intervals import from_edges, has_edges
 from doae.io.annotations.layout import annotation_table
@@ -41,7 +42,7 @@ OWN_HEADER = re.compile(r"file,(.*,)?label\b")
 class Annotations(NamedTuple):
     entries: list[Entry]
     remarks: list[str]
-    heeded: set[str]
+    used_options: set[str]
     """Which of the options label_column and label_subject found something here."""
 
 
@@ -62,9 +63,9 @@ def read_entries(path: Path, options: Options) -> Annotations:
         found.entries.extend(entries)
         found.remarks.extend([*table.remarks, *notes, *_bracket_remarks(entries)])
         if plain_name(table.headings.get("label", "")) == plain_name(options.label_column or ""):
-            found.heeded.add("label_column")
+            found.used_options.add("label_column")
         if entries and table.headings.keys() & {"subject", "participant"}:
-            found.heeded.add("label_subject")
+            found.used_options.add("label_subject")
     return found
 
 
@@ -128,8 +129,11 @@ def _edf_entries(path: Path, hints: tuple[str, ...]) -> list[Entry]:
     for entry in event_entries(Source(str(path)), events):
         start, end = entry.spans[TimeBase.RECORDING]
         spans = {base: (start + clock.zero, end + clock.zero), TimeBase.FIRST_FRAME: (start, end)}
-        entry = entry._replace(spans=spans, hints=hints, clock_zero=clock.zero)
-        entries.append(entry._replace(is_predicted=is_predicted))
+        entries.append(
+            entry._replace(
+                spans=spans, hints=hints, clock_zero=clock.zero, is_predicted=is_predicted
+            )
+        )
     return entries
 
 
@@ -155,20 +159,25 @@ def _table_entries(
             spans = {}
         label = tidy_name(row.get("label", ""))
         label = as_answer(label) or label
-        erases = label.casefold() in NO_LABEL
-        if label == unsure:
-            label = ""
         subject = tidy_name(row.get("subject", ""))
         if subject.casefold() in (*NO_LABEL, NO_SUBJECT):
             subject = ""
-        file = unescape(row.get("file", ""))
         own_hints = [row[role] for role in hint_roles if row[role]]
-        rate = rates[at] if rates and 0 < rates[at] < np.inf else None
-        entry = Entry(source, line, label, spans, file, (*own_hints, *hints), subject)
-        entry = entry._replace(rate=rate, in_seconds=in_seconds, erases=erases)
-        entries.append(
-            entry._replace(origin=row.get("origin", ""), in_own_layout=table.in_own_layout)
+        entry = Entry(
+            source=source,
+            line=line,
+            label="" if label == unsure else label,
+            spans=spans,
+            file=unescape(row.get("file", "")),
+            hints=(*own_hints, *hints),
+            subject=subject,
+            rate=rates[at] if rates and 0 < rates[at] < np.inf else None,
+            in_seconds=in_seconds,
+            erases=label.casefold() in NO_LABEL,
+            origin=row.get("origin", ""),
+            in_own_layout=table.in_own_layout,
         )
+        entries.append(entry)
     return entries, notes
 
 

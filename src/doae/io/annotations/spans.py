@@ -7,7 +7,7 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.io.annotations.entry import TimeBase
-from doae.io.annotations.table import AnnotationTable, as_floats
+from doae.io.annotations.table import FRACTION, AnnotationTable, as_floats
 from doae.io.options import Options
 from doae.io.text.dialect import line_error
 from doae.io.text.stamps import DATE, from_dates, require_times, sexagesimal
@@ -62,7 +62,7 @@ def is_in_seconds(table: AnnotationTable, options: Options) -> bool:
     if isinstance(options.epoch, str) and re.search("[a-z]$", options.epoch):
         return True
     return any(
-        per_second(table.headings[role]) or table.rows[role].str.contains(r":|[.,]\d*[1-9]").any()
+        per_second(table.headings[role]) or table.rows[role].str.contains(f":|{FRACTION}").any()
         for role in ("start", "end", "duration")
         if role in table.rows
     )

@@ -12,6 +12,8 @@ from doae.io.text.stamps import DATE, TIME_OF_DAY
 from doae.recordings.details import Source
 
 MOMENT = re.compile(f"(?:{NUMBER.pattern})|{TIME_OF_DAY}|(?:{DATE}).*", re.I)
+# Decimals that are not all zeros, which no number of frames or milliseconds has.
+FRACTION = r"[.,]\d*[1-9]"
 
 
 class AnnotationTable(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doae.recordings.clock import EPOCH
+from doae.io.annotations.entry import time_zero
 from doae.recordings.details import Event
 from doae.recordings.recording import Recording
 
@@ -32,8 +32,7 @@ class Track(NamedTuple):
 
         Seconds are the recording's own, as in a table of labels; Unix times count from the first.
         """
-        first, _ = recording.extent
-        zero = first if first > EPOCH else 0.0
+        zero = time_zero(recording)
         names = [one_line(str(label)) for label in classes]
         spans = (times - zero).T.round(6).tolist()
         events = [

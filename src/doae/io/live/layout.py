@@ -83,19 +83,13 @@ class Layout:
             decimal = self.decimal or decimal_mark(cells, self.delimiter)
         except UnclearComma as cause:
             raise BadLine(cause) from cause
-        if self._missing:
-            cells = ["" if plain_cell(cell) in self._missing else cell for cell in cells]
-        cells = list(cells)
-        for column, own, threshold in self._likelihoods:
-            likelihood = number_of(cells[column], decimal or ".")
-            if threshold and likelihood is not None and likelihood < threshold:
-                for at in own:
-                    cells[at] = ""
+        cells = self._with_blanks(cells, decimal or ".")
         values = []
         for at, word in zip(self.columns, self._words, strict=True):
-            value = (
-                number_of(cells[at], decimal or ".") if word is None else _is_word(cells[at], word)
-            )
+            if word is None:
+                value = number_of(cells[at], decimal or ".")
+            else:
+                value = _is_word(cells[at], word)
             if value is None:
                 raise self.bad_cell(cells, at, "a number")
             values.append(value)
@@ -113,6 +107,18 @@ class Layout:
     def bad_cell(self, cells: Sequence[str], at: int, expected: str) -> BadLine:
         cell = cells[at][:QUOTED_CHARACTERS]
         return BadLine(f'"{cell}" in the column "{self.names[at]}" is not {expected}')
+
+    def _with_blanks(self, cells: Sequence[str], decimal: str) -> list[str]:
+        """Without the words for a missing value, and the points that a tracker is unsure of."""
+        cells = list(cells)
+        if self._missing:
+            cells = ["" if plain_cell(cell) in self._missing else cell for cell in cells]
+        for column, own, threshold in self._likelihoods:
+            likelihood = number_of(cells[column], decimal)
+            if threshold and likelihood is not None and likelihood < threshold:
+                for at in own:
+                    cells[at] = ""
+        return cells
 
 
 def _is_word(cell: str, word: str) -> float:

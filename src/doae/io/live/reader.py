@@ -28,7 +28,9 @@ class Row(NamedTuple):
     values: list[float]
 
 
-class Frames(NamedTuple):
+class Arrivals(NamedTuple):
+    """The frames that have just come."""
+
     values: np.ndarray
     times: np.ndarray | None
     clock: Clock | None
@@ -53,7 +55,7 @@ class LiveReader:
         self._stray: TimedRow | None = None
         """A row whose time went back. The next one tells a glitch from a new start."""
 
-    def read(self, file: io.BufferedIOBase) -> Iterator[Frames]:
+    def read(self, file: io.BufferedIOBase) -> Iterator[Arrivals]:
         rows: list[Row] = []
         for lines in arriving_lines(file):
             rows += filter(None, map(self._row, lines))
@@ -89,9 +91,9 @@ class LiveReader:
             return None
         return Row(line.number, cells, values)
 
-    def _frames(self, rows: list[Row], times: Times) -> Iterator[Frames]:
+    def _frames(self, rows: list[Row], times: Times) -> Iterator[Arrivals]:
         if not times.names:
-            yield Frames(self._values(rows), None, None, is_new=False)
+            yield Arrivals(self._values(rows), None, None, is_new=False)
             return
         kept: list[TimedRow] = []
         new_starts = []
@@ -115,13 +117,12 @@ class LiveReader:
         for start, stop in pairwise(sorted({0, *new_starts, len(kept)})):
             values = self._values([timed.row for timed in kept[start:stop]])
             own_times = np.array([timed.time for timed in kept[start:stop]])
-            yield Frames(values, own_times, times.clock, is_new=start in new_starts)
+            yield Arrivals(values, own_times, times.clock, is_new=start in new_starts)
 
     def _values(self, rows: list[Row]) -> np.ndarray:
         assert self._layout is not None
-        return self._sentinels.removed(
-            np.array([row.values for row in rows]), self._layout.warnings
-        )
+        values = np.array([row.values for row in rows])
+        return self._sentinels.removed(values, self._layout.warnings)
 
     def _drop_stray(self) -> None:
         if self._stray:

@@ -146,10 +146,10 @@ class Times:
         for name in self.names:
             at = self._layout.names.index(name)
             cells = [row[at] for row in rows]
-            is_numeric = self._first[at] and self._layout.number(self._first[at]) is not None
-            columns[name] = (
-                np.array(list(map(self._layout.number, cells)), float) if is_numeric else cells
-            )
+            if self._first[at] and self._layout.number(self._first[at]) is not None:
+                columns[name] = np.array([self._layout.number(cell) for cell in cells], float)
+            else:
+                columns[name] = cells
         column = stamp_column(pd.DataFrame(columns), self.names)
         assert column is not None
         return column
