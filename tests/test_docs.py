@@ -16,17 +16,15 @@ from doae.methods.default.learner import DefaultLearner
 
 ROOT = Path(__file__).parent.parent
 
-
 def text_of(page):
     return (ROOT / page).read_text("utf-8")
-
 
 @pytest.mark.parametrize(
     ("page", "check"),
     [
         ("README.md", lambda x: x["model"].classes_.tolist() == ["jog", "jump", "run", "walk"]),
         (
-            "docs/reference.md",
+            "docs/python.md",
             lambda x: x["result"].accuracy > 0.85 and Path("model.html").exists(),
         ),
         ("docs/results.md", lambda x: x["result"].kappa > 0.7 and len(x["result"].trade) == 8),
@@ -41,7 +39,6 @@ def test_python_examples_run(page, check, tmp_path, monkeypatch):
         exec(example, names)
     assert check(names)
 
-
 def follow(page, run, names):
     """Run a page's Python and its commands, in order, and save the labels that it shows."""
     blocks, printed = re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.S), []
@@ -55,7 +52,6 @@ def follow(page, run, names):
             with open(source or os.devnull) as file, patch("sys.stdin", file):  # noqa: PTH123
                 printed.append(run(command).out)
     return blocks, printed
-
 
 def test_the_tutorial_and_what_follows_it(run):
     names = {}
@@ -77,18 +73,15 @@ def test_the_tutorial_and_what_follows_it(run):
     assert names["labels"] == model.classes_[names["probabilities"].argmax(1)].tolist()
     assert names["labels"] == model.predict(names["recording"])[0].tolist()
 
-
 def test_the_pump_example_gives_what_it_shows(run):
     blocks, _ = follow("docs/faults.md", run, {})
     shown = pd.read_csv(io.StringIO(next(text for kind, text in blocks if kind == "csv")))
     found = pd.read_csv("alarms.csv")
     pd.testing.assert_frame_equal(found.head(len(shown)), shown, rtol=0.01)
 
-
 def test_every_public_name_is_described():
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     assert [name for name in doae.__all__ if not re.search(rf"[.`]{name}\b", manual)] == []
-
 
 def test_every_option_is_described():
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))

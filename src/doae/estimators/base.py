@@ -41,7 +41,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):
         return self.fitted().history
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the fitted model to one file, which `doae.load` opens."""
+        """Write the fitted model to the file `path`, which `doae.load` opens."""
         save_model(self.fitted(), Path(path))
 
     def fitted(self) -> Fitted:

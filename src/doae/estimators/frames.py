@@ -90,7 +90,7 @@ class FrameEstimator(RecordingEstimator):
         return [pd.concat(map(pd.DataFrame, x.frames()), ignore_index=True) for x in found]
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the fitted model to one file, for `doae.load` and for the commands."""
+        """Write the fitted model to the file `path`, for `doae.load` and for the commands."""
         self.with_fault_model()
         super().save(path)
 
@@ -206,6 +206,10 @@ class FrameClassifier(FramePredictor, MethodEstimator):
     max_delay: float | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the recordings `X`, and from their own labels or else those in `y`.
+
+        For each recording, `y` has a label a frame (None where unlabelled), one label, or None.
+        """
         learner = self.learner()
         max_delay = checked_delay(self.max_delay)
         recordings = with_background(as_recordings(X, y), self.background)
@@ -264,6 +268,7 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
     saved_as = "SignalEncoder"
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn a code from the recordings `X`. Their labels and `y` are ignored."""
         learner = self.learner()
         prepared = prepare(
             as_recordings(X), np.array([]), learner, self.random_state, self._body_options()
@@ -271,6 +276,7 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
         return self._keep(prepared, learner.fit_encoder(prepared.data, with_context=True))
 
     def fit_transform(self, X: Any, y: Any = None) -> list[np.ndarray]:
+        """`fit` and then `transform`, on the same recordings."""
         recordings = as_recordings(X)
         return self.fit(recordings).transform(recordings)
 
@@ -282,7 +288,10 @@ class SignalEncoder(FrameEstimator, MethodEstimator):
         return options
 
     def generate(self, X: Any, n_frames: int, random_state: int | None = None) -> list[Recording]:
-        """How each recording might go on, in the model's signals and rate. Needs method="crbm"."""
+        """How each recording might go on, in the model's signals and rate. Needs method="crbm".
+
+        `n_frames` are made for each recording in `X`. `random_state` is by default the model's.
+        """
         model = self.fitted()
         if model.generator is None:
             raise DoaeError('Only the method "crbm" continues recordings. Fit with that.')

@@ -63,6 +63,7 @@ class RecordingClassifier(ClassifierMixin, MethodEstimator):
         return self.fitted().classes
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the recordings `X`, and from their own labels or else one each in `y`."""
         learner = self.learner()
         recordings = _cases(X, y)
         classes = require_classes(recordings)
@@ -83,10 +84,11 @@ class RecordingClassifier(ClassifierMixin, MethodEstimator):
         return model.recording_probabilities(recordings)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each recording's likeliest class."""
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Accuracy over the labelled recordings."""
+        """Accuracy over the labelled recordings, each of which may have a `sample_weight`."""
         recordings = _cases(X, y, self.fitted().intake.channels)
         classes = find_classes(recordings)
         labelled, numbers = _labelled(recordings, classes)

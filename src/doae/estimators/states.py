@@ -78,6 +78,7 @@ class StateFinder(FramePredictor):
         return len(self.fitted().class_labels)
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the states in the recordings `X`. Their labels and `y` are ignored."""
         wanted = self.n_states
         if wanted is not None:
             wanted = Number(1, MAX_STATES).checked("n_states", wanted)
@@ -103,5 +104,6 @@ class StateFinder(FramePredictor):
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> list[np.ndarray]:
+        """`fit` and then `predict`, on the same recordings."""
         recordings = as_recordings(X)
         return self.fit(recordings).predict(recordings)

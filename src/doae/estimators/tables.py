@@ -171,9 +171,10 @@ class UnsupervisedTableEstimator(TableEstimator):
         mean: bool = False,
         random_state: int | None = None,
     ) -> np.ndarray:
-        """New rows, each from its own chain of `steps` where the method uses one.
+        """`n_samples` new rows, each from its own chain of `steps` where the method uses one.
 
-        With `mean` they lack the last noise, which makes better pictures.
+        With `mean` they lack the last noise, which makes better pictures. `random_state` is by
+        default the model's.
         """
         model = self.fitted()
         rng = self._rng(random_state)
@@ -336,7 +337,10 @@ class StackedClassifier(
     loss: str | None = None
 
     def fit(self, X: Any, y: Any, unlabelled: Any = None) -> Self:
-        """`unlabelled` rows, with the columns of `X`, take part in pre-training."""
+        """Learn from the rows `X`, (n_samples, n_features), and a label for each in `y`.
+
+        `unlabelled` rows, with the columns of `X`, take part in pre-training.
+        """
         rows, y = validate_data(self, X, y, **NUMBERS)
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)

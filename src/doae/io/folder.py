@@ -48,32 +48,56 @@ class Reading(NamedTuple):
 def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
     """Read a file, or every recording in a folder and its subfolders.
 
-    The options are the command line's, and docs/data.md describes them.
+    The `options` are the command line's, and docs/data.md has the rules for each.
 
     Parameters
     ----------
+    path : path
+        The file or folder.
     rate : float
         Frames a second, for files that have no times or several rates.
-    time_column, time_unit, label_column, subject_column, split_column : str
-    timezone, label_subject : str
+    time_column, label_column, subject_column : str
+        Those columns, where their names do not tell. `label_column` may be a tier of ELAN's.
+    time_unit : {"ns", "us", "ms", "s", "min", "h", "days"}
+        The unit of times that are numbers.
+    day_first : bool
+        Whether 01/02/2024 is in February.
+    timezone : str
+        Where local times were taken, as in "Europe/Paris".
+    start, end : float, str or datetime
+        The period to keep: the command line's --from and --to.
     header_line : int
-    day_first, join, labels_from_folders : bool
-    subject_pattern, join_pattern : str
-        Regular expressions that find a subject or a recording's name in a file's path.
-    channels, exclude, key_columns, value_columns, behaviours, ignore_labels : sequence of str
+        The line that names the columns; 0 if none does.
+    missing_values : sequence of str or float
+        What else stands for a missing value.
+    channels, exclude : sequence of str
+        The only channels to keep, or those to leave out.
     keep_columns : sequence of str
         Signals that could pass for clocks, counters or ids.
-    missing_values : sequence of str or float
-    min_likelihood : float
-        Below this, a point from DeepLabCut or SLEAP is missing.
     rename, merge_labels : dict
         From old names of channels, or old labels, to new ones.
+    split_column : str
+        Make a recording of each value in this column.
+    join : bool
+        Make one recording of each folder's files, matched on time.
+    subject_pattern, join_pattern : str
+        Regular expressions that find a subject or a recording's name in a file's path.
+    key_columns, value_columns : sequence of str
+        In a long table, the columns that name a signal, and those of readings.
+    max_gap : float or str
+        In a log on change, the longest that a value is held: seconds, or text such as "10min".
+    min_likelihood : float
+        Below this, a point from DeepLabCut or SLEAP is missing.
     labels : path or sequence of paths
         Files or folders of annotations. Later ones correct earlier ones.
-    start, end : float, str or datetime
-        The command line's --from and --to.
-    label_offset, epoch, max_gap : float or str
-        Seconds, or text such as "30s".
+    labels_from_folders : bool
+        Label each file by its folder's name.
+    label_subject : str
+        Whose labels to take, if annotations cover several animals.
+    behaviours, ignore_labels : sequence of str
+        The only labels to keep, or those to treat as unlabelled.
+    label_offset, epoch : float or str
+        What to add to the labels' times, and how long each label in a list lasts.
     """
     recordings, remarks = read_all(Path(path), Options(**options))
     for remark in remarks:

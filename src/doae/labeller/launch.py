@@ -28,6 +28,8 @@ def label(
 
     Parameters
     ----------
+    path : path
+        A recording, or a folder of them.
     estimator : FrameClassifier, optional
         A clone of it is what "Finish" fits. By default it is that of `doae fit`.
     output : path, optional

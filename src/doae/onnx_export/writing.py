@@ -21,7 +21,7 @@ def export(
     false_alarms: float | None = None,
     step: bool = False,
 ) -> None:
-    """Write a fitted estimator as ONNX, with raw float32 (frames, channels) as its input.
+    """Write a fitted `estimator` to `path` as ONNX, whose input is raw float32 (frames, channels).
 
     `part` is "classifier" for probabilities, "detector" for scores, alarms and blame, or "encoder"
     for codes. By default it is the classifier if there is one, and else the encoder.

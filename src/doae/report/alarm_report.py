@@ -44,7 +44,7 @@ MAX_DRAWN_FRAMES = 2**18
 
 @page_style()
 def write_alarm_report(faults: Faults, path: str | PathLike[str]) -> None:
-    """Write the page of `doae score`, from what `doae.find_faults` gave."""
+    """Write the page of `doae score` to `path`, for the `faults` that `doae.find_faults` gave."""
     if not isinstance(faults, Faults):
         raise DoaeError(f"Give the result of doae.find_faults, not a {type(faults).__name__}.")
     sections = [Section("", _overview(faults))]

@@ -64,9 +64,10 @@ VERDICTS = (
 def write_report(
     estimator: Any, X: Any, path: str | PathLike[str], evaluation: Evaluation | None = None
 ) -> None:
-    """Write the page of a fitted `FrameClassifier`, `StateFinder` or `SignalEncoder`, on `X`.
+    """Write the page of a fitted `FrameClassifier`, `StateFinder` or `SignalEncoder` to `path`.
 
-    `evaluation` is what `doae.evaluate` returned for the same recordings.
+    It shows `estimator` on the recordings `X`. `evaluation` is what `doae.evaluate` returned for
+    the same recordings.
     """
     model = plots.model_of(estimator)
     if model.labels_recordings:

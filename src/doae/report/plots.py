@@ -51,7 +51,10 @@ TEXT: dict[str, Any] = {"parse_math": False, "fontsize": 8}
 
 
 def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """For each given class, the percentage of its held-out time that went to each class."""
+    """For each given class, the percentage of its held-out time that went to each class.
+
+    `result` is from `doae.evaluate`. The plot is drawn on `ax` or on new axes, which are returned.
+    """
     ax = axes_or_new(ax)
     shares = confusion_percentages(result).to_numpy()
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="none")
@@ -71,7 +74,10 @@ def confusion_percentages(result: Evaluation) -> pd.DataFrame:
 
 
 def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) -> Axes:
-    """A `FrameClassifier`'s labels and confidence, below the given labels."""
+    """A fitted `estimator`'s labels and confidence for one `recording`, below the given labels.
+
+    The plot is drawn on `ax` or on new axes, which are returned.
+    """
     model = model_of(estimator)
     if not model.labels_frames:
         raise DoaeError("This model does not label frames. Give a doae.FrameClassifier.")
@@ -81,20 +87,31 @@ def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) 
 
 
 def plot_labels(recording: Recording, ax: Axes | None = None) -> Axes:
-    """A recording's labels over some of its signals, to check that they line up."""
+    """The labels of a `recording` over some of its signals, to check that they line up.
+
+    The plot is drawn on `ax` or on new axes, which are returned.
+    """
     classes = find_classes([recording])
     return _draw_strip(traces(recording, classes, title_of(recording, 0)), classes, ax)
 
 
 def plot_alpha(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
-    """α by signal and lag, up to each signal's memory."""
+    """α by signal and lag, up to each signal's memory.
+
+    `estimator` is fitted, and `X` is recordings, as for `fit`. The plot is drawn on `ax` or on new
+    axes, which are returned.
+    """
     model = model_of(estimator)
     recordings = list(excerpts(as_recordings(X, channels=model.intake.channels), 0).values())
     return draw_model_alpha(model, recordings, axes_or_new(ax))
 
 
 def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
-    """Short stretches of `X`, on the first two principal components of their codes."""
+    """Short stretches of `X`, on the first two principal components of their codes.
+
+    The codes are those of the fitted `estimator`. The plot is drawn on `ax` or on new axes, which
+    are returned.
+    """
     model = model_of(estimator)
     recordings = as_recordings(X, channels=model.intake.channels)
     stretches = sample_stretches(model, recordings, None, 0)
@@ -102,7 +119,10 @@ def plot_features(estimator: Any, X: Any, ax: Axes | None = None) -> Axes:
 
 
 def plot_costs(phase: Phase, ax: Axes | None = None) -> Axes:
-    """Each term of the cost by epoch, for one phase of an estimator's `history_`."""
+    """Each term of the cost by epoch, for one `phase` of an estimator's `history_`.
+
+    The plot is drawn on `ax` or on new axes, which are returned.
+    """
     ax = axes_or_new(ax)
     for (name, values), shade in zip(phase.costs.items(), COLOURS, strict=False):
         label = name.replace("_", " ").replace("alpha", "α")

@@ -10,7 +10,11 @@ from doae.workflows.metrics import Evaluation
 
 
 def plot_learning_curve(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """Held-out scores against the labelled time in training."""
+    """Held-out scores against the labelled time in training.
+
+    `result` is from `doae.evaluate` with learning_curve=True. The plot is drawn on `ax` or on new
+    axes, which are returned.
+    """
     curve = result.learning_curve
     if curve is None:
         raise DoaeError("There is no learning curve. Call doae.evaluate with learning_curve=True.")
@@ -27,7 +31,11 @@ def plot_learning_curve(result: Evaluation, ax: Axes | None = None) -> Axes:
 
 
 def plot_trade(result: Evaluation, ax: Axes | None = None) -> Axes:
-    """Each favoured class's held-out precision against its recall, as its weight changes."""
+    """Each favoured class's held-out precision against its recall, as its weight changes.
+
+    `result` is from `doae.evaluate` with `favour`. The plot is drawn on `ax` or on new axes, which
+    are returned.
+    """
     if result.trade is None:
         raise DoaeError('There is no trade. Call doae.evaluate with, say, favour={"stop": 10}.')
     ax = axes_or_new(ax)

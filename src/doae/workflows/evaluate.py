@@ -61,6 +61,10 @@ def evaluate(
 
     Parameters
     ----------
+    X, y
+        Recordings and labels, as for `fit`.
+    folds : int, default=5
+        The most folds to hold out in turn.
     refit : bool, default=True
         False scores the fitted model itself on all of `X`, and warns if it was trained on any.
     every : float or str, optional

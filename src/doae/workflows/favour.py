@@ -17,6 +17,8 @@ def favour(estimator: Predictor, weights: Mapping[Any, float]) -> Predictor:
 
     `weights` multiply each class's odds, as in {"stop": 10}. The copy predicts, streams, exports
     and saves with them. `doae.evaluate(..., favour=weights)` shows the trade on held-out data.
+
+    `estimator` is a fitted `FrameClassifier` or `StateFinder`, and is left as it is.
     """
     require(estimator, FrameClassifier, StateFinder)
     result = copy(estimator)

@@ -27,6 +27,7 @@ def find_faults(
 ) -> Faults:
     """The share of time in alarm, the episodes, and any channels that deviate all the time.
 
+    `estimator` is any fitted estimator of frames, and `X` is recordings, as for `fit`.
     `false_alarms` is the share of held-out training frames that would raise an alarm.
 
     With `y`, `check_labels` or `normal`, the labels mark known faults, and the result's `check`
@@ -47,6 +48,7 @@ def find_episodes(
 ) -> pd.DataFrame:
     """A row for each episode of alarms, the worst first: file, start, end, score, severity, blame.
 
+    `estimator` is any fitted estimator of frames, and `X` is recordings, as for `fit`.
     `false_alarms` is the share of held-out training frames that would raise an alarm.
     """
     return find_faults(estimator, X, false_alarms=false_alarms).episodes
@@ -63,6 +65,9 @@ def alarm_stream(
 
     `channels` names the columns of the arrays that will be fed, and `rate` is theirs. Both are by
     default the model's. Its `feed` and `finish` give a dict of arrays: time, score, alarm, blame.
+
+    `estimator` is any fitted estimator of frames. `false_alarms` is the share of held-out training
+    frames that would raise an alarm.
     """
     return AlarmStream(_model(estimator), false_alarms, channels, rate)
 

@@ -53,6 +53,8 @@ def label_frames(
     A frame is "unknown" if its confidence is below `min_confidence`, which is by default the
     estimator's `min_confidence_`. Bouts shorter than `min_bout`, in seconds or as in "2s", are
     joined to their neighbours.
+
+    `estimator` is a fitted `FrameClassifier` or `StateFinder`, and `X` is recordings, as for `fit`.
     """
     return _joined(frame_columns(*_inputs(estimator, X, min_confidence, min_bout)))
 
@@ -64,7 +66,10 @@ def label_segments(
     min_confidence: float | None = None,
     min_bout: float | str | None = None,
 ) -> pd.DataFrame:
-    """A row for each run of one label: file, start, end, label and mean confidence."""
+    """A row for each run of one label: file, start, end, label and mean confidence.
+
+    `estimator`, `X`, `min_confidence` and `min_bout` are as for `label_frames`.
+    """
     model, labeller, recordings = _inputs(estimator, X, min_confidence, min_bout)
     return _joined(interval_tables(labeller, find_intervals(model, labeller, recordings)))
 
@@ -81,6 +86,8 @@ def label_epochs(
 
     `every` is an epoch's length, in seconds or as in "30s". The columns are those of
     `label_segments`.
+
+    `estimator`, `X`, `min_confidence` and `min_bout` are as for `label_frames`.
     """
     epoch = duration(every, "every")
     model, labeller, recordings = _inputs(estimator, X, min_confidence, min_bout)
@@ -98,6 +105,9 @@ def label_stream(
     """Like `estimator.stream`, but with "unknown" and a floor on bouts, as in `label_frames`.
 
     Its `feed` and `finish` give a dict of arrays: time, label and confidence.
+
+    `channels` names the columns of the arrays that will be fed, and `rate` is theirs; both are by
+    default the model's. `estimator`, `min_confidence` and `min_bout` are as for `label_frames`.
     """
     labeller = _labeller(estimator, min_confidence, min_bout)
     return LabelStream(estimator.fitted(), labeller, channels, rate)
@@ -119,6 +129,8 @@ def summarise(
     longest_bout and latency. `period` is in seconds, or as in "1h", or "all". With
     `by="recording"` each recording has its own rows, and a column file. With `every`, bouts are
     made of epochs of that length.
+
+    `estimator`, `X`, `min_confidence` and `min_bout` are as for `label_frames`.
     """
     seconds = period_seconds(period, "period")
     groups = _groups(_inputs(estimator, X, min_confidence, min_bout), seconds, by, every)
@@ -137,7 +149,8 @@ def count_transitions(
 ) -> pd.DataFrame:
     """How often each class follows each other: subject, start, end, from, to, count and share.
 
-    The arguments are those of `summarise`.
+    `period`, `by` and `every` are as for `summarise`. `estimator`, `X`, `min_confidence` and
+    `min_bout` are as for `label_frames`.
     """
     seconds = period_seconds(period, "period")
     groups = _groups(_inputs(estimator, X, min_confidence, min_bout), seconds, by, every)
@@ -159,6 +172,9 @@ def write_annotations(
     `format` is "boris", "elan", "audacity" or "edf"; the suffixes .boris, .eaf and .edf need
     none. `path` is a file, or a folder that gets a file for each recording. One BORIS project
     holds them all.
+
+    With `every`, bouts are made of epochs of that length. `estimator`, `X`, `min_confidence` and
+    `min_bout` are as for `label_frames`.
     """
     path = Path(path)
     chosen = choose_format(path, format)
@@ -173,6 +189,8 @@ def describe_states(estimator: StateFinder, X: Any) -> pd.DataFrame:
 
     `signals` says what sets it apart. `subject` names whoever has nearly all of it, and `matches`
     the class that most of its labelled frames have; either may be missing.
+
+    `estimator` is a fitted `StateFinder`, and `X` is recordings, as for `fit`.
     """
     return _survey(estimator, X).table
 
@@ -181,6 +199,9 @@ def name_states(estimator: StateFinder, X: Any, names: Mapping[int, str]) -> pd.
     """Rows for labels.csv, for some bouts of each state in `names`. Two may share a name.
 
     The columns are file, start, end, label and origin. Bouts that have a label are left out.
+
+    `names` is like {0: "rest"}. `estimator` is a fitted `StateFinder`, and `X` is recordings, as
+    for `fit`.
     """
     survey = _survey(estimator, X)
     return named_rows(survey, checked_names(names, estimator.n_states_))

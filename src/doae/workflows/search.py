@@ -84,9 +84,11 @@ def search(
     folds: int = 3,
     path: str | PathLike[str] | None = None,
 ) -> Search:
-    """Try random values for the settings that a `FrameClassifier` leaves as None.
+    """Try random values for the settings that `estimator`, a `FrameClassifier`, leaves as None.
 
-    The first trial is the defaults. With `path`, each trial is saved, and a rerun goes on.
+    `X` and `y` are recordings and labels, as for `fit`. Each of the `trials` is scored on that many
+    validation `folds`, and the first is the defaults. With `path`, each trial is saved, and a rerun
+    goes on. The result's `settings` are the best, ready for `set_params`.
     """
     require(estimator, FrameClassifier)
     trials = Number(1, MAX_TRIALS).checked("trials", trials)

@@ -28,8 +28,10 @@ def suggest(
 ) -> pd.DataFrame:
     """The `count` unlabelled stretches most worth labelling, the best first.
 
-    `estimator` is a fitted `StateFinder`, `SignalEncoder` or `FrameClassifier`. With `random`, the
-    stretches are drawn by chance, which makes them a fair test.
+    `estimator` is a fitted `StateFinder`, `SignalEncoder` or `FrameClassifier`, and `X` is
+    recordings, as for `fit`. Each stretch lasts `seconds`, by default as suits the model's time
+    scale. With `random`, they are drawn by chance, which makes them a fair test. The same
+    `random_state` gives the same stretches.
 
     The columns are those of labels.csv: file (a recording's name, or else its position), start,
     end, a blank label and origin; and why each was picked.
