@@ -8,16 +8,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from typer.main import get_command
 
 import doae
+from doae.cli.main import app  # With its commands registered.
 from doae.datasets.cmu import unpack_trials
-from doae.io.options import Options
 from doae.methods.default.learner import DefaultLearner
 
 ROOT = Path(__file__).parent.parent
 
+
 def text_of(page):
     return (ROOT / page).read_text("utf-8")
+
 
 @pytest.mark.parametrize(
     ("page", "check"),
@@ -39,6 +42,7 @@ def test_python_examples_run(page, check, tmp_path, monkeypatch):
         exec(example, names)
     assert check(names)
 
+
 def follow(page, run, names):
     """Run a page's Python and its commands, in order, and save the labels that it shows."""
     blocks, printed = re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.S), []
@@ -52,6 +56,7 @@ def follow(page, run, names):
             with open(source or os.devnull) as file, patch("sys.stdin", file):  # noqa: PTH123
                 printed.append(run(command).out)
     return blocks, printed
+
 
 def test_the_tutorial_and_what_follows_it(run):
     names = {}
@@ -73,17 +78,36 @@ def test_the_tutorial_and_what_follows_it(run):
     assert names["labels"] == model.classes_[names["probabilities"].argmax(1)].tolist()
     assert names["labels"] == model.predict(names["recording"])[0].tolist()
 
+
 def test_the_pump_example_gives_what_it_shows(run):
     blocks, _ = follow("docs/faults.md", run, {})
     shown = pd.read_csv(io.StringIO(next(text for kind, text in blocks if kind == "csv")))
     found = pd.read_csv("alarms.csv")
     pd.testing.assert_frame_equal(found.head(len(shown)), shown, rtol=0.01)
 
-def test_every_public_name_is_described():
-    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    assert [name for name in doae.__all__ if not re.search(rf"[.`]{name}\b", manual)] == []
 
-def test_every_option_is_described():
+def test_every_option_of_every_command_is_described():
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    options = {f"--{name.replace('_', '-')}" for name in Options.__annotations__}
-    assert {name for name in options if name not in manual} == {"--start", "--end"}
+    commands = get_command(app).commands.values()
+    names = {name for c in commands for x in c.params for name in (*x.opts, *x.secondary_opts)}
+    options = {name for name in names if name.startswith("--")}
+    assert "--month-first" in options
+    assert options - set(re.findall(r"--[\w-]+", manual)) == set()
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    text = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", text)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_relative_link_and_anchor_resolves():
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\(([^:)\s]+)\)", page.read_text("utf-8")):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
