@@ -82,8 +82,14 @@ def evaluate(
         classifier = training.classifier(background, max_delay)
         recordings = source.read(predictions, training.settings_path)
         warn_of_odd_files(recordings)
-        options = {"decision": decision, "learning_curve": learning_curve}
-        result = score_fairly(classifier, recordings, training.search(), folds, **options)
+        result = score_fairly(
+            classifier,
+            recordings,
+            training.search(),
+            folds,
+            decision=decision,
+            learning_curve=learning_curve,
+        )
         # The report's signals and features are those of a model of all the data.
         model = classifier.fit(recordings).fitted() if page else None
 

@@ -27,12 +27,13 @@ def class_weights(favour: list[str] | None) -> dict[str, float]:
     weights = {}
     for text in favour or ():
         name, _, weight = text.rpartition("=")
+        refusal = DoaeError(f'--favour is "{text}". Give CLASS=WEIGHT, as in stop=10.')
+        if not name:
+            raise refusal
         try:
             weights[name.strip()] = float(weight)
         except ValueError:
-            name = ""
-        if not name:
-            raise DoaeError(f'--favour is "{text}". Give CLASS=WEIGHT, as in stop=10.')
+            raise refusal from None
     return weights
 
 

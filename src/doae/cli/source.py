@@ -38,6 +38,9 @@ Timezone = Annotated[
 MissingValues = Annotated[
     list[str] | None, _reading("What else stands for a missing value, as in -1,ERR.", metavar="A,B")
 ]
+Channels = Annotated[list[str] | None, _reading("Keep only these channels.", metavar="A,B")]
+Exclude = Annotated[list[str] | None, _reading("Leave out these channels.", metavar="A,B")]
+LabelColumn = Annotated[str | None, _labels("The name of the label column, or of a tier.")]
 Rename = Annotated[list[str] | None, _reading("Rename a channel.", metavar="OLD=NEW")]
 
 
@@ -80,15 +83,11 @@ class Source:
     join_pattern: Annotated[
         str | None, _reading("Join the files in whose paths this expression finds the same.")
     ] = None
-    channels: Annotated[list[str] | None, _reading("Keep only these channels.", metavar="A,B")] = (
-        None
-    )
+    channels: Channels = None
     keep_columns: Annotated[
         list[str] | None, _reading("Signals that could pass for clocks or ids.", metavar="A,B")
     ] = None
-    exclude: Annotated[list[str] | None, _reading("Leave out these channels.", metavar="A,B")] = (
-        None
-    )
+    exclude: Exclude = None
     rename: Rename = None
     min_likelihood: Annotated[
         float | None, _reading("Points from DeepLabCut or SLEAP are missing below this.")
@@ -102,9 +101,7 @@ class Source:
     behaviours: Annotated[
         list[str] | None, _labels("Which to learn, of those that run side by side.", metavar="A,B")
     ] = None
-    label_column: Annotated[str | None, _labels("The name of the label column, or of a tier.")] = (
-        None
-    )
+    label_column: LabelColumn = None
     labels_from_folders: Annotated[
         bool, _labels("Label each file by its folder's name.", "--labels-from-folders")
     ] = False

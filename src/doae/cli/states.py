@@ -90,15 +90,7 @@ def name(
     model = open_model(model_path)
     if not model.finds_states:
         raise DoaeError(f"{model_path} is not a model of states. doae states makes one.")
-    given = {}
-    for pair in names:
-        states, has_name, label = pair.partition("=")
-        if not has_name:
-            raise DoaeError(f'"{pair}" names no state. Write it as in 0=rest, or 1,2=walk.')
-        for state in states.split(","):
-            if given.setdefault(state.strip(), label) != label:
-                raise DoaeError(f"State {state} is given two names. Choose one.")
-    checked = checked_names(given, len(model.class_labels))
+    checked = checked_names(_names_by_state(names), len(model.class_labels))
     if output and output.is_file():
         raise DoaeError(
             f"{output} exists, and may hold labels. To name the states afresh, delete it. To add "
@@ -106,3 +98,19 @@ def name(
         )
     recordings = read_for(model, source, output, model_path)
     write_tables([named_rows(survey_states(model, recordings), checked)], output)
+
+
+def _names_by_state(pairs: list[str]) -> dict[str, str]:
+    """
+    >>> _names_by_state(["0=rest", "1,2=walk"])
+    {'0': 'rest', '1': 'walk', '2': 'walk'}
+    """
+    given = {}
+    for pair in pairs:
+        states, has_name, label = pair.partition("=")
+        if not has_name:
+            raise DoaeError(f'"{pair}" names no state. Write it as in 0=rest, or 1,2=walk.')
+        for state in states.split(","):
+            if given.setdefault(state.strip(), label) != label:
+                raise DoaeError(f"State {state} is given two names. Choose one.")
+    return given

@@ -33,6 +33,11 @@ class Suggestion(NamedTuple):
     """For labels.csv: "suggested" or "random"."""
 
 
+def frame_offsets(recordings: Sequence[Recording]) -> np.ndarray:
+    """Laid end to end, the frame at which each recording starts, and the last one ends."""
+    return np.cumsum([0, *map(len, recordings)])
+
+
 def answered(recordings: Sequence[Recording], shown: Sequence[Suggestion] = ()) -> Runs:
     """What is known of each frame of the recordings, laid end to end.
 
@@ -45,7 +50,7 @@ def answered(recordings: Sequence[Recording], shown: Sequence[Suggestion] = ()) 
     is_open = pd.isna(labels.values) | (origins.values == STATE)
     cases = [is_open, labels.values == NONE, labels.values == SKIP]
     known = labels._replace(values=np.select(cases, [OPEN, NO_CLASS, SKIPPED], LABELLED))
-    offsets = np.cumsum([0, *map(len, recordings)])
+    offsets = frame_offsets(recordings)
     spans = [offsets[x.recording] + np.array([x.start, x.stop]) for x in shown]
     return _with_shown(known, np.array(spans, dtype=int).reshape(-1, 2))
 
@@ -66,7 +71,7 @@ def at_random(
 ) -> list[Suggestion]:
     """Stretches drawn by chance from the time that has no answer yet. It needs no model."""
     rng = make_rng(seed)
-    offsets = np.cumsum([0, *map(len, recordings)])
+    offsets = frame_offsets(recordings)
     boundaries = [
         offset + segment.start
         for offset, recording in zip(offsets.tolist(), recordings, strict=False)

@@ -21,7 +21,7 @@ NO_SPLIT = "none"
 CONFIDENCE_DECIMALS = 3
 
 
-class Track(NamedTuple):
+class Compared(NamedTuple):
     """One recording's rows, which are its frames or its epochs."""
 
     number: int
@@ -65,7 +65,7 @@ class Comparison(NamedTuple):
         unscorable = {*self.lone_classes, *self.model_made_classes}
         return np.array([label not in unscorable for label in self.classes.tolist()])
 
-    def tracks(self) -> Iterator[Track]:
+    def by_recording(self) -> Iterator[Compared]:
         folds: dict[int, list[tuple[int, slice]]] = {number: [] for number in sorted(self.guesses)}
         for fold, spans in enumerate(self.folds):
             for number, frames in spans:
@@ -78,26 +78,26 @@ class Comparison(NamedTuple):
                 yield _by_epoch(number, recording, labels, guess, own, self.every)
             else:
                 given = labels.expanded()
-                yield Track(number, recording, given, guess, recording.boundaries, own, None)
+                yield Compared(number, recording, given, guess, recording.boundaries, own, None)
 
     def prediction_tables(self) -> Iterator[Columns]:
         """A row for each held-out frame or epoch, labelled or not."""
         # An unlabelled row's number is -1, and so finds the None at the end.
         names = np.array([*self.classes, None], dtype=object)
-        for track in self.tracks():
-            recording = track.recording
-            for fold, rows in _in_order(track.folds):
-                if track.epochs is None:
+        for compared in self.by_recording():
+            recording = compared.recording
+            for fold, rows in _in_order(compared.folds):
+                if compared.epochs is None:
                     times = recording.times_at(rows)
                 else:
-                    times = recording.extent[0] + track.epochs[rows] * self.every
-                guess = track.guess.cut(rows)
+                    times = recording.extent[0] + compared.epochs[rows] * self.every
+                guess = compared.guess.cut(rows)
                 yield {
-                    "file": name_of(recording, track.number),
+                    "file": name_of(recording, compared.number),
                     "time": recording.stamps(times),
                     "subject": recording.subject,
                     "fold": fold + 1,
-                    "given": names[track.given[rows]],
+                    "given": names[compared.given[rows]],
                     "predicted": names[guess.numbers],
                     "confidence": guess.confidence.astype(float).round(CONFIDENCE_DECIMALS),
                 }
@@ -117,13 +117,13 @@ def _by_epoch(
     guess: Guess,
     folds: Sequence[tuple[int, slice]],
     seconds: float,
-) -> Track:
+) -> Compared:
     """An epoch belongs to the fold that held out its middle frame, and has that frame's guess."""
     first = recording.extent[0]
     parts = [find_runs(epoch_numbers(part, first, seconds)) for _, part in recording.in_parts()]
     epochs = end_to_end(parts)
     middles = (epochs.starts + epochs.stops) // 2
-    return Track(
+    return Compared(
         number=number,
         recording=recording,
         given=_commonest_labels(labels, epochs),

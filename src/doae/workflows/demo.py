@@ -22,7 +22,8 @@ from doae.written import changed_files, record_written
 
 # As in the paper.
 TEST_SHARE = 0.3
-OUTPUTS = ("recordings", "model.doae", "predicted.csv", "model.html")
+TRIALS_FOLDER = "recordings"
+OUTPUTS = (TRIALS_FOLDER, "model.doae", "predicted.csv", "model.html")
 # It lists the checksums of the files that the demo wrote, which a later run may replace.
 RECORD = ".doae-demo"
 
@@ -47,7 +48,7 @@ def record_outputs(folder: Path) -> None:
 
 
 def _outputs(folder: Path) -> list[Path]:
-    paths = [folder / name for name in OUTPUTS] + sorted((folder / OUTPUTS[0]).rglob("*"))
+    paths = [folder / name for name in OUTPUTS] + sorted((folder / TRIALS_FOLDER).rglob("*"))
     return [path for path in paths if path.is_file() and not path.name.startswith(".")]
 
 

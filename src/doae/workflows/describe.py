@@ -78,13 +78,13 @@ def _ranges(recordings: Sequence[Recording]) -> dict[str, Any]:
     """By channel: its unit, least, mean and greatest value, and count of missing values."""
     parts = np.hstack(list(on_workers(_extremes_and_totals, recordings, "Measuring")))
     names = [name for recording in recordings for name in recording.channels]
-    groups = pd.DataFrame(parts.T, names, ["min", "max", "count", "sum", "missing"]).groupby(
-        level=0, sort=False
-    )
+    by_recording = pd.DataFrame(parts.T, names, ["min", "max", "count", "sum", "missing"])
+    groups = by_recording.groupby(level=0, sort=False)
+    units = {name: unit for recording in recordings for name, unit in recording.units.items()}
     sums = groups.sum()
     table = pd.DataFrame(
         {
-            "unit": pd.Series({k: x for r in recordings for k, x in r.units.items()}, dtype=object),
+            "unit": pd.Series(units, dtype=object),
             "min": groups["min"].min(),
             "mean": sums["sum"] / sums["count"],
             "max": groups["max"].max(),
@@ -92,10 +92,8 @@ def _ranges(recordings: Sequence[Recording]) -> dict[str, Any]:
         },
         sums.index,
     )
-    rows = zip(
-        table.index, table.astype(object).where(table.notna(), None).to_dict("records"), strict=True
-    )
-    return dict(rows)
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return dict(zip(table.index, rows, strict=True))
 
 
 def _extremes_and_totals(recording: Recording) -> np.ndarray:

@@ -21,7 +21,7 @@ from doae.workflows.run_times import interval_columns
 COLUMNS = ["file", "start", "end", "score", "severity", "blame"]
 
 
-class Ranked(NamedTuple):
+class NumberedEpisode(NamedTuple):
     number: int
     """The recording's position among those scored."""
     episode: Episode
@@ -66,12 +66,12 @@ class Faults:
         return _table(self.alarms, self.ranked)
 
     @cached_property
-    def ranked(self) -> list[Ranked]:
+    def ranked(self) -> list[NumberedEpisode]:
         """The episode that each row of the table shows."""
         return [row[0] for row in self.listed]
 
     @cached_property
-    def listed(self) -> list[list[Ranked]]:
+    def listed(self) -> list[list[NumberedEpisode]]:
         """The episodes that each row stands for. Both the rows and those are the worst first.
 
         A channel that is chronic in nearly all the data has one row for all its recordings.
@@ -104,13 +104,15 @@ class Faults:
 
     def as_dict(self) -> dict[str, Any]:
         """The summary, as `doae score --json` prints it."""
-        summary = {
+        summary: dict[str, Any] = {
             "share_in_alarm": self.share_in_alarm,
             "episodes": len(self.ranked),
             "chronic": self.chronic,
             "threshold": self.alarms[0].threshold,
         }
-        return summary | self.check.as_dict() if self.check else summary
+        if self.check:
+            summary |= self.check.as_dict()
+        return summary
 
     def __str__(self) -> str:
         lines = [self.headline(), *self.chronic_remarks()]
@@ -119,18 +121,20 @@ class Faults:
         return "\n".join(lines)
 
     @property
-    def _all_episodes(self) -> list[Ranked]:
-        return [Ranked(number, x) for number, own in enumerate(self.by_recording) for x in own]
+    def _all_episodes(self) -> list[NumberedEpisode]:
+        return [
+            NumberedEpisode(number, x) for number, own in enumerate(self.by_recording) for x in own
+        ]
 
     @cached_property
-    def _chronic_episodes(self) -> dict[str, list[Ranked]]:
+    def _chronic_episodes(self) -> dict[str, list[NumberedEpisode]]:
         by_blame = defaultdict(list)
         for entry in self._all_episodes:
             if entry.episode.is_chronic:
                 by_blame[entry.episode.blame].append(entry)
         return by_blame
 
-    def _recording(self, entry: Ranked) -> Recording:
+    def _recording(self, entry: NumberedEpisode) -> Recording:
         return self.alarms[entry.number].recording
 
 
@@ -153,7 +157,7 @@ def score_faults(
     return replace(faults, check=check_alarms(alarms, faults.listed, normal))
 
 
-def _table(found: Sequence[Alarms], ranked: Sequence[Ranked]) -> pd.DataFrame:
+def _table(found: Sequence[Alarms], ranked: Sequence[NumberedEpisode]) -> pd.DataFrame:
     rows = [
         (number, x.first, x.stop, round(x.score, 3), round(x.severity, 3), x.blame)
         for number, x in ranked
@@ -167,7 +171,7 @@ def _table(found: Sequence[Alarms], ranked: Sequence[Ranked]) -> pd.DataFrame:
     return pd.concat(parts).sort_index()[COLUMNS] if parts else pd.DataFrame(columns=COLUMNS)
 
 
-def _severity(entry: Ranked) -> float:
+def _severity(entry: NumberedEpisode) -> float:
     return entry.episode.severity
 
 

@@ -92,12 +92,12 @@ def _by_interval(
     likeliest = find_intervals(model, Labeller.of(model, 0, min_bout), recordings, every)
     # A floor treats unknown as a label, so what stays unknown takes a run of its own.
     with_unknown = find_intervals(model, Labeller.of(model, None, min_bout), recordings, every)
-    for found, wary in zip(likeliest, with_unknown, strict=True):
+    for found, or_unknown in zip(likeliest, with_unknown, strict=True):
         lengths = _lengths(found)
         guess = Guess(
             numbers=np.repeat(found.numbers.astype(np.int16), lengths),
             confidence=np.repeat(found.confidence.astype(np.float16), lengths),
-            unsure=np.repeat(wary.numbers == UNSURE, _lengths(wary)),
+            unsure=np.repeat(or_unknown.numbers == UNSURE, _lengths(or_unknown)),
         )
         yield [(0, guess)]
 

@@ -47,24 +47,24 @@ def score(comparison: Comparison) -> Evaluation:
     right_by_fold = np.zeros(len(comparison.folds))
     scored_by_fold = np.zeros(len(comparison.folds))
     unknown = 0.0
-    for track in comparison.tracks():
-        fold_edges = [edge for _, rows in track.folds for edge in (rows.start, rows.stop)]
-        cuts = [edge for edge in (*track.boundaries, *fold_edges) if edge < len(track.given)]
-        pairs = Pairs.of(track.given, track.guess.numbers, cuts)
+    for compared in comparison.by_recording():
+        fold_edges = [edge for _, rows in compared.folds for edge in (rows.start, rows.stop)]
+        cuts = [edge for edge in (*compared.boundaries, *fold_edges) if edge < len(compared.given)]
+        pairs = Pairs.of(compared.given, compared.guess.numbers, cuts)
         n_scored = int(pairs.lengths[pairs.is_scored].sum())
         if not n_scored:
             continue
-        weight = weighting.of(track.recording)
+        weight = weighting.of(compared.recording)
         n_stretches = N_STRETCHES if len(labelled) == 1 else 1
         edges = equal_shares(pairs.runs(pairs.given, pairs.is_scored), n_stretches).tolist()
-        totals = _weighted(tally(pairs, n_classes, track.boundaries, edges), weight, is_event)
-        tallies.append(_Tally(track.number, track.recording, n_scored, totals))
+        totals = _weighted(tally(pairs, n_classes, compared.boundaries, edges), weight, is_event)
+        tallies.append(_Tally(compared.number, compared.recording, n_scored, totals))
 
         confusion = confusion + weight * count_confusion(pairs, n_classes)
-        events += count_events(pairs, n_classes, track.boundaries)
+        events += count_events(pairs, n_classes, compared.boundaries)
         runs += _count_runs(pairs, n_classes)
-        unknown += weight * np.count_nonzero(track.guess.unsure & (track.given >= 0))
-        for fold, rows in track.folds:
+        unknown += weight * np.count_nonzero(compared.guess.unsure & (compared.given >= 0))
+        for fold, rows in compared.folds:
             is_own = (rows.start <= pairs.starts) & (pairs.starts < rows.stop)
             right_by_fold[fold] += weight * pairs.lengths[is_own & pairs.is_right].sum()
             scored_by_fold[fold] += weight * pairs.lengths[is_own & pairs.is_scored].sum()

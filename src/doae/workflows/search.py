@@ -27,7 +27,11 @@ from doae.workflows.metrics import Evaluation
 from doae.workflows.partitions import TooFewRuns, partitions
 from doae.workflows.provenance import checksums, given_settings
 
+# This many are always drawn, so that a longer search starts with the trials of a shorter one.
 MAX_TRIALS = 1000
+# From lists alone, the sampler would draw without replacement, in an order that depends on the
+# count. A distribution under this name keeps it from that.
+DUMMY_SETTING = ""
 
 log = logging.getLogger("doae")
 
@@ -145,13 +149,11 @@ def candidates(fixed: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
     """No change, then random ones. A larger `count` gives a longer list of the same."""
     recipe = make_recipe(fixed["method"], only_settings(fixed))
     space = {name: values for name, values in recipe.search_space().items() if name not in fixed}
-    # The sampler draws from a small grid without replacement, in an order that depends on `count`.
-    # One distribution among the lists keeps it from that.
-    space[""] = uniform()
+    space[DUMMY_SETTING] = uniform()
     found: list[dict[str, Any]] = [{}]
     for draw in ParameterSampler(space, MAX_TRIALS, random_state=fixed["random_state"] % 2**32):
-        changes = {name: _rounded(value) for name, value in draw.items() if name}
-        changes = {name: x for name, x in changes.items() if x != getattr(recipe, name, None)}
+        drawn = {name: _rounded(value) for name, value in draw.items() if name != DUMMY_SETTING}
+        changes = {name: x for name, x in drawn.items() if x != getattr(recipe, name, None)}
         if changes not in found:
             found.append(changes)
     return found[:count]

@@ -23,19 +23,25 @@ def looks_like_events(recordings: Sequence[Recording]) -> bool:
     # Any other origin says that doae picked the stretch, or that a model labelled it.
     if any(set(recording.origins.values) - {None, DRAWN} for recording in recordings):
         return False
-    marks = [r.runs._replace(values=pd.notna(r.runs.values)).merged() for r in recordings]
-    labelled = [(r, mark) for r, mark in zip(recordings, marks, strict=True) if mark.values.any()]
+    labelled = [recording for recording in recordings if len(_labelled_lengths(recording))]
     if not labelled:
         return False
-    frames = np.concatenate([mark.lengths[mark.values] for _, mark in labelled])
-    seconds = np.concatenate([mark.lengths[mark.values] * r.period for r, mark in labelled])
-    is_sparse = frames.sum() < EVENT_SHARE * sum(len(recording) for recording, _ in labelled)
+    frames = np.concatenate([_labelled_lengths(recording) for recording in labelled])
+    seconds = np.concatenate([_labelled_lengths(x) * x.period for x in labelled])
+    is_sparse = frames.sum() < EVENT_SHARE * sum(map(len, labelled))
     if len(frames) < FEWEST_EVENTS * len(labelled) or not is_sparse:
         return False
     # Samples are of several classes, and are no instants.
     if len(find_classes(recordings)) == 1 or np.median(frames) == 1:
         return True
     return not _are_cut_to_size(seconds)
+
+
+def _labelled_lengths(recording: Recording) -> np.ndarray:
+    """The frames in each unbroken stretch of labels, of whatever classes."""
+    runs = recording.runs
+    is_labelled = runs._replace(values=pd.notna(runs.values)).merged()
+    return is_labelled.lengths[is_labelled.values]
 
 
 def _are_cut_to_size(lengths: np.ndarray) -> bool:

@@ -70,7 +70,7 @@ def named_rows(survey: Survey, names: Mapping[int, str]) -> pd.DataFrame:
 
 
 def _are_free(survey: Survey, bouts: pd.DataFrame) -> np.ndarray:
-    said = [labels_and_answers(part) for part in survey.parts.values()]
+    labels = [labels_and_answers(part) for part in survey.parts.values()]
     spans = bouts[["part", "start", "stop"]].to_numpy().tolist()
-    is_free = [pd.isna(said[at].cut(start, stop).values).all() for at, start, stop in spans]
+    is_free = [pd.isna(labels[at].cut(start, stop).values).all() for at, start, stop in spans]
     return np.array(is_free, dtype=bool)

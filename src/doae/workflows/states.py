@@ -29,8 +29,10 @@ MATCH_SHARE = 0.6
 # A state with this share of the labels that its time would lead one to expect has next to none.
 HARDLY_LABELLED = 0.1
 # The signals that are named for each state: this many, if this many deviations from the rest.
-N_MARKS = 3
+NAMED_SIGNALS = 3
 LEAST_DIFFERENCE = 0.5
+# Keeps a feature that hardly varies from standing out by its rounding.
+DEVIATION_FLOOR = 1e-3
 # For a signal's level, its fast energy and its slower energy: the words for less and for more.
 WORDS = (("low", "high"), ("still", "moving fast"), ("still", "moving"))
 
@@ -112,16 +114,16 @@ class Survey:
     def block(self) -> int:
         return total_reach(self.model.encoder).stride
 
+    def telling_signals(self, count: int) -> list[int]:
+        """Positions of the signals that set the states apart. The states take turns to choose."""
+        orders = [np.argsort(-abs(own).max(axis=1)) for own in self._differences.values()]
+        in_turns = np.transpose(orders).ravel().tolist() or self.model.prepared.ranking
+        return sorted(list(dict.fromkeys(in_turns))[:count])
+
     def _frame_states(self) -> list[np.ndarray]:
         lengths = self.bouts["stop"] - self.bouts["start"]
         states = self.bouts["state"].to_numpy().repeat(lengths)
         return np.split(states, np.cumsum([len(part) for part in self.parts.values()])[:-1])
-
-    def telling_signals(self, count: int) -> list[int]:
-        """Positions of the signals that set the states apart. The states take turns to choose."""
-        orders = [np.argsort(-abs(gaps).max(axis=1)) for gaps in self._differences.values()]
-        in_turns = np.transpose(orders).ravel().tolist() or self.model.prepared.ranking
-        return sorted(list(dict.fromkeys(in_turns))[:count])
 
     @cached_property
     def _differences(self) -> dict[int, np.ndarray]:
@@ -129,16 +131,18 @@ class Survey:
         model = self.model
         pieces = []
         for part, states in zip(self.parts.values(), self._frame_states(), strict=True):
-            own = model.intake.pieces([part.replace(labels=states)], model.classes)
-            pieces += signal_features(advance(model.scaling, own), self.block)
+            unscaled = model.intake.pieces([part.replace(labels=states)], model.classes)
+            pieces += signal_features(advance(model.scaling, unscaled), self.block)
         rows = np.concatenate([piece.values for piece in pieces])
         states = np.concatenate([piece.labels for piece in pieces])
-        deviations = rows.std(axis=0) + 1e-3
+        deviations = rows.std(axis=0) + DEVIATION_FLOOR
+        if not np.ptp(states):  # A lone state has no others to differ from.
+            return {}
         differences = {}
-        for state in np.unique(states).tolist() if np.ptp(states) else []:
+        for state in np.unique(states).tolist():
             inside = states == state
-            gaps = (rows[inside].mean(axis=0) - rows[~inside].mean(axis=0)) / deviations
-            differences[state] = gaps.reshape(-1, N_FEATURES)
+            own = (rows[inside].mean(axis=0) - rows[~inside].mean(axis=0)) / deviations
+            differences[state] = own.reshape(-1, N_FEATURES)
         return differences
 
     def _owners(self) -> pd.Series:
@@ -197,16 +201,18 @@ def survey_states(model: Model, recordings: Sequence[Recording]) -> Survey:
     return Survey(model, parts, table, sum(map(len, parts.values())) < sum(map(len, recordings)))
 
 
-def _in_words(gaps: np.ndarray, signals: Sequence[str]) -> str:
-    """`gaps` are (signals, features), in deviations.
+def _in_words(differences: np.ndarray, signals: Sequence[str]) -> str:
+    """`differences` are (signals, features), in deviations.
 
     >>> _in_words(np.array([[0.1, 0.2, 0.0], [-0.9, 0.0, 0.0], [0.0, 1.0, 2.0]]), "xyz")
     'z moving, y low'
     """
-    sizes = abs(gaps).max(axis=1)
+    sizes = abs(differences).max(axis=1)
     phrases = []
-    for signal in np.argsort(-sizes)[:N_MARKS]:
+    for signal in np.argsort(-sizes)[:NAMED_SIGNALS]:
         if sizes[signal] >= LEAST_DIFFERENCE:
-            feature = abs(gaps[signal]).argmax()
-            phrases.append(f"{signals[signal]} {WORDS[feature][int(gaps[signal, feature] > 0)]}")
+            feature = abs(differences[signal]).argmax()
+            less, more = WORDS[feature]
+            word = more if differences[signal, feature] > 0 else less
+            phrases.append(f"{signals[signal]} {word}")
     return ", ".join(phrases) or "none alone"

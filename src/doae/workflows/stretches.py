@@ -23,11 +23,12 @@ from doae.stages.batch import run
 from doae.stages.features import Pool
 from doae.stages.layers import Concat
 from doae.stages.stage import Reach, Stage, total_reach
+from doae.workflows.answered import frame_offsets
 
 # Unless given, a stretch lasts this many of the model's blocks, or this many frames if more.
 STRETCH_BLOCKS = 12
 STRETCH_FRAMES = 32
-# Fewer if the model's blocks are too long for that.
+# Enough to place a change within a stretch. There are fewer if the model's blocks are too long.
 CELLS_A_STRETCH = 8
 # A stretch starts every quarter of its length.
 STEPS_A_STRETCH = 4
@@ -38,6 +39,7 @@ DIMENSIONS = 64
 AVERAGED_SHARE = 3 / 8
 # and how the first few differ a quarter of a stretch either way, so that changes stand apart.
 CHANGE_DIMENSIONS = 16
+# Below 1, so that what a cell holds counts for more than how it changes.
 CHANGE_WEIGHT = 0.7
 
 
@@ -117,7 +119,7 @@ def sample_stretches(
     n_cells = max(round(seconds * rate / cell_length), 1)
     stages = _cell_stages(model, blocks_a_cell)
     parts = sampled_parts(recordings, seed, MAX_CELLS * cell_length)
-    offsets = np.cumsum([0, *map(len, recordings)])
+    offsets = frame_offsets(recordings)
 
     inputs = []
     cell_frames = []

@@ -100,7 +100,8 @@ class HeldFrames:
         numbers = self._floor.add(times, self._labeller.numbers(rows), period, boundaries, is_over)
         times, self._times = np.split(self._times, [len(numbers)])
         rows, self._rows = np.split(self._rows, [len(numbers)])
-        return {"time": times} | self._labeller.columns(numbers, _of_label(_terms(rows), numbers))
+        confidence = _of_label(_confidences(rows), numbers)
+        return {"time": times} | self._labeller.columns(numbers, confidence)
 
 
 class _Sums(NamedTuple):
@@ -111,8 +112,8 @@ class _Sums(NamedTuple):
     times: np.ndarray
     """(runs, 2): those of the first and last frames."""
     numbers: np.ndarray
-    terms: np.ndarray
-    """Those of `_terms`, summed over the frames."""
+    confidences: np.ndarray
+    """Those of `_confidences`, summed over the frames."""
 
 
 def min_bout_seconds(given: float | str | None, name: str) -> float:
@@ -206,14 +207,14 @@ def _frames(output: WindowResult) -> tuple[int, np.ndarray, np.ndarray]:
     return output.start, output.recording.times, output.by_frame()
 
 
-def _terms(rows: np.ndarray) -> np.ndarray:
+def _confidences(rows: np.ndarray) -> np.ndarray:
     """Each class's probability and then the highest, which is where UNSURE points."""
     return np.column_stack([rows, rows.max(axis=1)])
 
 
-def _of_label(terms: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+def _of_label(confidences: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     """Confidence is the probability of the label that is given, even if a floor chose it."""
-    return terms[np.arange(len(numbers)), numbers]
+    return confidences[np.arange(len(numbers)), numbers]
 
 
 def _has_values(intake: Intake | None, recording: Recording) -> np.ndarray:
@@ -228,14 +229,14 @@ def _run_sums(labeller: Labeller, intake: Intake | None, output: WindowResult) -
     numbers = labeller.numbers(output.rows)[output.of_frame]
     numbers[~_has_values(intake, recording)] = NO_VALUES
     starts, stops, numbers = find_runs(numbers, recording.boundaries)
-    terms = np.add.reduceat(_terms(output.rows)[output.of_frame], starts, dtype=float)
+    confidences = np.add.reduceat(_confidences(output.rows)[output.of_frame], starts, dtype=float)
     times = recording.times_at(np.column_stack([starts, stops - 1]))
-    return _Sums(starts + output.start, times, numbers, terms)
+    return _Sums(starts + output.start, times, numbers, confidences)
 
 
 def _bouts(recording: Recording, parts: Iterable[_Sums], floor: float) -> Intervals:
     """A bout may go on from one window into the next."""
-    starts, frame_times, numbers, terms = map(np.concatenate, zip(*parts, strict=True))
+    starts, frame_times, numbers, sums = map(np.concatenate, zip(*parts, strict=True))
     stops = np.append(starts[1:], len(recording))
     first, last = frame_times.T
     times = np.stack([first, end_times(recording, stops, last, np.roll(first, -1))])
@@ -245,7 +246,7 @@ def _bouts(recording: Recording, parts: Iterable[_Sums], floor: float) -> Interv
     bouts = find_runs(numbers, boundaries)
     lasts = bouts.stops - 1
     n_frames = stops[lasts] - starts[bouts.starts]
-    confidence = np.add.reduceat(_of_label(terms, numbers), bouts.starts) / n_frames
+    confidence = np.add.reduceat(_of_label(sums, numbers), bouts.starts) / n_frames
     times = np.stack([times[0, bouts.starts], times[1, lasts]])
     return Intervals(recording, starts[bouts.starts], times, bouts.values, confidence)
 
@@ -281,5 +282,5 @@ def _epochs(
     first, last = recording.extent
     times = np.minimum(first + seconds * np.stack([epochs, epochs + 1]), last + recording.period)
     numbers = floored(numbers, times, floor, epochs_after_gaps(epochs))
-    confidence = _of_label(_terms(means), numbers)
+    confidence = _of_label(_confidences(means), numbers)
     return Intervals(recording, np.cumsum(n_frames) - n_frames, times, numbers, confidence)
