@@ -2,6 +2,8 @@ import pkgutil
 import re
 from pathlib import Path
 
+import pytest
+
 import doae
 
 ROOT = Path(doae.__file__).parent
@@ -22,6 +24,10 @@ LAYERS = [
     "recordings",
     "datasets",
 ]
+INNER_LAYERS = {
+    "methods": ["states", "poses", "default", "dense", "signals", "training"],
+    "io": ["annotations", "live", "formats", "tables", "text"],
+}
 
 
 def test_imports_point_down_the_layout():
@@ -32,6 +38,17 @@ def test_imports_point_down_the_layout():
         source = path.read_text("utf-8")
         imported = re.findall(r"(?m)^\s*(?:from|import) doae(?:\.| import )(\w+)", source)
         assert not set(imported) & set(above), path
+
+
+@pytest.mark.parametrize("package", INNER_LAYERS)
+def test_imports_point_down_within_a_folder(package):
+    layers = INNER_LAYERS[package]
+    assert {path.parent.name for path in ROOT.glob(f"{package}/*/__init__.py")} == set(layers)
+    for at, layer in enumerate(layers):
+        for path in (ROOT / package / layer).rglob("*.py"):
+            source = path.read_text("utf-8")
+            imported = re.findall(rf"(?:from|import) doae\.{package}\.(\w+)", source)
+            assert not set(imported) & set(layers[:at]), path
 
 
 def test_no_module_hides_a_public_name():
