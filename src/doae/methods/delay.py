@@ -7,6 +7,7 @@ from doae.errors import DoaeError
 from doae.methods.prepare import Prepared
 from doae.recordings.resample import RESAMPLING_ROWS, is_other_rate
 
+# In frames. No stage reaches this far, and unlike infinity it is a whole number.
 UNLIMITED = 2**30
 
 

@@ -83,10 +83,12 @@ def _classes_at_rest(
 ) -> list[str]:
     """Those in which every device that feels gravity is usually still."""
     triads = [device.triads[0] for device in devices if device.feels_gravity]
+    if not triads:
+        return []
     classes = find_classes(recordings)
     rate = intake.rate or USUAL_RATE
     bouts = defaultdict(list)
-    for piece in intake.pieces(recordings, classes) if triads else ():
+    for piece in intake.pieces(recordings, classes):
         for start, stop, number in zip(*find_runs(piece.labels), strict=True):
             # Over a few frames, anything looks still.
             if number >= 0 and stop - start >= max(rate * WINDOW_SECONDS / 2, 2):

@@ -69,7 +69,8 @@ class RateTracker:
             judged = _judge(latest, timing.rate)
             # A device that idles may send a frame now and then. Each of those is a segment.
             if judged != timing and not _is_too_low(judged, self._intake):
-                changes[at] = timing = judged
+                timing = judged
+                changes[at] = timing
         self._recent = known[-JUDGED_PACKET_FRAMES:].copy()
         self._n_frames += len(times)
         return changes

@@ -16,6 +16,8 @@ from doae.recordings.recording import Recording
 INERTIAL = "inertial"
 # A recording is judged by this many windows.
 N_WINDOWS = 48
+# One in this many frames of a window is enough to tell a unit by.
+UNIT_STEP = 4
 # A direction is new this far from all of training's. Nearer, it is a tilt that a model withstands.
 NEW_DEGREES = 30
 # At rest it must be further, since people lay their limbs in all sorts of ways.
@@ -33,6 +35,15 @@ GRID_STEPS = 8
 LEAST_SHARE = 0.002
 LEAST_MOVING_SHARE = 0.02
 NEAR_DEGREES = 15
+
+
+class Scales(NamedTuple):
+    """Some quantities' sizes in new recordings, beside their scale in training."""
+
+    names: Sequence[str]
+    sizes: Sizes
+    mean: np.ndarray
+    gain: np.ndarray
 
 
 class WornDevice(NamedTuple):
@@ -66,7 +77,9 @@ class WornDevice(NamedTuple):
             cosines[is_moving] = (directions[is_moving] @ self.moving_directions.T).max(axis=1)
         angles = np.degrees(np.arccos(cosines.clip(-1, 1)))
         is_new = angles > np.where(is_moving, NEW_DEGREES, NEW_DEGREES_AT_REST)
-        return float(np.median(angles[is_new])) if is_new.sum() > NEW_SHARE * len(windows) else None
+        if is_new.sum() <= NEW_SHARE * len(windows):
+            return None
+        return float(np.median(angles[is_new]))
 
 
 def worn_devices(facts: dict[str, Any]) -> list[WornDevice]:
@@ -96,13 +109,8 @@ def new_gravity(model: Model, recordings: Sequence[Recording]) -> list[Oddity]:
     return oddities
 
 
-def triad_lengths(
-    model: Model, recordings: Sequence[Recording]
-) -> tuple[list[str], Sizes, np.ndarray, np.ndarray] | None:
-    """For a model of any orientation, the triads' lengths, whose units can still be checked.
-
-    These are their names, their sizes here, and their mean and gain in training.
-    """
+def triad_lengths(model: Model, recordings: Sequence[Recording]) -> Scales | None:
+    """For a model of any orientation, the triads' lengths, whose units can still be checked."""
     devices = worn_devices(model.prepared.facts)
     if not devices or devices[0].triads[0][0] in model.prepared.kept:
         return None
@@ -111,7 +119,7 @@ def triad_lengths(
     triads = np.array([triad for device in devices for triad in device.triads])[varies]
     names = ["/".join(model.intake.signals[at] for at in triad) for triad in triads]
     moments = [_moments(_windows(model, recording), triads) for recording in recordings]
-    return names, Sizes(*np.stack(moments, axis=1)), means[varies], 1 / deviations[varies]
+    return Scales(names, Sizes(*np.stack(moments, axis=1)), means[varies], 1 / deviations[varies])
 
 
 def _windows(model: Model, recording: Recording) -> np.ndarray:
@@ -123,8 +131,7 @@ def _windows(model: Model, recording: Recording) -> np.ndarray:
 
 def _moments(windows: np.ndarray, triads: np.ndarray) -> np.ndarray:
     """(2, triads): the mean length of each, and the mean square. NaN if it gave no reading."""
-    # A few frames of each window are enough to tell a unit by.
-    vectors = windows[:, ::4].reshape(-1, windows.shape[-1])[:, triads]
+    vectors = windows[:, ::UNIT_STEP].reshape(-1, windows.shape[-1])[:, triads]
     squares = np.vecdot(vectors, vectors)
     counts = np.sum(~np.isnan(squares), axis=0)
     return np.nansum([np.sqrt(squares), squares], axis=1) / np.where(counts, counts, np.nan)

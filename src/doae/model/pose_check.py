@@ -12,6 +12,8 @@ from doae.recordings.scene import spread_over
 from doae.stages.layers import unnested
 from doae.stages.posture import Posture
 
+# The key of the bodies among a model's facts. Part of the file format.
+POSES = "poses"
 # The points' mean coordinates along an axis follow their heights in training if they correlate
 # by more than the first of these, and do not if by less than the second.
 LIKE_HEIGHTS = 0.9
@@ -20,6 +22,7 @@ UNLIKE_HEIGHTS = 0.3
 ENOUGH_POINTS = 6
 # Animals of one study differ in size by less than this ratio, and cameras often by more.
 OTHER_SIZE = 1.4
+# A body keeps its size, so a few frames of a recording tell it.
 SAMPLED_FRAMES = 64
 
 
@@ -29,7 +32,7 @@ def postures(model: Model) -> list[Posture]:
 
 
 def check_poses(model: Model, recordings: Sequence[Recording]) -> list[Oddity]:
-    facts = model.prepared.facts.get("poses")
+    facts = model.prepared.facts.get(POSES)
     if facts is None:
         return []
     stage = postures(model)[0]

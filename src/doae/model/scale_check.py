@@ -7,7 +7,7 @@ import numpy as np
 
 from doae.model.channel_check import check_states
 from doae.model.model import Model
-from doae.model.orientation_check import new_gravity, triad_lengths
+from doae.model.orientation_check import Scales, new_gravity, triad_lengths
 from doae.model.pose_check import check_poses
 from doae.recordings.channels import name_columns
 from doae.recordings.odd_files import Oddity, Sizes, by_files, quoted, sensors, size_groups
@@ -18,6 +18,8 @@ from doae.recordings.recording import Recording
 FAR_RATIO = 6.0
 # Its mean is far from training if it is this many of training's deviations off.
 FAR_DEVIATIONS = 10.0
+# A warning also gives the shift if it is this many, since an offset is then part of the cause.
+MENTIONED_DEVIATIONS = 6.0
 # To a search for faults, a shift is drift unless the size changes this many times too. That is
 # just below the 1.8 between °C and °F.
 DRIFT_RATIO = 1.75
@@ -60,10 +62,10 @@ def check_scale(
     oddities += _too_slow(model, recordings)
     if signals:
         own = Sizes(*(table[:, : len(names)] for table in sizes))
-        mean, gain = model.scale.mean[signals], model.scale.gain[signals]
-        oddities += _far_in_scale(names, own, mean, gain, allow_drift)
+        channels = Scales(names, own, model.scale.mean[signals], model.scale.gain[signals])
+        oddities += _far_in_scale(channels, allow_drift)
     if lengths := triad_lengths(model, in_units):
-        oddities += _far_in_scale(*lengths, allow_drift)
+        oddities += _far_in_scale(lengths, allow_drift)
     for check in BODY_CHECKS:
         oddities += check(model, in_units)
     for oddity in oddities:
@@ -71,10 +73,9 @@ def check_scale(
     return recordings
 
 
-def _far_in_scale(
-    names: Sequence[str], sizes: Sizes, mean: np.ndarray, gain: np.ndarray, allow_drift: bool
-) -> list[Oddity]:
+def _far_in_scale(scales: Scales, allow_drift: bool) -> list[Oddity]:
     """Size is the root mean square. One that is small may be merely at rest."""
+    names, sizes, mean, gain = scales
     # These are all (recordings, channels).
     levels, powers = sizes
     ratios = np.sqrt(powers) / np.hypot(mean, 1 / gain)
@@ -89,14 +90,14 @@ def _far_in_scale(
     is_far &= ~np.isnan(ratios)
     if not is_far.any():
         return []
-    at, channel = np.argwhere(is_far)[0]
-    shift = shifts[at, channel]
+    number, channel = np.argwhere(is_far)[0]
+    shift = shifts[number, channel]
     far_names = [names[at] for at in np.flatnonzero(is_far.any(axis=0)).tolist()]
     problem = (
         f"the scale of {quoted(far_names)} is far from training, "
-        f"starting with {ratios[at, channel]:.3g} times its size there"
+        f"starting with {ratios[number, channel]:.3g} times its size there"
     )
-    if shift > FAR_RATIO:
+    if shift > MENTIONED_DEVIATIONS:
         problem += f" and {shift:.0f} deviations off"
     problem += ". If the units differ, convert them; until then, the results are not to be trusted."
     return [Oddity(np.flatnonzero(is_far.any(axis=1)).tolist(), problem)]
@@ -110,6 +111,7 @@ def _is_apart(names: Sequence[str], sizes: Sizes, usual_powers: np.ndarray) -> n
     is_apart = np.zeros(sizes.powers.shape, dtype=bool)
     for axes in sensors(names):
         if len(axes) > 1 and sizes.is_steady(axes):
+            # Training goes last, as one more recording. Those in its group are of its size.
             size = np.append(sizes.joint(axes), np.sqrt(usual_powers[axes].sum()))
             usual = next(group for group in size_groups(size) if len(size) - 1 in group)[:-1]
             if len(usual):

@@ -28,6 +28,7 @@ def signal_scores(fault_model: FaultModel, values: Value, time: TimeAxis) -> Val
     values = values.cast(np.float64)
     scaled = ((values - fault_model.mean) / fault_model.deviation).cast(np.float32)
     steps = _rounded_to(values, time, fault_model.coarser_steps) / fault_model.deviation
+    # Rounding to a step s adds the variance s² / 12.
     noise = time.aligned((steps * steps / 12).cast(np.float32), time.after(fault_model.reach))
     members = [np.arange(len(fault_model.mean))[group.signals] for group in fault_model.groups]
     first, *others = (
@@ -42,7 +43,9 @@ def _rounded_to(values: Value, time: TimeAxis, candidates: np.ndarray | None) ->
     size = values.op("Abs")
     is_evidence = (size > 0).cast(np.float32)
     found = is_evidence.cast(np.float64) * 0
-    for row in () if candidates is None else candidates:
+    if candidates is None:
+        return found
+    for row in candidates:
         is_candidate = ~np.isnan(row)
         steps = np.where(is_candidate, row, 1)
         multiples = (values / steps).cast(np.float32).op("Round")  # tract rounds no float64.

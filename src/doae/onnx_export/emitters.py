@@ -42,8 +42,7 @@ def _scale(stage: Scale, rows: Value, time: TimeAxis) -> Value:
     # The mean may be large beside the deviation, so what float32 loses of it is taken off apart.
     rounded = stage.mean.astype(np.float32)
     scaled = (rows - rounded) * stage.gain - (stage.mean - rounded) * stage.gain
-    scaled = held(scaled, time, stage.hold)
-    return scaled.where(scaled.op("IsNaN").op("Not"), 0).clip(-SCALED_LIMIT, SCALED_LIMIT)
+    return held(scaled, time, stage.hold).nan_to_zero().clip(-SCALED_LIMIT, SCALED_LIMIT)
 
 
 def _dense(stage: Dense, rows: Value, time: TimeAxis) -> Value:

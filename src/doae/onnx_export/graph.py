@@ -143,6 +143,13 @@ class Value:
         """The axis is kept, with size 1."""
         return self.op("ReduceSum", self.graph.int64([axis]))
 
+    def norm(self, axis: int) -> "Value":
+        """The Euclidean length along an axis, which is kept."""
+        return (self * self).sum(axis).op("Sqrt")
+
+    def nan_to_zero(self) -> "Value":
+        return self.where(self.op("IsNaN").op("Not"), 0)
+
     def clip(self, low: Any, high: Any) -> "Value":
         return self.op("Max", low).op("Min", high)
 

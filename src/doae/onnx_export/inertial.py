@@ -12,16 +12,12 @@ def along_gravity(stage: AlongGravity, rows: Value, time: TimeAxis) -> Value:
     signals = []
     for vector in vectors:
         along = (vector * up).sum(1)
-        signals += [along, _length(vector - along * up)]
-    signals += [_length(up - _direction(up, time, past)) for past in stage.pasts]
+        signals += [along, (vector - along * up).norm(1)]
+    signals += [(up - _direction(up, time, past)).norm(1) for past in stage.pasts]
     return signals[0].joined(*signals[1:], axis=1)
 
 
 def _direction(vectors: Value, time: TimeAxis, length: int) -> Value:
     is_whole = vectors.op("Abs").sum(1) < MAX_READING
     sums = recent_sums(vectors.where(is_whole, 0), time, length)
-    return sums / _length(sums)
-
-
-def _length(vectors: Value) -> Value:
-    return (vectors * vectors).sum(1).op("Sqrt")
+    return sums / sums.norm(1)

@@ -10,6 +10,9 @@ from doae.recordings.intake import Intake
 from doae.recordings.recording import MAX_MAGNITUDE
 from doae.stages.stage import Reach
 
+# In degrees.
+FULL_TURN = 360
+
 
 def without_failures(values: Value) -> Value:
     """Infinite and absurd readings become missing."""
@@ -31,9 +34,9 @@ def _unwrapped(intake: Intake, values: Value, time: TimeAxis) -> Value:
 
     def follow(before: Value) -> Value:
         seen = _last_seen(before.joined(angles, axis=0))
-        jumps = ((seen.trimmed(1, 0) - seen.trimmed(0, 1)) / 360).op("Round")
+        jumps = ((seen.trimmed(1, 0) - seen.trimmed(0, 1)) / FULL_TURN).op("Round")
         turns = jumps.op("CumSum", values.graph.int64(0))
-        return seen.trimmed(1, 0) - turns * 360
+        return seen.trimmed(1, 0) - turns * FULL_TURN
 
     unwrapped = time.continued(np.array(list(intake.angle_centres.values())), follow)
     unwrapped = angles.where(angles.op("IsNaN"), unwrapped)
@@ -59,7 +62,7 @@ def _with_speed(intake: Intake, values: Value, time: TimeAxis) -> tuple[Value, T
     ground = values.take([intake.channels.index(name) for name in intake.ground], axis=1)
     ground = mirrored(ground, time, reach, known=2, repeat_end=False).trimmed(0, reach.ahead)
     steps = ground.trimmed(1, 0) - ground.trimmed(0, 1)
-    speed = (steps * steps).sum(1).op("Sqrt") * (intake.rate or 1)
+    speed = steps.norm(1) * (intake.rate or 1)
     speed = speed.where(time.n_rows > 1, np.nan)
     kept = [at for at, name in enumerate(intake.channels) if name not in intake.ground]
     later = time.after(reach)

@@ -15,9 +15,9 @@ def posture(stage: Posture, rows: Value, time: TimeAxis) -> Value:
     raw = points.cut(0, n_own, axis=1)
     weights = _weights(stage, raw)
     # The scene is first brought near the origin, where float32 is precise.
-    points = points - (_known(raw) * weights).sum(1)
+    points = points - (raw.nan_to_zero() * weights).sum(1)
     own = points.cut(0, n_own, axis=1)
-    middle = (_known(own) * weights).sum(1)
+    middle = (own.nan_to_zero() * weights).sum(1)
     cos, sin = _heading(stage, own, middle, weights)
     size = _size(stage, own, time)
 
@@ -31,9 +31,9 @@ def posture(stage: Posture, rows: Value, time: TimeAxis) -> Value:
 
     in_body = turned(points - middle) + (weights * stage.template[..., None]).sum(1)
     steps = raw - _previous(raw, n_own, time)
-    step = (_known(steps) * _weights(stage, steps)).sum(1)
+    step = (steps.nan_to_zero() * _weights(stage, steps)).sum(1)
     turn = sin * _previous(cos, 1, time) - cos * _previous(sin, 1, time)
-    signals = [in_body.cut(0, n_own, axis=1), turned(step), _length(step) / size, turn]
+    signals = [in_body.cut(0, n_own, axis=1), turned(step), step.norm(0) / size, turn]
     if stage.targets:
         signals += _surroundings(stage, in_body)
     first, *others = (signal.op("Flatten", axis=2) for signal in signals)
@@ -41,19 +41,19 @@ def posture(stage: Posture, rows: Value, time: TimeAxis) -> Value:
 
 
 def _heading(stage: Posture, own: Value, middle: Value, weights: Value) -> tuple[Value, Value]:
-    offsets = (_known(own) - middle) * weights
+    offsets = (own.nan_to_zero() - middle) * weights
     x, y = offsets.cut(0, 1), offsets.cut(1, 2)
     forward, sideways = stage.template[:2, :, None]
     heading = (x * forward + y * sideways).joined(y * forward - x * sideways, axis=0).sum(1)
     is_enough = _seen(own).sum(1) > 1
-    heading = (heading / _length(heading)).where(is_enough, np.nan)
+    heading = (heading / heading.norm(0)).where(is_enough, np.nan)
     return heading.cut(0, 1), heading.cut(1, 2)
 
 
 def _size(stage: Posture, own: Value, time: TimeAxis) -> Value:
-    lengths = _length(own.take(stage.links[0], axis=1) - own.take(stage.links[1], axis=1))
+    lengths = (own.take(stage.links[0], axis=1) - own.take(stage.links[1], axis=1)).norm(0)
     usual = _seen(lengths) * stage.lengths[:, None]
-    by_links = _known(lengths).joined(usual, axis=0).sum(1)
+    by_links = lengths.nan_to_zero().joined(usual, axis=0).sum(1)
     template = own.graph.constant(stage.template[..., None], own.dtype)
     by_spread = _spread(own).joined(_spread(_missing_with(template, own)), axis=0)
     totals = by_links.where(usual.sum(1) > 0, by_spread)
@@ -70,7 +70,8 @@ def _surroundings(stage: Posture, points: Value) -> list[Value]:
     if stage.crowd:
         nearest, *others = found[: stage.crowd]
         for other in others:
-            nearest = other.where(_known(nearest.cut(0, 1)) < _known(other.cut(0, 1)), nearest)
+            is_nearer = nearest.cut(0, 1).nan_to_zero() < other.cut(0, 1).nan_to_zero()
+            nearest = other.where(is_nearer, nearest)
         found[: stage.crowd] = [nearest]
     return found + [_nearness(points.take([at], axis=1) - ends) for at in stage.other_ends]
 
@@ -79,9 +80,9 @@ def _target(members: Value, ends: Value, n_ends: int) -> Value:
     place = _mean(members)
     contacts = []
     for end in range(n_ends):
-        nearness = _known(_nearness(members - ends.take([end], axis=1)))
+        nearness = _nearness(members - ends.take([end], axis=1)).nan_to_zero()
         contacts.append(_missing_with(nearness.op("ReduceMax", axes=[1]), place.cut(0, 1)))
-    return _nearness(place).joined(*contacts, place / (_length(place) + TOUCHING), axis=0)
+    return _nearness(place).joined(*contacts, place / (place.norm(0) + TOUCHING), axis=0)
 
 
 def _weights(stage: Posture, own: Value) -> Value:
@@ -91,28 +92,20 @@ def _weights(stage: Posture, own: Value) -> Value:
 
 
 def _spread(points: Value) -> Value:
-    return _known(_length(points - _mean(points))).sum(1)
+    return (points - _mean(points)).norm(0).nan_to_zero().sum(1)
 
 
 def _mean(points: Value) -> Value:
-    return _known(points).sum(1) / _seen(points).sum(1)
+    return points.nan_to_zero().sum(1) / _seen(points).sum(1)
 
 
 def _seen(points: Value) -> Value:
     return points.cut(0, 1).op("IsNaN").op("Not").cast(points.dtype)
 
 
-def _known(values: Value) -> Value:
-    return values.where(values.op("IsNaN").op("Not"), 0)
-
-
 def _missing_with(values: Value, others: Value) -> Value:
     """NaN where the others are. Adding 0 times them would not do: runtimes simplify that away."""
     return others.where(others.op("IsNaN"), values)
-
-
-def _length(vectors: Value) -> Value:
-    return (vectors * vectors).sum(0).op("Sqrt")
 
 
 def _nearness(vectors: Value) -> Value:

@@ -19,10 +19,11 @@ def mirrored(rows: Value, time: TimeAxis, reach: Reach, known: int, repeat_end: 
         return rows
     places = time.places(reach)
     size = time.n_rows.op("Min", known).where(places < 0, time.n_rows)
-    period = ((size + (repeat_end - 1)) * 2).op("Max", 1)
+    repeats = int(repeat_end)
+    period = ((size + (repeats - 1)) * 2).op("Max", 1)
     # Runtimes disagree on the remainder of a negative number, so the start is turned over first.
-    places = places.op("Max", places * -1 - int(repeat_end)).op("Mod", period)
-    places = places.op("Min", period - int(repeat_end) - places)
+    places = places.op("Max", places * -1 - repeats).op("Mod", period)
+    places = places.op("Min", period - repeats - places)
     return time.gathered(rows, reach, places)
 
 

@@ -17,7 +17,7 @@ from doae.recordings.recording import Recording
 from doae.report.page import Picture, Section, Table, new_figure, page_style
 from doae.report.palette import COLOURS
 from doae.report.plots import alpha_grid, draw_alpha, plot_costs
-from doae.reproduce.paper_tables import accuracy_tables
+from doae.reproduce.paper_tables import SIGNIFICANCE, accuracy_tables
 from doae.stages.stage import through
 from doae.wording import counted
 from doae.workflows.demo import read_trials
@@ -28,6 +28,7 @@ SOURCE = (
     "Multivariate Data”. The paper lists neither its trials nor its settings. These are the 55 "
     "trials of CMU subject 16, which have its four styles and about its length."
 )
+# Figure 2: the sinusoids that are summed in each signal, and each choice of α for the three.
 SINUSOIDS = (1, 2, 5)
 FOCUSES = ((1, 1, 1), (1, 1, 0), (1, 0, 1), (0, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1))
 # The length of the paper's Figure 4.
@@ -43,7 +44,8 @@ def paper_sections(n_splits: int, budget: int) -> list[Section]:
     protocol = (
         f"Accuracy by frame, in percent: mean ± deviation over {n_splits} random 70/30 splits by "
         f"trial. In each split, every method tries {budget} settings on a part of the training "
-        "trials. A difference is beyond noise if a corrected resampled t-test gives p < 0.05."
+        "trials. A difference is beyond noise if a corrected resampled t-test gives "
+        f"p < {SIGNIFICANCE}."
     )
     tables = [
         Table(

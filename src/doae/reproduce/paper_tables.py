@@ -32,6 +32,8 @@ PUBLISHED = {
 PUBLISHED_ROUNDS = {1: "88.6 ± 5.5", 2: "89.6 ± 4.9", 3: "90.2 ± 3.5"}
 # In frames, as the auto-encoders' `order`.
 WINDOW = 5
+# The customary level of a test.
+SIGNIFICANCE = 0.05
 
 Trials = Sequence[Recording]
 
@@ -127,6 +129,7 @@ def _table(
             differences = np.subtract(accuracies, found[reference])
             p_value = p_value_of(differences)
             row["difference"] = f"{differences.mean():+.1f}"
-            row["beyond noise"] = f"{'yes' if p_value < 0.05 else 'no'} (p = {p_value:.2f})"
+            verdict = "yes" if p_value < SIGNIFICANCE else "no"
+            row["beyond noise"] = f"{verdict} (p = {p_value:.2f})"
         rows[name] = row
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(index)

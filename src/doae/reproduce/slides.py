@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from math import isqrt
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -31,15 +32,15 @@ DECAY_A_PIXEL = 1.3e-4
 
 @page_style()
 def slide_sections(mnist: Path | None) -> list[Section]:
-    pixels = _read_images(mnist) if mnist else np.asarray(load_digits(return_X_y=True)[0]) / 16
+    pixels = _read_images(mnist) if mnist else _digits()
     train = pixels[:-COLUMNS]
     test = pixels[-COLUMNS:]
     methods = list(dict.fromkeys(FILTERS + RECONSTRUCTIONS + SAMPLES))
-    changes = {"sparse": {"weight_decay": DECAY_A_PIXEL * pixels.shape[1]}}
+    changes: dict[str, dict[str, Any]] = {
+        "sparse": {"weight_decay": DECAY_A_PIXEL * pixels.shape[1]}
+    }
     models = {
-        method: AutoEncoder(method=method, random_state=0)
-        .set_params(**changes.get(method, {}))
-        .fit(train)
+        method: AutoEncoder(method=method, random_state=0, **changes.get(method, {})).fit(train)
         for method in track(methods, "Fitting")
     }
 
@@ -117,6 +118,11 @@ def _tiles(caption: str, rows: Mapping[str, np.ndarray]) -> Picture:
     ax.tick_params(length=0, labelbottom=False)
     ax.set_frame_on(False)
     return Picture(caption, figure)
+
+
+def _digits() -> np.ndarray:
+    pixels = np.asarray(load_digits(return_X_y=True)[0])
+    return pixels / pixels.max()
 
 
 def _read_images(path: Path) -> np.ndarray:

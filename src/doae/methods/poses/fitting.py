@@ -9,6 +9,7 @@ import numpy as np
 
 from doae.methods.derivation import Derivation, side_by_side
 from doae.methods.poses.template import fit_template
+from doae.model.pose_check import POSES
 from doae.recordings.body_options import BodyOptions
 from doae.recordings.channels import name_columns
 from doae.recordings.intake import Intake
@@ -84,7 +85,7 @@ def derive_poses(
         resolution=(RESOLUTION,) * len(signals),
         # An animal that vanishes is mostly under another or in a shelter, and has not left.
         hold=memory,
-        facts={"poses": facts},
+        facts={POSES: facts},
     )
 
 

@@ -23,6 +23,12 @@ GAMMA = 0.5
 SIGNIFICANCE = 0.001
 # A reconstruction that explains less than this share of variance explains nothing.
 SLIGHT = 0.1
+# Signals that explain this much of each other clearly go together.
+CLEAR = 3 * SLIGHT
+# A signal that goes with others is irrelevant only if the labels explain less than this.
+LEAST_RELEVANCE = SLIGHT / 2
+# Keeps α finite for a signal of which nothing is explained.
+LEAST_EXPLAINED = 1e-4
 # What a signal's own past counts for, beside its peers and the labels. Any drift has a
 # predictable waveform, so that counts least.
 WAVEFORM_WEIGHT = 0.02
@@ -114,7 +120,7 @@ def alpha_by_lag(segments: Sequence[np.ndarray], lags: np.ndarray) -> np.ndarray
 
 def _alpha(explained: np.ndarray) -> np.ndarray:
     """Equation 7, for a unit scaled so that the part of it that is explained has variance 1."""
-    explained = np.clip(explained, 1e-4, 1)
+    explained = np.clip(explained, LEAST_EXPLAINED, 1)
     return alpha_step(0.5 * (1 - explained) / explained, GAMMA)
 
 
@@ -134,10 +140,10 @@ def _verdicts(evidence: Evidence, varies: np.ndarray, distinct: np.ndarray) -> n
     noisy = alone & unproven & (np.maximum(evidence.waveform, evidence.energy) < SLIGHT)
     if np.isnan(evidence.p_value).all():
         # Without labels, standing alone is a fault only where others clearly go together.
-        others_agree = np.sum(evidence.peers > 3 * SLIGHT) > 1
+        others_agree = np.sum(evidence.peers > CLEAR) > 1
         irrelevant = alone & (evidence.energy < SLIGHT) & others_agree
     else:
-        irrelevant = unproven & (alone | (evidence.relevance < SLIGHT / 2))
+        irrelevant = unproven & (alone | (evidence.relevance < LEAST_RELEVANCE))
     return np.select(
         [~varies, ~distinct, noisy, irrelevant],
         ["constant", "duplicate", "noisy", "irrelevant"],

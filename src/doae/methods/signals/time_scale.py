@@ -13,6 +13,7 @@ from doae.stages.layers import Scale
 
 # Of standardised signals. Energies and variances below this are treated alike, as rest.
 ENERGY_FLOOR = 0.01
+# In frames. It bounds how far the stages reach, and so the memory that a window takes.
 MAX_BLOCK = 1024
 
 # The sample in which the steadiest length is sought. A piece holds several of the longest.
@@ -20,6 +21,9 @@ SAMPLE_VALUES = 2**21
 SAMPLE_PIECE = 2**14
 # Short lengths have many more rows than an estimate needs.
 MAX_ROWS = 2**12
+# Long lengths need this many rows for a correlation, of segments that each had this many to pair.
+MIN_ROWS = 16
+MIN_ROWS_A_SEGMENT = 8
 # A length that predicts this nearly as well as the best is preferred if it is shorter.
 NEARLY = 0.96
 # With less predictable energy than this, the data prefers no length, and gets the usual one.
@@ -56,13 +60,15 @@ def choose_block(pieces: Sequence[Piece], scale: Scale, rng: np.random.Generator
         max(sizes) / MIN_BLOCKS_A_PIECE, max(sum(sizes) / ENOUGH_BLOCKS, SHORT_BLOCK), MAX_BLOCK
     )
 
+    def steadiest() -> int:
+        return steadiest_length(run([scale], [piece.values for piece in sample]))
+
     usual_runs, are_snippets = _usual_runs(pieces)
     if not len(usual_runs):
-        block = steadiest_length(run([scale], [piece.values for piece in sample])) / 2
+        block = steadiest() / 2
     else:
         if are_snippets and usual_runs.max() < SAME_LENGTH * usual_runs.min():
-            steady = steadiest_length(run([scale], [piece.values for piece in sample]))
-            usual_runs = np.maximum(usual_runs, min(2 * steady, SNIPPETS_RUN))
+            usual_runs = np.maximum(usual_runs, min(2 * steadiest(), SNIPPETS_RUN))
         # The lower median keeps a long background from setting the pace for one kind of event.
         block = min(geometric_mean(usual_runs), median_low(usual_runs)) / BLOCKS_A_RUN
         longest = min(longest, usual_runs.min() / MIN_BLOCKS_A_RUN)
@@ -83,9 +89,9 @@ def steadiest_length(segments: Sequence[np.ndarray]) -> int:
     scores: dict[int, float] = {}
     length = 2
     while length <= 2 * MAX_BLOCK:
-        # Average pairs of rows, for as long as enough are left for a correlation.
-        energies = [(rows[:-1:2] + rows[1::2]) / 2 for rows in energies if len(rows) >= 8]
-        if sum(map(len, energies)) < 16:
+        energies = [rows for rows in energies if len(rows) >= MIN_ROWS_A_SEGMENT]
+        energies = [(rows[:-1:2] + rows[1::2]) / 2 for rows in energies]
+        if sum(map(len, energies)) < MIN_ROWS:
             break
         logs = [np.log(rows[:MAX_ROWS] + ENERGY_FLOOR) for rows in energies]
         scores[length] = np.sum(persistence(logs, 1) ** 2)

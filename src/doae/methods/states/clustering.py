@@ -27,6 +27,8 @@ CHANGE_WINDOWS = 0.15
 APART_WEIGHT = 0.25
 # Rows scatter about their state's centre in about this many directions.
 SCATTER_DIRECTIONS = 6
+# Keeps the scores finite where all rows lie on their centres.
+LEAST_VARIANCE = 1e-6
 # The smoother: the blocks that it sees each way, a bout's expected blocks, and a row's evidence.
 LAG = 12
 STAY = 24
@@ -81,9 +83,9 @@ class Rows:
     def variance(self, centres: np.ndarray) -> float:
         """In each direction, about the nearest centre."""
         distances = squared_distances(self.windows, centres).min(axis=1)
-        return float(distances.mean()) / SCATTER_DIRECTIONS + 1e-6
+        return float(distances.mean()) / SCATTER_DIRECTIONS + LEAST_VARIANCE
 
-    def settled(self, labels: np.ndarray, rounds: int) -> np.ndarray:
+    def reassigned(self, labels: np.ndarray, rounds: int) -> np.ndarray:
         """Segmental k-means: in turn, centres move to their rows and the smoother assigns rows."""
         for _ in range(rounds):
             centres = self.centres(_renumbered(labels))
@@ -108,7 +110,7 @@ def find_clusters(rows: Rows, n_states: int | None, rng: np.random.Generator) ->
     """
     n_windows = len(rows.windows) / WINDOW_BLOCKS
     count = int(np.clip(n_windows / WINDOWS_A_CLUSTER, 1, MAX_CLUSTERS))
-    labels = rows.settled(_k_means(rows.windows, count, rng), 1)
+    labels = rows.reassigned(_k_means(rows.windows, count, rng), 1)
     least_gain = LEAST_SHARE + LEAST_WINDOWS / n_windows
     while labels.max() > 0:
         merged, gain = _merge_closest(rows, labels)
@@ -116,8 +118,8 @@ def find_clusters(rows: Rows, n_states: int | None, rng: np.random.Generator) ->
             break
         labels = merged
         if labels.max() % MERGES_A_ROUND == 0 or gain > least_gain / 2:
-            labels = rows.settled(labels, 1)
-    labels = rows.settled(labels, ROUNDS)
+            labels = rows.reassigned(labels, 1)
+    labels = rows.reassigned(labels, ROUNDS)
 
     is_passage = _are_passages(rows, labels)
     passages = rows.centres(labels)[is_passage]
@@ -150,9 +152,8 @@ def _are_passages(rows: Rows, labels: np.ndarray) -> np.ndarray:
     is_passing[1:-1] = is_brief & (clusters[:-2] != clusters[2:])
     # Many flickers must not outvote a state's few long bouts.
     is_mostly_brief = np.bincount(clusters, lengths * (lengths < usual)) > np.bincount(labels) / 2
-    return is_mostly_brief & (
-        np.bincount(clusters, is_passing) >= PASSAGE_SHARE * np.bincount(clusters)
-    )
+    is_mostly_passing = np.bincount(clusters, is_passing) >= PASSAGE_SHARE * np.bincount(clusters)
+    return is_mostly_brief & is_mostly_passing
 
 
 def _merge_closest(rows: Rows, labels: np.ndarray) -> tuple[np.ndarray, float]:

@@ -98,9 +98,7 @@ def _persistence(pieces: Sequence[Piece], grouping: Grouping) -> np.ndarray:
     Each group's mean is taken out, since that persists for ever.
     """
     pieces = [piece for piece in pieces if len(piece.values) > 1]
-    moments = [
-        np.stack([x, x**2, np.abs(np.gradient(x, axis=0))]) for x in (p.values for p in pieces)
-    ]
+    moments = [_moments(piece.values) for piece in pieces]
     groups = group_numbers(pieces, grouping)
     curves = []
     while True:
@@ -117,6 +115,11 @@ def _persistence(pieces: Sequence[Piece], grouping: Grouping) -> np.ndarray:
         products = (rows.values[:-2] * rows.values[2:])[sources[:-2] == sources[2:]]
         level, deviation, step = products.mean(axis=0).reshape(3, -1).mean(axis=1)
         curves.append((level, (deviation + step) / 2))
+
+
+def _moments(values: np.ndarray) -> np.ndarray:
+    """(3, frames, signals): the values, their squares, and the sizes of their steps."""
+    return np.stack([values, values**2, np.abs(np.gradient(values, axis=0))])
 
 
 def _level_and_energies(moments: np.ndarray) -> np.ndarray:
