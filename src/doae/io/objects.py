@@ -15,8 +15,8 @@ from doae.io.formats.compression import kind_of
 from doae.io.formats.tracks import likelihood_of
 from doae.io.options import Options
 from doae.io.readers import READERS
+from doae.io.table import Cells, Table
 from doae.io.tables.recordings import from_table
-from doae.io.text.parsing import Table
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
@@ -68,7 +68,8 @@ def _as_recording(item: Any, name: str, channels: Sequence[str]) -> Recording:
         if len(channels) == len(recording.channels):
             return recording.replace(channels=channels)
         return recording
-    return from_table(Table(plain_columns(item).rename(columns=str)), Source(name), Options())
+    cells = Cells.of(plain_columns(item).rename(columns=str))
+    return from_table(Table(cells), Source(name), Options())
 
 
 def _with_likelihoods(recording: Recording, channels: Sequence[str]) -> Recording:

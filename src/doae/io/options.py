@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from doae.errors import DoaeError
 from doae.io.text.time_units import per_second
-from doae.recordings.names import channel_key, plain_cell
+from doae.recordings.names import channel_key, plain_cell, plain_name
 from doae.recordings.timing import check_given_rate
 
 Location = str | PathLike[str]
@@ -94,6 +94,13 @@ class Options:
     def chosen_keys(self) -> frozenset[str]:
         """The `channel_key` of each column that is a signal, whatever its values suggest."""
         return frozenset(map(channel_key, [*(self.channels or ()), *self.keep_columns]))
+
+    @cached_property
+    def text_columns(self) -> frozenset[str]:
+        """The `plain_name` of each column that is given a role in which it stays text."""
+        given = (self.label_column, self.subject_column, self.split_column)
+        given += (*self.key_columns, *self.value_columns)
+        return frozenset(map(plain_name, filter(None, given)))
 
     def renamed(self, name: str) -> str:
         """What `rename` makes of a channel's or column's name."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -14,7 +15,7 @@ from doae.io.formats.arrays import npy_slabs, read_npy, read_npz
 from doae.io.formats.bvh import read_bvh
 from doae.io.formats.c3d import read_c3d
 from doae.io.formats.compression import COMPRESSION, is_gzipped, kind_of
-from doae.io.formats.csv import CSV_SUFFIXES, csv_slabs, read_csv
+from doae.io.formats.csv import CSV_SUFFIXES, csv_slabs, planned_csv, read_csv
 from doae.io.formats.edf import EDF_SUFFIXES, read_edf
 from doae.io.formats.hdf5.reading import HDF5_SUFFIXES, read_hdf5
 from doae.io.formats.parquet import PARQUET_SUFFIXES, parquet_slabs, read_parquet
@@ -22,6 +23,7 @@ from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, read_spreadsheet
 from doae.io.formats.ts import read_ts
 from doae.io.options import Options
 from doae.io.slabs import Inseparable, Read, stitched
+from doae.io.text.parsing import THREADED_BYTES, Parser
 from doae.parallel import batches, on_workers, worker_count
 from doae.progress import track
 from doae.recordings.frames import ArrayFrames
@@ -106,7 +108,9 @@ def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
     """Each file's recordings, or else why it holds none. A fault in a vague kind is given too."""
     sizes = [_unpacked_size(file) for file in files]
     if sum(sizes) <= LARGE and worker_count() == 1:
-        return (_attempt(file, _reader(file, options)) for file in track(files, "Reading"))
+        groups = batches(files, sizes, THREADED_BYTES)
+        reads = chain.from_iterable(_planned(group, options) for group in groups)
+        return map(_attempt, track(files, "Reading"), reads)
     # Workers have their own current folders.
     return _left_in_files([file.absolute() for file in files], sizes, options)
 
@@ -134,6 +138,19 @@ def _unpacked_size(file: Path) -> int:
 
 def _reader(file: Path, options: Options) -> Read:
     return partial(READERS.get(kind_of(file), read_csv), file, options)
+
+
+def _planned(files: Sequence[Path], options: Options) -> list[Read]:
+    """What reads each file. Those of delimited text share a parser."""
+    parser = Parser()
+    reads = []
+    for file in files:
+        read = _reader(file, options)
+        if kind_of(file) in CSV_SUFFIXES:
+            with suppress(DoaeError):  # It is met again in this file's turn.
+                read = planned_csv(file, options, parser)
+        reads.append(read)
+    return reads
 
 
 def _attempt(file: Path, read: Read) -> Found:

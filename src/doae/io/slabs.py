@@ -8,10 +8,10 @@ import numpy as np
 
 from doae.errors import NotARecording
 from doae.io.options import Options
+from doae.io.table import Table
 from doae.io.tables.columns import is_long
 from doae.io.tables.keys import key_columns
 from doae.io.tables.recordings import split_table
-from doae.io.text.parsing import Table
 from doae.io.text.stamps import MonthFirst
 from doae.recordings.clock import DAY, Clock
 from doae.recordings.details import Source
@@ -31,14 +31,14 @@ class Inseparable(NotARecording):
 def slab_recordings(path: Path, table: Table, options: Options) -> list[Recording]:
     """The recordings in some of a file's rows."""
     source = Source(str(path))
-    for name in filter(None, key_columns(table.rows, source, options)):
-        if table.rows[name].head(1).hasnans:
+    for name in filter(None, key_columns(table.cells, source, options)):
+        if table.cells[name].head(1).hasnans:
             raise Inseparable(path, f'the column "{name}" has empty cells')
-    if not is_long(list(table.rows.columns), options):
+    if not is_long(table.cells.names, options):
         found = split_table(table, source, options)
         if any(x.clock and x.clock.set_back for x in found):
             raise Inseparable(path, "an hour repeats in it, and no --timezone is given")
-        if sum(map(len, found)) == len(table.rows) and all(x.max_gap is None for x in found):
+        if sum(map(len, found)) == len(table.cells) and all(x.max_gap is None for x in found):
             return found
     raise Inseparable(path, "its rows are not frames")
 

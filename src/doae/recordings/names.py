@@ -9,6 +9,8 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
 # Each file of a folder repeats the same few names, and a table has at most 2,048 columns.
 CACHED_NAMES = 4096
+# They share a few headers, too.
+CACHED_HEADERS = 32
 
 
 @lru_cache(CACHED_NAMES)

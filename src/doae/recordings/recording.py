@@ -48,6 +48,10 @@ def without_failures(values: np.ndarray) -> np.ndarray:
     return values
 
 
+def _is_plain_label(label: Any) -> bool:
+    return label is None or (isinstance(label, str) and label != "")
+
+
 class Recording:
     """One stretch of multichannel data.
 
@@ -366,7 +370,7 @@ class Recording:
         values = self._checked_values(values)
         if times is not None:
             times = np.asarray(times, dtype=np.float64)
-            if times.shape != (len(values),) or not np.all(np.diff(times) >= 0):
+            if times.shape != (len(values),) or not (np.diff(times) >= 0).all():
                 raise self.error("the times do not fit. Give one time a frame, in rising order.")
         return ArrayFrames(values, times, lines, self.rate)
 
@@ -396,8 +400,8 @@ class Recording:
         names = tuple(map(str, range(width) if channels is None else channels))
         if len(names) != width:
             raise self.error(f"{len(names)} names for {width} channels. Give one name a column.")
-        name, count = Counter(names).most_common(1)[0]
-        if count > 1:
+        if len(set(names)) < width:
+            name, count = Counter(names).most_common(1)[0]
             raise self.error(f'{count} channels are named "{name}". Give each its own name.')
         return names
 
@@ -423,6 +427,8 @@ class Recording:
                 "Give one label a frame, or a single label."
             )
         if isinstance(labels, Runs):
+            if labels.values.dtype == object and all(map(_is_plain_label, set(labels.values))):
+                return labels.merged()
             codes, names = pd.factorize(labels.values)
             runs = labels._replace(values=codes)
         else:

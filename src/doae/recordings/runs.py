@@ -13,7 +13,7 @@ class Runs(NamedTuple):
 
     @classmethod
     def starting(cls, starts: np.ndarray, values: np.ndarray, length: int) -> "Runs":
-        return cls(starts, np.append(starts[1:], length), values)
+        return cls(starts, np.concatenate([starts[1:], [length]]), values)
 
     @property
     def lengths(self) -> np.ndarray:
@@ -41,7 +41,7 @@ class Runs(NamedTuple):
 
     def merged(self, boundaries: Sequence[int] = ()) -> "Runs":
         """Neighbours of one value as one run, but parted at `boundaries`."""
-        starts = self.starts[find_runs(self.values).starts]
+        starts = self.starts[_changes(self.values)]
         starts = np.union1d(starts, boundaries) if len(boundaries) else starts
         return Runs.starting(starts, self.at(starts), self.stops[-1])
 
@@ -52,7 +52,7 @@ def find_runs(values: np.ndarray, boundaries: Sequence[int] = ()) -> Runs:
     >>> find_runs(np.array([7, 7, 2])).stops
     array([2, 3])
     """
-    starts = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
+    starts = _changes(values)
     starts = np.union1d(starts, boundaries) if len(boundaries) else starts
     return Runs.starting(starts, values[starts], len(values))
 
@@ -72,3 +72,8 @@ def end_to_end(parts: Sequence[Runs]) -> Runs:
     lengths = np.concatenate([part.lengths for part in parts])
     stops = np.cumsum(lengths)
     return Runs(stops - lengths, stops, np.concatenate([part.values for part in parts])).merged()
+
+
+def _changes(values: np.ndarray) -> np.ndarray:
+    """The first position, and each whose value differs from the one before."""
+    return np.concatenate([[True], values[1:] != values[:-1]]).nonzero()[0]

@@ -9,7 +9,7 @@ DATA = "0,1.5\n1,2.5\n2,3.5\n3,4.5\n"
 
 
 def layout_of(text):
-    header, units, body = find_layout("a.csv", list(split_rows("a.csv", text, ",")))
+    header, units, body = find_layout("a.csv", text, list(split_rows("a.csv", text, ",")))
     return ",".join(header), ",".join(units), body[0].line
 
 

@@ -14,7 +14,7 @@ REGULAR = [
 
 def parsed(text):
     plan = plan_table("a.csv", text, lambda name: name == "label")
-    return parsing.parse_table("a.csv", text, plan).rows
+    return parsing.parse_table("a.csv", text.encode(), plan).rows
 
 
 @pytest.mark.parametrize("text", REGULAR)

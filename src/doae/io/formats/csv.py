@@ -3,24 +3,28 @@
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from io import BufferedIOBase
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from doae.errors import NotARecording
 from doae.io.formats.compression import COMPRESSION, GZIP, is_gzipped, open_unpacked
-from doae.io.formats.makers.export import Export, head_of
+from doae.io.formats.makers.export import Export
 from doae.io.formats.makers.signatures import find_maker
 from doae.io.options import Options
 from doae.io.slabs import Read, slab_recordings
+from doae.io.table import Table
 from doae.io.tables.delimited import plan_for
 from doae.io.tables.recordings import split_table
-from doae.io.text.decoding import as_text
+from doae.io.text.decoding import as_utf8
 from doae.io.text.dialect import find_delimiter
-from doae.io.text.parsing import Table, parse_table
-from doae.io.text.plan import HEAD_CHARACTERS
+from doae.io.text.parsing import Parser
+from doae.io.text.plan import HEAD_CHARACTERS, head_of
 from doae.recordings.details import Source
 from doae.recordings.recording import Recording
 
@@ -31,6 +35,8 @@ UTF_16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 # which is below any title.
 JUDGED_CHARACTERS = 4000
 SENTENCE = re.compile(r"[^\W\d] [^\W\d]+ [^\W\d]+ [^\W\d]")
+# A large file is looked through in blocks that stay in the processor's cache.
+SCANNED_BYTES = 2**18
 
 
 class LineRange(NamedTuple):
@@ -42,21 +48,36 @@ class LineRange(NamedTuple):
 
 
 def read_csv(path: Path, options: Options) -> list[Recording]:
+    return planned_csv(path, options, Parser())()
+
+
+def planned_csv(path: Path, options: Options, parser: Parser) -> Read:
+    """What reads the file, whose table `parser` may parse together with others."""
     with open_unpacked(path) as file:
-        text = _text(path, file.read())
-    return text_recordings(Source(str(path)), text, options, is_editable=not is_gzipped(path))
+        data = _utf8(path, file.read())
+    return _planned_text(Source(str(path)), data, options, parser, not is_gzipped(path))
 
 
-def text_recordings(
-    source: Source, text: str, options: Options, is_editable: bool, delimiter: str | None = None
-) -> list[Recording]:
+def text_recordings(source: Source, text: str, options: Options) -> list[Recording]:
+    """Those in comma-separated text that no file holds as it is."""
+    return _planned_text(source, text.encode(), options, Parser(), False, ",")()
+
+
+def _planned_text(
+    source: Source,
+    data: bytes,
+    options: Options,
+    parser: Parser,
+    is_editable: bool,
+    delimiter: str | None = None,
+) -> Read:
     """`is_editable` says whether the file holds this very text, so that lines can be rewritten."""
 
     def split(table: Table, options: Options) -> list[Recording]:
         has_lines = table.has_lines and is_editable
         return split_table(table._replace(has_lines=has_lines), source, options)
 
-    return _recordings(source, head_of(text), text, 1, options, split, delimiter)
+    return _planned(source, _head_in(data), data, 1, options, split, parser, delimiter)
 
 
 def csv_slabs(path: Path, count: int, options: Options) -> list[Read]:
@@ -65,23 +86,41 @@ def csv_slabs(path: Path, count: int, options: Options) -> list[Read]:
     if found and not found.maker.in_slabs:
         return []
     readers: list[Read] = []
-    line = 1
+    start, line = 0, 1
     with open_unpacked(path) as file:
-        while data := file.read(size) + file.readline(size):
-            # The file is parted at newline bytes. Those are no line ends in UTF-16, and some
-            # files have only carriage returns.
-            if data.startswith(UTF_16) or b"\n" not in data:
+        # The file is parted at newline bytes. Those are no line ends in UTF-16, and some files
+        # have only carriage returns.
+        if file.read(2) in UTF_16:
+            return []
+        file.seek(0)
+        while True:
+            n_lines = sum(map(_count_newlines, _slab_blocks(file, size)))
+            if file.tell() == start:
+                return readers
+            if not n_lines:
                 return []
-            n_quotes = data.count(b'"')
-            rest = []
-            while n_quotes % 2 and (more := file.readline(size)):  # A quoted cell may span lines.
-                rest.append(more)
-                n_quotes += more.count(b'"')
-            data += b"".join(rest)
-            lines = LineRange(file.tell() - len(data), len(data), line)
+            lines = LineRange(start, file.tell() - start, line)
             readers.append(partial(_read_slab, path, options, lines))
-            line += data.count(b"\n")
-    return readers
+            start, line = file.tell(), line + n_lines
+
+
+def _slab_blocks(file: BufferedIOBase, size: int) -> Iterator[bytes]:
+    """The next `size` bytes, and on to the end of a row. A quoted cell may span lines."""
+    n_quotes = 0
+    for start in range(0, size, SCANNED_BYTES):
+        block = file.read(min(SCANNED_BYTES, size - start))
+        n_quotes += block.count(b'"') if b'"' in block else 0
+        yield block
+    while block := file.readline(size):
+        n_quotes += block.count(b'"')
+        yield block
+        if n_quotes % 2 == 0:
+            return
+
+
+def _count_newlines(data: bytes) -> int:
+    """Several times quicker than `data.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _read_slab(path: Path, options: Options, lines: LineRange) -> list[Recording]:
@@ -91,31 +130,38 @@ def _read_slab(path: Path, options: Options, lines: LineRange) -> list[Recording
 
     with open_unpacked(path) as file:
         file.seek(lines.start)
-        text = _text(path, file.read(lines.size))
-    return _recordings(Source(str(path)), _head(path), text, lines.first_line, options, split)
+        data = _utf8(path, file.read(lines.size))
+    source = Source(str(path))
+    return _planned(source, _head(path), data, lines.first_line, options, split, Parser())()
 
 
-def _recordings(
+def _planned(
     source: Source,
     head: str,
-    text: str,
+    data: bytes,
     line: int,
     options: Options,
     split: Callable[[Table, Options], list[Recording]],
+    parser: Parser,
     delimiter: str | None = None,
-) -> list[Recording]:
-    """Those in `text`, which begins at that `line` of a file with this `head`."""
+) -> Read:
+    """What reads `data`, which begins at that `line` of a file with this `head`."""
     found = find_maker(head) if options.header_line is None else None
     if found:
         delimiter = delimiter or found.delimiter
-        export = Export(source, options, head, found.line, delimiter, text, line, split)
+        export = Export(source, options, head, found.line, delimiter, data.decode(), line, split)
         note = f"it is read by the layout of {found.name}"
-        return [x.replace(notes=[note, *x.notes]) for x in found.maker.read(export)]
+        return lambda: [x.replace(notes=[note, *x.notes]) for x in found.maker.read(export)]
     if _is_prose(head):
         raise NotARecording(source, "it holds sentences, and no table")
-    table = parse_table(source, text, plan_for(source, head, options, delimiter), line)
-    recordings = split(table, options)
-    return [x.replace(units=table.units) for x in recordings] if table.units else recordings
+    parsed = parser.add(source, data, plan_for(source, head, options, delimiter), line)
+
+    def read() -> list[Recording]:
+        table = parsed()
+        recordings = split(table, options)
+        return [x.replace(units=table.units) for x in recordings] if table.units else recordings
+
+    return read
 
 
 def _head(path: Path) -> str:
@@ -123,13 +169,18 @@ def _head(path: Path) -> str:
         data = file.read(HEAD_CHARACTERS)
         if not data.startswith(UTF_16):  # So as not to end within a character.
             data += file.readline(HEAD_CHARACTERS)
-    return head_of(_text(path, data))
+    return _head_in(_utf8(path, data))
 
 
-def _text(path: Path, data: bytes) -> str:
+def _head_in(data: bytes) -> str:
+    """A character has up to four bytes, and the cut may fall within one."""
+    return head_of(data[: 4 * (HEAD_CHARACTERS + 1)].decode(errors="ignore"))
+
+
+def _utf8(path: Path, data: bytes) -> bytes:
     if data.startswith(b"Device Type,GENEActiv"):  # It pads its properties with zero bytes.
         data = data.replace(b"\0", b" ")
-    return as_text(path, data)
+    return as_utf8(path, data)
 
 
 def _is_prose(head: str) -> bool:

@@ -36,7 +36,7 @@ def read_spreadsheet(path: Path, options: Options) -> list[Recording]:
     for name, text in texts.items():
         source = Source(str(path), (name,) if len(texts) > 1 else ())
         try:
-            recordings += text_recordings(source, text, options, is_editable=False, delimiter=",")
+            recordings += text_recordings(source, text, options)
         except NotARecording as refusal:
             skipped.append(f'the sheet "{name}" is passed over, since {refusal.args[1]}')
     if not recordings:

@@ -1,23 +1,25 @@
 """Deciding which columns of a table are time, labels, subject and signals."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from doae.errors import DoaeError, NotARecording, OnlyLabels
 from doae.io.options import Options
-from doae.io.tables.counters import is_counter
+from doae.io.table import Cells, Table
+from doae.io.tables.counters import COUNTER_ROWS, is_counter
 from doae.io.tables.logs import is_sparse
 from doae.io.tables.long import find_keys
 from doae.io.tables.states import has_states, is_named_as_state
 from doae.io.tables.time_columns import SHORT_NAMES, TIME_NAMES, Evidence, time_columns
 from doae.io.text.header import TAG, VALUE, long_columns
-from doae.io.text.parsing import Table
 from doae.io.text.time_units import counts_frames, per_second
 from doae.recordings.details import Assumption
-from doae.recordings.names import channel_key, plain_name
+from doae.recordings.names import CACHED_HEADERS, channel_key, plain_name
 
 LABEL_NAMES = ("label", "labels")
 # Of several, the first here is the subject.
@@ -77,9 +79,8 @@ class Roles(NamedTuple):
 
 def holds_names(options: Options, name: str) -> bool:
     """Whether a column is text, even if it looks like numbers."""
-    given = (options.label_column, options.subject_column, options.split_column)
-    given += (*options.key_columns, *options.value_columns)
-    return plain_name(name) in (*map(plain_name, filter(None, given)), *LABEL_NAMES, *SUBJECT_NAMES)
+    name = plain_name(name)
+    return name in options.text_columns or name in LABEL_NAMES or name in SUBJECT_NAMES
 
 
 def is_marker(name: str, options: Options) -> bool:
@@ -90,23 +91,23 @@ def is_marker(name: str, options: Options) -> bool:
 def is_chosen(name: str, options: Options) -> bool:
     if name in SHORT_NAMES:  # To choose a temperature T is not to choose the time t.
         return name in (*(options.channels or ()), *options.keep_columns)
-    return channel_key(options.renamed(name)) in options.chosen_keys
+    return bool(options.chosen_keys) and channel_key(options.renamed(name)) in options.chosen_keys
 
 
 def find_roles(table: Table, source: object, options: Options) -> Roles:
-    rows = table.rows
-    if rows.empty:
+    cells = table.cells
+    columns = cells.names
+    if not len(cells) or not columns:
         raise NotARecording(source, "it is empty")
-    if _lists_labels(list(map(plain_name, rows.columns.tolist()))):
+    if _lists_labels(tuple(columns)):
         raise OnlyLabels(source, "it lists labels, which --labels attaches to recordings")
-    label = find_column(rows, options.label_column, LABEL_NAMES)
-    subject = find_column(rows, options.subject_column, SUBJECT_NAMES)
-    columns = {str(name): column for name, column in rows.items()}
-    keys, readings = _long_columns(rows, source, options)
+    label = find_column(columns, options.label_column, LABEL_NAMES)
+    subject = find_column(columns, options.subject_column, SUBJECT_NAMES)
+    keys, readings = _long_columns(columns, source, options)
     chosen = {name for name in columns if is_chosen(name, options) or holds_names(options, name)}
     evidence = time_columns(
-        columns,
-        given=require_column(rows, source, options.time_column),
+        cells,
+        given=require_column(columns, source, options.time_column),
         signals={name for name in chosen if plain_name(name) not in TIME_NAMES}.union(
             keys, readings
         ),
@@ -123,11 +124,11 @@ def find_roles(table: Table, source: object, options: Options) -> Roles:
     known |= {label: Role.LABEL, subject: Role.SUBJECT} | dict.fromkeys(readings, Role.VALUE)
     if keys and not options.key_columns:
         spare = [name for name in columns if name not in known and name not in keys]
-        keys = find_keys(rows, keys[0], clocks, spare)
+        keys = find_keys(table.rows, keys[0], clocks, spare)
     known |= dict.fromkeys(keys, Role.TAG)
     roles = {}
-    for name, column in columns.items():
-        role = known.get(name) or (Role.UNUSED if readings else _role_of(name, column, options))
+    for name in columns:
+        role = known.get(name) or (Role.UNUSED if readings else _role_of(cells, name, options))
         if role:
             roles[name] = role
     notes = [role.note(name) for name, role in roles.items()]
@@ -139,7 +140,7 @@ def find_roles(table: Table, source: object, options: Options) -> Roles:
     signals = readings or [name for name in columns if name not in roles]
     if not signals:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
-    if len(rows) == 1 and Role.TEXT in roles.values():
+    if len(cells) == 1 and Role.TEXT in roles.values():
         raise NotARecording(source, "it has one row, with text in it")
     return Roles(signals, roles, clocks, likely, keys, label, subject, notes)
 
@@ -148,36 +149,35 @@ def is_long(names: list[str], options: Options) -> bool:
     return bool(options.key_columns or options.value_columns or long_columns(names))
 
 
-def _long_columns(rows: pd.DataFrame, source: object, options: Options) -> tuple[list, list]:
+def _long_columns(names: list[str], source: object, options: Options) -> tuple[list, list]:
     """A long table's keys and columns of readings, as far as options and names tell."""
-    names = rows.columns.tolist()
     if not is_long(names, options):
         return [], []
-    keys = [require_column(rows, source, name) for name in options.key_columns]
-    readings = [require_column(rows, source, name) for name in options.value_columns]
+    keys = [require_column(names, source, name) for name in options.key_columns]
+    readings = [require_column(names, source, name) for name in options.value_columns]
     keys = keys or [name for name in names if TAG.fullmatch(plain_name(name))][:1]
     if not keys:
         raise DoaeError(f"{source}: no column names the signal of each row. Give --key-columns.")
     return keys, readings or [name for name in names if VALUE.fullmatch(plain_name(name))]
 
 
-def _role_of(name: str, column: pd.Series, options: Options) -> Role | None:
+def _role_of(cells: Cells, name: str, options: Options) -> Role | None:
     """Why a column that is not the time, label or subject is set aside; None for a signal."""
     if holds_names(options, name):
         return Role.UNUSED
-    if column.dtype.kind not in "fiub":
-        return None if _is_state(name, column, options) else Role.TEXT
+    if cells.kind(name) not in "fiub":
+        return None if _is_state(name, cells[name], options) else Role.TEXT
     if is_chosen(name, options):
         return None
     if is_marker(name, options):
         return Role.MARKER
     # A motor's current Id is no whole number.
-    is_id = IDENTIFIER.fullmatch(plain_name(name)) and (column.dropna() % 1 == 0).all()
+    is_id = IDENTIFIER.fullmatch(plain_name(name)) and (cells[name].dropna() % 1 == 0).all()
     if is_id and not counts_frames(name):
         return Role.IDENTIFIER
-    if is_counter(column):
+    if is_counter(name, cells.numbers(name, COUNTER_ROWS)):
         return Role.COUNTER
-    if name.startswith("unnamed") and column.isna().all():
+    if name.startswith("unnamed") and cells[name].isna().all():
         return Role.EMPTY
     return None
 
@@ -188,8 +188,10 @@ def _is_state(name: str, column: pd.Series, options: Options) -> bool:
     return is_meant and has_states(column)
 
 
-def _lists_labels(names: list[str]) -> bool:
-    """Whether these are the plain names of a table of intervals, or of one of doae's outputs."""
+@lru_cache(CACHED_HEADERS)
+def _lists_labels(columns: tuple[str, ...]) -> bool:
+    """Whether these are the columns of a table of intervals, or of one of doae's outputs."""
+    names = list(map(plain_name, columns))
     bare = {_without_time_words(name) for name in names}
     if "file" in names and bare & {"confidence", "blame"}:
         return True
@@ -202,18 +204,18 @@ def _without_time_words(name: str) -> str:
     return " ".join(word for word in name.split() if word != "time" and not per_second(word))
 
 
-def find_column(table: pd.DataFrame, given: str | None, usual: tuple[str, ...]) -> str | None:
+def find_column(names: Iterable[Any], given: str | None, usual: tuple[str, ...]) -> str | None:
     wanted = (plain_name(given),) if given else usual
-    found = [name for name in table.columns.tolist() if plain_name(name) in wanted]
+    found = [name for name in names if plain_name(name) in wanted]
     if given in found:
         return given
     return min(found, key=lambda name: wanted.index(plain_name(name)), default=None)
 
 
-def require_column(table: pd.DataFrame, source: object, given: str | None) -> str | None:
-    found = find_column(table, given, ())
-    if given and not found:
-        raise DoaeError(
-            f'{source} has no column "{given}". Choose from: {", ".join(table.columns)}.'
-        )
+def require_column(names: Iterable[Any], source: object, given: str | None) -> str | None:
+    if not given:
+        return None
+    found = find_column(names, given, ())
+    if not found:
+        raise DoaeError(f'{source} has no column "{given}". Choose from: {", ".join(names)}.')
     return found

@@ -43,11 +43,11 @@ def names_a_quantity(name: str) -> bool:
     return QUANTITY.search(plain_name(name)) is not None
 
 
-def is_counter(column: pd.Series) -> bool:
-    values = np.asarray(column.values[:COUNTER_ROWS], dtype=float)
-    name = str(column.name)
+def is_counter(name: str, values: np.ndarray) -> bool:
+    """`values` are the column's first `COUNTER_ROWS`."""
     if len(values) < 2 or not values[0].is_integer() or names_a_quantity(name):
         return False
+    values = np.where(np.isinf(values), np.nan, values)  # A failed reading is a missing one.
     steps = np.diff(values)
     is_count = (steps >= 1) & (steps <= LONGEST_COUNTER_STEP) & (steps % 1 == 0)
     if COUNTER_WORDS.intersection(words_of(name)) and is_count.mean() > 0.5:

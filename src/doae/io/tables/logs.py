@@ -55,8 +55,10 @@ def is_sparse(seen: np.ndarray) -> bool:
 
 
 def sparse_columns(signals: Signals) -> list[str]:
-    seen = ~np.isnan(signals.values.T)
-    return [name for name, column in zip(signals.names, seen, strict=True) if is_sparse(column)]
+    is_empty = np.isnan(signals.values.T)
+    if np.count_nonzero(is_empty) <= (1 - SPARSE_SHARE) * len(signals.values) - 1:
+        return []  # Too few, even if all were in one column.
+    return [name for name, seen in zip(signals.names, ~is_empty, strict=True) if is_sparse(seen)]
 
 
 def is_irregular(times: np.ndarray) -> bool:
@@ -66,7 +68,7 @@ def is_irregular(times: np.ndarray) -> bool:
     return bool(np.quantile(steps, LONG_STEP_QUANTILE) > LONG_STEP_FACTOR * np.median(steps))
 
 
-def is_log(signals: pd.DataFrame, sparse: list[str], times: np.ndarray, options: Options) -> bool:
+def is_log(signals: Signals, sparse: list[str], times: np.ndarray, options: Options) -> bool:
     """Whether a wide table's rows are reports of single signals, and not frames."""
     if options.max_gap is not None:
         return True
@@ -74,9 +76,9 @@ def is_log(signals: pd.DataFrame, sparse: list[str], times: np.ndarray, options:
         return bool(sparse) or is_irregular(times)
     if not sparse or steady_step(times):
         return False
-    if len(sparse) == signals.shape[1]:
+    if len(sparse) == len(signals.names):
         return True
-    return not all(steady_step(tag.times) for tag in wide_tags(signals[sparse], times))
+    return not all(steady_step(tag.times) for tag in wide_tags(signals.rows[sparse], times))
 
 
 def wide_tags(signals: pd.DataFrame, times: np.ndarray) -> list[Tag]:

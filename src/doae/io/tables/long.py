@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from doae.errors import DoaeError
+from doae.io.table import Cells
 from doae.io.tables.logs import Tag
 from doae.io.tables.states import has_states
 from doae.io.text.header import TAG
@@ -50,16 +51,16 @@ def find_keys(rows: pd.DataFrame, tag: str, clocks: list[str], spare: list[str])
     return sorted(keys, key=lambda x: (not TAG.fullmatch(plain_name(x)), "sensor" in x.lower(), x))
 
 
-def refuse_turns(source: object, rows: pd.DataFrame, order: list[str], spare: list[str]) -> None:
+def refuse_turns(source: object, cells: Cells, order: list[str], spare: list[str]) -> None:
     """Rows of several sensors or animals in turn must not pass for the frames of one.
 
     `order` are the columns of times or frame numbers.
     """
     for name in spare:
-        head = rows[[*order, name]].iloc[:JUDGED_ROWS]
-        codes, _ = pd.factorize(head[name])
-        if np.mean(codes < 0) > 0.5 or np.sum(np.diff(codes) != 0) <= TURNS_SHARE * len(head):
+        codes, _ = cells[name].array[:JUDGED_ROWS].factorize()
+        if np.mean(codes < 0) > 0.5 or np.sum(np.diff(codes) != 0) <= TURNS_SHARE * len(codes):
             continue
+        head = cells.frame[[*order, name]].iloc[:JUDGED_ROWS]
         parts_repeats = bool(order) and (
             head.duplicated(order).mean() > TURNS_SHARE and not head.duplicated().any()
         )

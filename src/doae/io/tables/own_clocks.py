@@ -16,12 +16,12 @@ DURATION_FACTOR = 10
 
 
 def sensor_groups(
-    rows: pd.DataFrame, clocks: Sequence[str], signals: Sequence[str]
+    names: Sequence[str], clocks: Sequence[str], signals: Sequence[str]
 ) -> dict[str, list[str]]:
     """Each clock's signals, if every signal follows a clock and several clocks have some."""
     groups: dict[str, list[str]] = {}
     latest = None
-    for name in rows.columns if len(clocks) > 1 else ():
+    for name in names if len(clocks) > 1 else ():
         if name in clocks:
             latest = name
         elif name in signals:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from doae.errors import DoaeError, NotARecording
 from doae.io.options import Options
+from doae.io.table import Cells, Table
 from doae.io.tables.columns import Role, Roles, find_roles, is_chosen
 from doae.io.tables.counters import numbering
 from doae.io.tables.keys import label_runs, only_subject, parts_of
@@ -27,7 +28,6 @@ from doae.io.tables.signals import Signals
 from doae.io.tables.states import as_channels
 from doae.io.tables.time_columns import other_clocks, stamp_column
 from doae.io.text.local_times import as_elapsed
-from doae.io.text.parsing import Table
 from doae.io.text.stamps import Stamps, read_stamps, require_rising
 from doae.io.text.time_units import is_near_rate
 from doae.recordings.details import Assumption, Source, State
@@ -43,24 +43,24 @@ FEW_GAPS = 5
 def split_table(table: Table, source: Source, options: Options) -> list[Recording]:
     """A recording for each subject in the table, and for each value of the split column."""
     return [
-        from_table(table._replace(rows=rows), part, options)
-        for part, rows in parts_of(table.rows, source, options)
+        from_table(table._replace(cells=cells), part, options)
+        for part, cells in parts_of(table.cells, source, options)
     ]
 
 
 def from_table(table: Table, source: Source, options: Options) -> Recording:
     """One recording. Its rows are frames, or else reports of single signals as in a log."""
-    rows = table.rows
-    if not rows.columns.is_unique:
+    cells = table.cells
+    if len(set(cells.names)) < len(cells.names):
         raise DoaeError(f"{source}: two columns share a name. Give each its own.")
     roles = find_roles(table, source, options)
-    subject = None if roles.subject is None else only_subject(source, rows[roles.subject])
-    times = stamp_column(rows, roles.clocks) if roles.clocks else None
+    subject = None if roles.subject is None else only_subject(source, cells, roles.subject)
+    times = stamp_column(cells, roles.clocks) if roles.clocks else None
     if roles.keys:
         recording = _from_long(table, times, source, roles, options)
     else:
         order = roles.clocks or roles.having(Role.COUNTER)
-        refuse_turns(source, rows, order, roles.having(Role.TEXT, Role.IDENTIFIER))
+        refuse_turns(source, cells, order, roles.having(Role.TEXT, Role.IDENTIFIER))
         if times is None:
             recording = _from_untimed(table, source, roles, options)
         else:
@@ -73,11 +73,11 @@ def from_table(table: Table, source: Source, options: Options) -> Recording:
 
 def _from_untimed(table: Table, source: Source, roles: Roles, options: Options) -> Recording:
     """Each row is a frame. A counter may show where frames are lost."""
-    rows = table.rows
-    signals, notes = without_sentinels(Signals.among(rows, roles.signals), options)
+    cells = table.cells
+    signals, notes = without_sentinels(Signals.among(cells, roles.signals), options)
     times, gaps = None, ()
     counters = sorted(roles.having(Role.COUNTER), key=lambda name: "frame" not in name.lower())
-    if counters and (found := numbering(rows[counters[0]])):
+    if counters and (found := numbering(cells[counters[0]])):
         times, gaps = found.frames / (options.rate or 1), found.gaps
         notes.append(f'frames lie where "{counters[0]}" puts them')
     values, channels, states = _numbers(signals)
@@ -85,12 +85,12 @@ def _from_untimed(table: Table, source: Source, roles: Roles, options: Options) 
         values,
         channels,
         rate=options.rate,
-        labels=_labels(rows, roles),
+        labels=_labels(cells, roles),
         source=source,
         times=times,
         boundaries=gaps,
         states=states,
-        lines=rows.index.to_numpy() if table.has_lines else None,
+        lines=table.lines,
         notes=[*roles.notes, *notes],
     )
 
@@ -98,8 +98,7 @@ def _from_untimed(table: Table, source: Source, roles: Roles, options: Options) 
 def _from_timed(
     table: Table, times: pd.Series, source: Source, roles: Roles, options: Options
 ) -> Recording:
-    rows = table.rows
-    signals = Signals.among(rows, roles.signals)
+    signals = Signals.among(table.cells, roles.signals)
     sparse = sparse_columns(signals)
     # For a log, --rate is that of the frames to be made, and says nothing of its rows.
     rate = None if sparse or options.max_gap else options.rate
@@ -107,16 +106,15 @@ def _from_timed(
     clocks = [x for x in other_clocks(signals, stamps.seconds) if not is_chosen(x, options)]
     notes = [*roles.notes, *map(Role.OTHER_TIME.note, clocks)]
     if clocks:
-        signals = Signals.of(signals.rows.drop(columns=clocks))
+        signals = Signals.among(table.cells, [x for x in signals.names if x not in clocks])
     if not signals.names:
         raise NotARecording(source, f"it has no signal ({'; '.join(notes)})")
-    labels = _labels(rows, roles)
-    if is_log(signals.rows, sparse, stamps.seconds, options):
+    labels = _labels(table.cells, roles)
+    if is_log(signals, sparse, stamps.seconds, options):
         tags = wide_tags(signals.rows, stamps.seconds)
         recording = _from_tags(tags, stamps, labels, source, options)
     else:
-        lines = rows.index.to_numpy() if table.has_lines else None
-        recording = _frames(signals, sparse, stamps, labels, source, options, lines)
+        recording = _frames(signals, sparse, stamps, labels, source, options, table.lines)
         recording = at_given_rate(recording, options)
     recording.notes = (*notes, *stamps.notes, *recording.notes)
     return recording
@@ -126,15 +124,14 @@ def _from_own_clocks(
     table: Table, source: Source, roles: Roles, options: Options
 ) -> Recording | None:
     """None unless its sensors each have a clock. Labels go by the first."""
-    rows = table.rows
-    groups = sensor_groups(rows, [*roles.clocks, *roles.likely_clocks], roles.signals)
+    groups = sensor_groups(table.cells.names, [*roles.clocks, *roles.likely_clocks], roles.signals)
     read = partial(_read_times, table, source, options, None)
-    found = own_stamps(rows, list(groups), read) if groups else []
+    found = own_stamps(table.rows, list(groups), read) if groups else []
     if not found:
         return None
     sensors = []
     for (clock, names), stamps in zip(groups.items(), found, strict=True):
-        own = rows.dropna(subset=clock)
+        own = Cells.of(table.rows.dropna(subset=clock))
         labels = None if sensors else _labels(own, roles)
         sensor = _frames(Signals.among(own, names), [], stamps, labels, source, options)
         note = f'"{clock}" is the time of {", ".join(names)}'
@@ -161,7 +158,7 @@ def _from_long(
     tags, notes = long_tags(names, readings, stamps.seconds, table.decimal)
     if not tags:
         raise NotARecording(source, "none of its tags has numbers or states")
-    recording = _from_tags(tags, stamps, _labels(rows, roles), source, options)
+    recording = _from_tags(tags, stamps, _labels(table.cells, roles), source, options)
     return recording.replace(notes=[*roles.notes, *stamps.notes, *notes, *recording.notes])
 
 
@@ -234,7 +231,7 @@ def _from_tags(
     notes = []
     for at, tag in enumerate(tags):
         signal, guesses = without_sentinels(Signals.of(tag.values.to_frame()), options)
-        tags[at] = Tag(tag.times, signal.rows.iloc[:, 0])
+        tags[at] = Tag(tag.times, signal.cells[signal.names[0]])
         notes += guesses
     recording = on_grid(tags, source, stamps.clock, options).with_notes(notes)
     if labels is None:
@@ -242,15 +239,15 @@ def _from_tags(
     return recording.replace(labels=labels.at(_latest_rows(stamps.seconds, recording.times)))
 
 
-def _labels(rows: pd.DataFrame, roles: Roles) -> Runs | None:
-    return None if roles.label is None else label_runs(rows[roles.label])
+def _labels(cells: Cells, roles: Roles) -> Runs | None:
+    return None if roles.label is None else label_runs(cells, roles.label)
 
 
 def _numbers(signals: Signals) -> tuple[np.ndarray, list[str], dict[str, State]]:
     """The values and names of the channels, and the states that some of them stand for."""
     if not signals.states:
         return signals.values, signals.names, {}
-    channels, states = as_channels(column for _, column in signals.rows.items())
+    channels, states = as_channels(signals.cells[name] for name in signals.names)
     return np.stack(list(channels.values())).T, list(channels), states
 
 

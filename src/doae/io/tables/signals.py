@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from doae.io.table import Cells
+
 
 class Signals(NamedTuple):
-    rows: pd.DataFrame
+    cells: Cells
+    """May have further columns."""
     names: list[str]
     values: np.ndarray
     """(rows, names), with NaN where a cell is empty. Any cell of `states` counts as 0."""
@@ -16,16 +19,21 @@ class Signals(NamedTuple):
 
     @classmethod
     def of(cls, rows: pd.DataFrame) -> "Signals":
-        names = rows.columns.tolist()
-        dtypes = zip(names, rows.dtypes.tolist(), strict=True)
-        states = [name for name, dtype in dtypes if dtype.kind not in "fiu"]
-        numbers = rows.copy(deep=False) if states else rows
-        for name in states:
-            numbers[name] = np.where(rows[name].isna(), np.nan, 0)
-        return cls(rows, names, numbers.to_numpy(dtype=float, na_value=np.nan), states)
+        return cls.among(Cells.of(rows), rows.columns.tolist())
 
     @classmethod
-    def among(cls, rows: pd.DataFrame, names: list[str]) -> "Signals":
-        # Several times quicker than `rows[names]`, which makes an index of the names.
-        places = {name: at for at, name in enumerate(rows.columns.tolist())}
-        return cls.of(rows.take([places[name] for name in names], axis=1))
+    def among(cls, cells: Cells, names: list[str]) -> "Signals":
+        states = [name for name in names if cells.kind(name) not in "fiu"]
+        values = cells.side_by_side(names)
+        if values is None:
+            values = np.empty((len(names), len(cells))).T
+            for name, column in zip(names, values.T, strict=True):
+                if name in states:
+                    column[:] = np.where(cells[name].isna(), np.nan, 0)
+                else:
+                    column[:] = cells.numbers(name)
+        return cls(cells, names, values, states)
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.cells.frame[self.names]

@@ -1,7 +1,7 @@
 """Finding the columns of a table that tell time."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import compress
@@ -9,11 +9,12 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from doae.io.table import Cells
 from doae.io.tables.counters import names_a_quantity
 from doae.io.tables.signals import Signals
 from doae.io.text.spellings import compact_dates
 from doae.io.text.stamps import DATE, TIME_OF_DAY, is_stamp
-from doae.io.text.time_units import DOUBTFUL_STEP, per_second, unix_unit, without_wraps
+from doae.io.text.time_units import DOUBTFUL_STEP, UNIX_YEARS, per_second, unix_unit, without_wraps
 from doae.recordings.clock import DAY, HOUR
 from doae.recordings.names import CACHED_NAMES, words_of
 from doae.recordings.timing import median_step, usual_step
@@ -72,29 +73,29 @@ class Evidence(IntEnum):
 
 
 def time_columns(
-    table: Mapping[str, pd.Series] | pd.DataFrame,
+    table: Cells | pd.DataFrame,
     given: str | None,
     signals: Collection[str] = (),
     is_unit_given: bool = False,
 ) -> dict[str, Evidence]:
     """Every column that seems to tell time, the one to use first. `signals` are known not to."""
+    cells = Cells.of(table)
     found = {}
     parts = []
-    for at, (key, column) in enumerate(table.items()):
-        name = str(key)
+    for name in cells.names:
         if name == given:
             found[name] = Evidence.GIVEN
         elif name not in signals:
-            if _part_named(name) and column.dtype.kind in "fiu":
+            if _part_named(name) and cells.kind(name) in "fiu":
                 parts.append(name)
-            if evidence := _evidence(name, column, at == 0, is_unit_given):
+            if evidence := _evidence(cells, name, is_unit_given):
                 found[name] = evidence
     if len(parts) > 1 or Evidence.DATES in found.values():
         found |= dict.fromkeys(parts, Evidence.CALENDAR_PART)
     return dict(sorted(found.items(), key=lambda item: item[1]))
 
 
-def stamp_column(table: pd.DataFrame, clocks: list[str]) -> pd.Series | None:
+def stamp_column(table: Cells | pd.DataFrame, clocks: list[str]) -> pd.Series | None:
     """The first clock, joined with any date or time of day that has columns of its own.
 
     None if there are only parts of a date, too few to tell the time.
@@ -123,28 +124,31 @@ def other_clocks(signals: Signals, seconds: np.ndarray) -> list[str]:
     values = signals.values[:JUDGED_ROWS]
     with np.errstate(invalid="ignore"):
         steps = np.diff(values, axis=0)
-    mostly_rises = np.sum(steps > 0, axis=0) > FRAMES_A_STAMP * np.sum(steps < 0, axis=0)
+    mostly_rises = (steps > 0).sum(axis=0) > FRAMES_A_STAMP * (steps < 0).sum(axis=0)
     return [
         name
-        for name, numbers in compress(zip(signals.names, values.T, strict=True), mostly_rises)
-        if not names_a_quantity(name) and _keeps_pace(without_wraps(numbers), seconds)
+        for at, name in compress(enumerate(signals.names), mostly_rises.tolist())
+        if not names_a_quantity(name) and _keeps_pace(without_wraps(values[:, at]), seconds)
     ]
 
 
-def _evidence(name: str, column: pd.Series, is_first: bool, is_unit_given: bool) -> Evidence | None:
+def _evidence(cells: Cells, name: str, is_unit_given: bool) -> Evidence | None:
     without_unit = _without_unit(name)
-    if column.dtype.kind not in "fiub":
+    if cells.kind(name) not in "fiub":
         if without_unit in TIME_NAMES:
             return Evidence.NAMED_TEXT
-        if not is_stamp(_first(column)):
+        if not is_stamp(_first(cells[name])):
             return None
-        return Evidence.DATES if _is_bare_date(column) else Evidence.TIMES_OF_DAY
-    numbers = np.asarray(column.values[:JUDGED_ROWS], dtype=float)
+        return Evidence.DATES if _is_bare_date(cells[name]) else Evidence.TIMES_OF_DAY
+    numbers = cells.numbers(name, JUDGED_ROWS)
+    is_first = name == cells.names[0]
+    if not is_first and not _hints_at_time(name) and -np.inf < numbers[0] <= UNIX_YEARS[0]:
+        return None  # As for most signals, which are spared a closer look.
     numbers = numbers[np.isfinite(numbers)]
     if without_unit in TIME_NAMES:
         evidence = Evidence.NAMED_NUMBERS
     elif len(numbers):
-        evidence = _evidence_in_numbers(name, column, numbers, is_first)
+        evidence = _evidence_in_numbers(name, cells[name], numbers, is_first)
     else:
         return None
     is_sure = evidence in (Evidence.NAMED_NUMBERS, Evidence.RISING_NUMBERS)
@@ -184,6 +188,15 @@ def _evidence_in_numbers(
         if steps.min() > 0 and np.median(steps) < 1 and _is_even(numbers, EXACT_TOLERANCE):
             return Evidence.FIRST_COLUMN
     return None
+
+
+@lru_cache(CACHED_NAMES)
+def _hints_at_time(name: str) -> bool:
+    """Whether any of its words could make a clock of a column."""
+    return _without_unit(name) in TIME_NAMES or any(
+        TIME_WORDS.fullmatch(word) or per_second(word) or word in UNCLEAR_NAMES
+        for word in words_of(name)
+    )
 
 
 @lru_cache(CACHED_NAMES)
@@ -238,7 +251,7 @@ def _keeps_pace(numbers: np.ndarray, seconds: np.ndarray) -> bool:
 
 
 def _first(column: pd.Series) -> str:
-    return str(column.iloc[0]).strip()
+    return str(column.array[0]).strip()
 
 
 def _is_bare_date(column: pd.Series) -> bool:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from doae.io.options import Options
+from doae.io.table import Cells, Table
 from doae.io.tables.columns import holds_names
-from doae.io.text.parsing import Table
 
 
 def typed_table(rows: pd.DataFrame, options: Options, first_row: int = 1) -> Table:
@@ -13,7 +13,7 @@ def typed_table(rows: pd.DataFrame, options: Options, first_row: int = 1) -> Tab
     for name in rows.columns:
         if holds_names(options, name):
             rows[name] = rows[name].astype("str")
-    return Table(rows.set_axis(pd.RangeIndex(first_row, first_row + len(rows))))
+    return Table(Cells.of(rows.set_axis(pd.RangeIndex(first_row, first_row + len(rows)))))
 
 
 def with_index(rows: pd.DataFrame) -> pd.DataFrame:

@@ -41,6 +41,12 @@ def as_text(source: object, data: bytes) -> str:
     return text
 
 
+def as_utf8(source: object, data: bytes) -> bytes:
+    """The bytes of `as_text`. Most files are those already, and are spared two copies."""
+    is_plain = data.isascii() and b"\0" not in data and b"\r" not in data
+    return data if is_plain else as_text(source, data).encode()
+
+
 def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()

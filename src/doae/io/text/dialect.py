@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import compress, count, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -21,6 +21,25 @@ class Row(NamedTuple):
     line: int
     """As an editor counts it."""
     cells: list[str]
+
+
+class LazyRows(Sequence[Row]):
+    """Rows that are split only when they are looked at, as few of a file's head are."""
+
+    def __init__(self, lines: list[int], row_at: Callable[[int], Row]) -> None:
+        self._lines = lines
+        self._row_at = row_at
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row_at, self._lines)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return LazyRows(self._lines[at], self._row_at)
+        return self._row_at(self._lines[at])
 
 
 def find_delimiter(text: str, choices: Sequence[str] = DELIMITERS) -> str:
@@ -60,6 +79,16 @@ def split_rows(
     except csv.Error as cause:
         problem = f"{cause}. Look for an unclosed quote."
         raise line_error(source, reader.line_num, problem) from cause
+
+
+def first_rows(source: object, text: str, delimiter: str, limit: int) -> Sequence[Row]:
+    """Those of `split_rows`. Where each line is plainly a row, they are split on demand."""
+    if '"' in text or "\r" in text or delimiter == " " or len(text) > csv.field_size_limit():
+        return list(split_rows(source, text, delimiter, limit))
+    lines = text.split("\n", limit)[:limit]
+    has_cell = re.compile(rf"[^\s{re.escape(delimiter)}]").search
+    filled = list(compress(count(1), map(has_cell, lines)))
+    return LazyRows(filled, cache(lambda at: Row(at, trimmed(lines[at - 1].split(delimiter)))))
 
 
 def trimmed(row: Iterable[str]) -> list[str]:

@@ -19,7 +19,8 @@ UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|de
 TAG = re.compile(
     r"(tag|sensor|signal|variable|point|channel|metric|parameter|field|entity)( ?name| id)?|name"
 )
-VALUE = re.compile(r"val(ue)?|reading")
+VALUE_WORDS = ("val", "value", "reading")
+VALUE = re.compile("|".join(VALUE_WORDS))
 COMMENT_MARKS = ("%", "//")
 
 # A header that is told by its names is looked for in this many rows, which outlasts a title block.
@@ -34,7 +35,7 @@ class Layout(NamedTuple):
     header: list[str]
     """Empty if the file has none; likewise `units`."""
     units: list[str]
-    body: list[Row]
+    body: Sequence[Row]
 
 
 class Tally(NamedTuple):
@@ -48,10 +49,12 @@ class Tally(NamedTuple):
         return self.numbers > 0 and self.words == 0
 
 
-def find_layout(source: object, rows: list[Row]) -> Layout:
-    """`rows` are a file's first."""
+def find_layout(source: object, head: str, rows: Sequence[Row]) -> Layout:
+    """`rows` are the first of a file's `head`."""
     # A long table's values may all be words, so it is known by its header instead.
-    for at, row in enumerate(rows[:-1][:TITLE_ROWS]):
+    lower = head.lower()
+    may_be_long = any(word in lower for word in VALUE_WORDS)
+    for at, row in enumerate(rows[:-1][:TITLE_ROWS] if may_be_long else ()):
         if not _has_number(row.cells) and long_columns(row.cells):
             return _with_units(row.cells, rows[at + 1 :])
     numeric = _numeric_columns(source, rows)
@@ -61,7 +64,7 @@ def find_layout(source: object, rows: list[Row]) -> Layout:
     return layout or _without_names(rows[start:])
 
 
-def given_layout(source: object, rows: list[Row], header_line: int) -> Layout:
+def given_layout(source: object, rows: Sequence[Row], header_line: int) -> Layout:
     """`rows` begin at `header_line`. If that is 0, no line names the columns."""
     if not header_line:
         numeric = _numeric_columns(source, rows)
@@ -101,33 +104,34 @@ def uncommented(header: Sequence[str]) -> list[str]:
     return [header[0].lstrip("# "), *header[1:]] if header else []
 
 
-def _with_units(header: list[str], below: list[Row]) -> Layout:
+def _with_units(header: list[str], below: Sequence[Row]) -> Layout:
     first = below[0].cells
     if len(below) > 1 and is_units_row(first) and not any(map(is_stamp, first)):
         return Layout(header, first, below[1:])
     return Layout(header, [], below)
 
 
-def _numeric_columns(source: object, rows: list[Row]) -> set[int]:
+def _numeric_columns(source: object, rows: Sequence[Row]) -> set[int]:
     """The columns in which the last rows have numbers. A file that is no table is refused."""
     last_rows = rows[len(rows) // 2 :][-DATA_ROWS:]
-    n_numeric = sum(_has_number(row.cells) for row in last_rows)
+    with_numbers = (row for row in last_rows if _has_number(row.cells))
+    n_numeric = len(list(islice(with_numbers, ENOUGH_NUMERIC_ROWS)))
     if n_numeric == 0 or n_numeric < min(len(last_rows) / 2, ENOUGH_NUMERIC_ROWS):
         raise NotARecording(source, "it holds no rows of numbers")
     if _is_list_of_properties(rows):
         raise NotARecording(source, "it is a list of properties")
     columns = zip_longest(*(row.cells for row in last_rows), fillvalue="")
-    return {at for at, cells in enumerate(columns) if any(map(_is_figure, cells))}
+    return {at for at, cells in enumerate(columns) if any(map(_is_figure, set(cells)))}
 
 
-def _is_list_of_properties(rows: list[Row]) -> bool:
+def _is_list_of_properties(rows: Sequence[Row]) -> bool:
     """Whether each of several rows is a name of its own, with at most one value."""
     if not all(len(cells) <= 2 and re.fullmatch(r"\D+", cells[0]) for _, cells in rows):
         return False
     return len(rows) > 2 and len({cells[0] for _, cells in rows}) == len(rows)
 
 
-def _down_to_plain_data(rows: list[Row]) -> Iterator[Row]:
+def _down_to_plain_data(rows: Sequence[Row]) -> Iterator[Row]:
     """Only the rows down to the first long run of full rows of figures need a close look."""
     width = len(rows[-1].cells)
     run = 0
@@ -145,7 +149,7 @@ def _tally(row: Row, numeric: set[int]) -> Tally:
     return Tally(numbers, words=len(cells) - numbers)
 
 
-def _start_of_data(rows: list[Row], numeric: set[int]) -> int:
+def _start_of_data(rows: Sequence[Row], numeric: set[int]) -> int:
     """A title line can pass for data, but not if a whole row of names is still to come."""
     earliest = 0
     if len(numeric) > 1:  # In a lone column, one stray word would look like a row of names.
@@ -159,7 +163,7 @@ def _start_of_data(rows: list[Row], numeric: set[int]) -> int:
     return start
 
 
-def _under_header(rows: list[Row], above_data: list[Tally], width: int) -> Layout | None:
+def _under_header(rows: Sequence[Row], above_data: list[Tally], width: int) -> Layout | None:
     """Going up from the data, the header is the full row with the most words.
 
     `width` reaches the last column of numbers. A comment or a narrower row ends the search.
@@ -179,11 +183,13 @@ def _under_header(rows: list[Row], above_data: list[Tally], width: int) -> Layou
             header_at = at
     if header_at is None:
         return None
-    body = [row for row in rows[header_at + 1 :] if row is not units_row]
+    body = rows[header_at + 1 :]
+    if units_row:
+        body = [row for row in body if row is not units_row]
     return Layout(uncommented(rows[header_at].cells), units_row.cells if units_row else [], body)
 
 
-def _without_names(rows: list[Row]) -> Layout:
+def _without_names(rows: Sequence[Row]) -> Layout:
     """All of `rows` look like data, but the first may stand where a header would."""
     first = rows[0].cells
     # pandas numbers the columns that have no names.

@@ -1,7 +1,7 @@
 """From cells to numbers, however they are spelled, for files and streams alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -39,19 +39,25 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING
 
 
-def decimal_mark(cells: Sequence[str], delimiter: str) -> str | None:
+def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
     """The mark that these trimmed cells use; None if they have no fractions.
 
     >>> decimal_mark(["1.250", "999,5"], ";"), decimal_mark(["1.5"], ";"), decimal_mark(["7"], ";")
     (',', '.', None)
     """
-    decimals = [cell for cell in cells if "," in cell and DECIMAL_COMMA.fullmatch(cell)]
-    # Semicolons part the cells where, and because, commas mark decimals.
-    if decimals and delimiter != ";" and all(map(THOUSANDS.fullmatch, decimals)):
-        raise UnclearComma(decimals[0])
-    if decimals:
-        return ","
-    return "." if any(map(DECIMAL_POINT.fullmatch, cells)) else None
+    unclear = None
+    has_point = False
+    for cell in cells:
+        if "," not in cell:
+            has_point = has_point or bool(DECIMAL_POINT.fullmatch(cell))
+        elif DECIMAL_COMMA.fullmatch(cell):
+            # Semicolons part the cells where, and because, commas mark decimals.
+            if delimiter == ";" or not THOUSANDS.fullmatch(cell):
+                return ","
+            unclear = unclear or cell
+    if unclear:
+        raise UnclearComma(unclear)
+    return "." if has_point else None
 
 
 def number_of(cell: str, decimal: str) -> float | None:

@@ -3,25 +3,26 @@
 import io
 import re
 import warnings
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from codecs import BOM_UTF8
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.internals import create_dataframe_from_blocks  # type: ignore
 from pyarrow import csv
 from pyarrow.compute import call_function
 
 from doae.errors import DoaeError
+from doae.io.table import TEXT, Cells, Column, ColumnPart, Table
 from doae.io.text.dialect import line_error, split_rows
-from doae.io.text.numbers import (
-    MISSING,
-    SWITCH_WORDS,
-    numbers_of,
-)
+from doae.io.text.numbers import MISSING, SWITCH_WORDS, number_of
 from doae.io.text.plan import Kind, Plan
+from doae.recordings.names import CACHED_HEADERS
 
 # A number in a form that is not read, such as (1.5), 1 234 or 1.5 kg, but no date or version.
 ALMOST_NUMBER = re.compile(
@@ -33,117 +34,178 @@ USUAL_MISSING = [*MISSING, *map(str.upper, MISSING), "NaN", "None"]
 THREADED_BYTES = 2**19
 # Each thread parses a block at a time. With larger ones, most files would keep only one busy.
 BLOCK_BYTES = 2**18
-# The files of a folder share a few headers.
-CACHED_HEADERS = 32
-TEXT = pd.StringDtype(na_value=np.nan)
 BLANK = pa.scalar("")
 NO_TEXT = pa.scalar(None, pa.string())
 
 
-class Table(NamedTuple):
-    """Rows under named columns, with what their file says of them."""
+class Shape(NamedTuple):
+    """All that Arrow is told of a table. Files that agree in it can be parsed as one."""
 
-    rows: pd.DataFrame
-    """Indexed by what messages call each row."""
-    units: Mapping[str, str] = {}
-    decimal: str = "."
-    """The mark in any numbers that are still text."""
-    has_lines: bool = False
-    """Whether the index is the line numbers of a text file."""
+    delimiter: str
+    decimal: str
+    are_numbers: tuple[bool, ...]
 
 
-def parse_table(source: object, text: str, plan: Plan, line: int = 1) -> Table:
-    """The data in `text`, which begins at that `line` of its file. Numbers become numeric."""
-    first_line = max(plan.first_line, line)
-    data = io.BytesIO(text.encode())
-    for _ in range(first_line - line):
-        data.readline()
-    rows = _parse_regular(data.getvalue(), data.tell(), plan, first_line)
+@dataclass(eq=False)
+class Body:
+    """A file's rows of data, in UTF-8."""
+
+    data: bytes
+    start: int
+    """The byte of `data` at which they begin, on `first_line` of the file."""
+    first_line: int
+    plan: Plan
+    cells: Cells | None = None
+    """Once they are parsed, if they are regular."""
+
+    @property
+    def view(self) -> memoryview:
+        return memoryview(self.data)[self.start :]
+
+
+class Parser:
+    """Parses the short tables that it is given together, when the first one is wanted.
+
+    To start, Arrow takes several times as long as to parse a hundred rows.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: dict[Shape, list[Body]] = defaultdict(list)
+
+    def add(self, source: object, data: bytes, plan: Plan, line: int = 1) -> Callable[[], Table]:
+        """What gives the table in `data`, which is UTF-8 and begins at that `line` of its file."""
+        first_line = max(plan.first_line, line)
+        lines = io.BytesIO(data)
+        for _ in range(first_line - line):
+            lines.readline()
+        body = Body(data, lines.tell(), first_line, plan)
+        # Arrow would take all that follows for one cell. Finding is quicker than counting.
+        has_open_quote = b'"' in data and data.count(b'"', body.start) % 2
+        if not plan.is_spaced and not has_open_quote:
+            are_numbers = tuple(kind in (Kind.NUMBERS, Kind.NOTHING) for kind in plan.kinds)
+            self._waiting[Shape(plan.delimiter, plan.decimal, are_numbers)].append(body)
+        return partial(self._table, source, body)
+
+    def _table(self, source: object, body: Body) -> Table:
+        while self._waiting:
+            shape, bodies = self._waiting.popitem()
+            if short := list(filter(_may_be_joined, bodies)):
+                _parse_together(short, shape)
+            for other in bodies:
+                if other.cells is None and (arrays := _parse_regular(other.view, shape)):
+                    other.cells = _cells(other, shape, *arrays)
+        return _finished(source, body)
+
+
+def parse_table(source: object, data: bytes, plan: Plan, line: int = 1) -> Table:
+    """The table in `data`, which is UTF-8 and begins at that `line` of its file."""
+    return Parser().add(source, data, plan, line)()
+
+
+def _finished(source: object, body: Body) -> Table:
+    """Without empty rows, and with numbers wherever a column is made of them."""
+    cells, plan = body.cells, body.plan
     kinds_with_words = (Kind.WORDS,)
-    if rows is None:
-        rows = _parse_any(source, data, plan, first_line)
+    if cells is None:
+        cells = Cells.of(_parse_any(source, body))
         kinds_with_words = (Kind.WORDS, Kind.NUMBERS, Kind.NOTHING)
-    if rows[plan.names[0]].array.isna().any():
-        rows = rows.dropna(how="all")
+    if _has_row_without_floats(cells):
+        cells = Cells.of(cells.frame.dropna(how="all"))
+    changed = {}
     for name, kind in zip(plan.names, plan.kinds, strict=True):
-        if kind in kinds_with_words and rows[name].dtype.kind not in "fiub":
-            rows[name] = _as_numbers(source, rows[name], plan)
+        if kind in kinds_with_words and cells.kind(name) not in "fiub":
+            column = _as_numbers(source, cells, name, plan)
+            if column is not None:
+                changed[name] = column
+    if changed:
+        cells = cells.replaced(changed)
     units = dict(zip(plan.names, plan.units, strict=False))
-    return Table(rows, units, plan.decimal, has_lines=True)
+    return Table(cells, units, plan.decimal, has_lines=True)
 
 
-def _parse_regular(data: bytes, start: int, plan: Plan, first_line: int) -> pd.DataFrame | None:
-    """A row for every line from byte `start`, or None unless all rows are full and plainly spelled.
+def _has_row_without_floats(cells: Cells) -> bool:
+    lacks_first = np.isnan(cells.floats[:, :1])
+    return bool(lacks_first.all(axis=1).any() and np.isnan(cells.floats).all(axis=1).any())
+
+
+def _may_be_joined(body: Body) -> bool:
+    """Arrow passes over a byte order mark only where it starts."""
+    return 0 < len(body.view) <= THREADED_BYTES and not body.data.startswith(BOM_UTF8, body.start)
+
+
+def _parse_together(bodies: Sequence[Body], shape: Shape) -> None:
+    """Give each its cells, unless one of them is irregular or has a cell that spans lines."""
+    texts = [bytes(x.view) if x.data.endswith(b"\n") else bytes(x.view) + b"\n" for x in bodies]
+    stops = np.cumsum([text.count(b"\n") for text in texts]).tolist()
+    arrays = _parse_regular(memoryview(b"".join(texts)), shape)
+    if arrays is None or len(arrays[0]) != stops[-1]:
+        return
+    floats, words = arrays
+    for body, start, stop in zip(bodies, [0, *stops], stops, strict=False):
+        own = np.asfortranarray(floats[start:stop])
+        body.cells = _cells(body, shape, own, [ColumnPart(x, slice(start, stop)) for x in words])
+
+
+def _cells(body: Body, shape: Shape, floats: np.ndarray, words: list[Any]) -> Cells:
+    names = body.plan.names
+    lines = pd.RangeIndex.from_range(range(body.first_line, body.first_line + len(floats)))
+    of_words = (x for x, is_number in zip(names, shape.are_numbers, strict=True) if not is_number)
+    return Cells(names, lines, floats, dict(zip(of_words, words, strict=True)))
+
+
+def _parse_regular(data: memoryview, shape: Shape) -> tuple[np.ndarray, list[Column]] | None:
+    """The numbers as one array and each column of words; None unless all rows are full and plain.
 
     Arrow takes only such rows, and cannot say where one is not. It is kept because a whole read
     takes two to three times as long without it, even on one core.
     """
-    # Arrow would take all that follows for one cell. Looking for a quote is quicker than counting.
-    has_open_quote = b'"' in data and data.count(b'"', start) % 2
-    if plan.is_spaced or has_open_quote:
-        return None
-    names = tuple(plan.names)
-    are_numbers = tuple(kind in (Kind.NUMBERS, Kind.NOTHING) for kind in plan.kinds)
+    names = list(map(str, range(len(shape.are_numbers))))
     is_long = len(data) > THREADED_BYTES
     arguments = (
-        pa.BufferReader(memoryview(data)[start:]),
-        csv.ReadOptions(column_names=plan.names, use_threads=is_long, block_size=BLOCK_BYTES),
-        csv.ParseOptions(delimiter=plan.delimiter, ignore_empty_lines=False),
-        _conversion(names, are_numbers, plan.decimal),
+        pa.BufferReader(data),
+        csv.ReadOptions(column_names=names, use_threads=is_long, block_size=BLOCK_BYTES),
+        csv.ParseOptions(delimiter=shape.delimiter, ignore_empty_lines=False),
+        _conversion(shape),
     )
     try:
         # Even with no threads to parse, `read_csv` starts one to watch for Ctrl-C.
         table = csv.read_csv(*arguments) if is_long else csv.open_csv(*arguments).read_all()
     except pa.ArrowInvalid:
         return None
-    lines = pd.RangeIndex(first_line, first_line + len(table))
-    return create_dataframe_from_blocks(_blocks(table, are_numbers), lines, _headings(names).view())
+    numeric = list(compress(names, shape.are_numbers))
+    others = table.drop_columns(numeric).columns
+    words = [Column(pd.array(_blank_as_missing(x), TEXT)) for x in others]
+    return _floats(table.select(numeric)), words
 
 
 @lru_cache(CACHED_HEADERS)
-def _conversion(names: tuple[str, ...], are_numbers: tuple[bool, ...], decimal: str) -> Any:
-    types = [pa.float64() if is_number else pa.string() for is_number in are_numbers]
+def _conversion(shape: Shape) -> Any:
+    types = [pa.float64() if is_number else pa.string() for is_number in shape.are_numbers]
     return csv.ConvertOptions(
-        column_types=dict(zip(names, types, strict=True)),
-        decimal_point=decimal,
+        column_types={str(at): kind for at, kind in enumerate(types)},
+        decimal_point=shape.decimal,
         null_values=USUAL_MISSING,
     )
 
 
-@lru_cache(CACHED_HEADERS)
-def _headings(names: tuple[str, ...]) -> pd.Index:
-    """As objects, since Arrow's strings would be converted at each look."""
-    return pd.Index(names, dtype=object)
-
-
-def _blocks(table: pa.Table, are_numbers: Sequence[bool]) -> list[tuple[Any, np.ndarray]]:
-    """The numbers as one array and each column of text, with their places among the columns.
-
-    For a short table, Arrow's `to_pandas` takes longer than the parsing.
-    """
-    blocks = []
-    places = [at for at, is_number in enumerate(are_numbers) if is_number]
-    if places:
-        numbers = np.empty((len(places), len(table)))
-        start = 0
-        for batch in table.select(places).to_batches():
-            tensor = batch.to_tensor(null_to_nan=True, row_major=False)
-            numbers[:, start : start + len(batch)] = tensor.to_numpy().T
-            start += len(batch)
-        blocks.append((numbers, np.array(places)))
-    for at, is_number in enumerate(are_numbers):
-        if not is_number:
-            cells = pd.array(_blank_as_missing(table.column(at)), TEXT)
-            blocks.append((cells, np.array([at])))
-    return blocks
+def _floats(table: pa.Table) -> np.ndarray:
+    """(rows, columns). For a short table, Arrow's `to_pandas` takes longer than the parsing."""
+    floats = np.empty(table.shape, order="F")
+    start = 0
+    for batch in table.to_batches() if table.num_columns else ():
+        tensor = batch.to_tensor(null_to_nan=True, row_major=False)
+        floats[start : start + len(batch)] = tensor.to_numpy()
+        start += len(batch)
+    return floats
 
 
 def _blank_as_missing(column: Any) -> Any:
     return call_function("if_else", [call_function("equal", [column, BLANK]), NO_TEXT, column])
 
 
-def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) -> pd.DataFrame:
-    """A row for every line from where `data` stands. Short rows end in missing values."""
+def _parse_any(source: object, body: Body) -> pd.DataFrame:
+    """A row for every line. Short rows end in missing values."""
+    plan = body.plan
     width = len(plan.names)
     # Spare columns take the delimiters at a row's end. No trimmed name begins with a space.
     spare = [f" {at}" for at in range(max(plan.trailing_cells, 1))]
@@ -152,7 +214,8 @@ def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) ->
     missing = {
         name: USUAL_MISSING if kind is Kind.NUMBERS else [""] for name, kind in kinds.items()
     }
-    start = data.tell()
+    data = io.BytesIO(body.data)
+    data.seek(body.start)
     problem = "some row is too long."
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
@@ -170,13 +233,13 @@ def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) ->
                 low_memory=False,
             )
         if not any(cell.strip() for name in spare for cell in rows.pop(name).dropna()):
-            rows.index += first_line
-            rows.columns = _headings(tuple(plan.names)).view()
+            rows.index += body.first_line
+            rows.columns = pd.Index(plan.names, dtype=object)
             return rows
     except (pd.errors.ParserError, pd.errors.ParserWarning) as cause:
         problem = str(cause).strip()
     # Empty lines stand in for those above, so that lines are numbered as in the file.
-    text = "\n" * (first_line - 1) + data.getvalue()[start:].decode()
+    text = "\n" * (body.first_line - 1) + str(body.view, "utf-8")
     for row in split_rows(source, text, plan.delimiter):
         if len(row.cells) > width:
             raise line_error(
@@ -188,25 +251,35 @@ def _parse_any(source: object, data: io.BytesIO, plan: Plan, first_line: int) ->
     raise DoaeError(f"{source}: {problem} Give every row the header's {width} columns.")
 
 
-def _as_numbers(source: object, column: pd.Series, plan: Plan) -> pd.Series:
-    """The column as numbers if most of it is; a stray word among them is an error."""
-    decimal = plan.decimal
-    if plan.missing:
-        column = column.mask(column.astype(str).str.strip().str.lower().isin(plan.missing))
-    numbers, is_word = numbers_of(column, decimal)
-    if not is_word.any():
-        return pd.Series(numbers, column.index)
-    cells = column.astype(str).str.strip().str.lower()
+def _as_numbers(source: object, cells: Cells, name: str, plan: Plan) -> Any:
+    """The column as numbers if most of it is, or None if it stays as it is.
+
+    A stray word among numbers is an error.
+    """
+    codes, different = cells.factorized(name)
+    words = [str(cell).strip().lower() for cell in different]
+    is_given = np.array([word in plan.missing for word in words], dtype=bool)
+    found = [
+        np.nan if is_missing else number_of(str(cell), plan.decimal)
+        for cell, is_missing in zip(different, is_given, strict=True)
+    ]
+    numbers = np.array([*found, np.nan], dtype=float)  # The last is for an empty cell's code, -1.
+    if None not in found:
+        return numbers[codes]
+    is_word = np.array([number is None for number in found])
+    counts = np.bincount(codes + 1)[1:]
     # "off" among other words is one more state.
-    n_words = (is_word | cells.isin(list(SWITCH_WORDS))).sum()
-    n_present = (is_word | ~np.isnan(numbers)).sum()
-    are_failed_numbers = cells[is_word].str.fullmatch(ALMOST_NUMBER).mean() >= 0.5
-    if n_words > n_present / 2 and not are_failed_numbers:
-        return column
-    line = int(column.index[is_word][0])
+    is_switch = np.array([word in SWITCH_WORDS for word in words]) & ~is_given
+    n_words = counts[is_word | is_switch].sum()
+    n_present = counts[is_word | ~np.isnan(numbers[:-1])].sum()
+    is_failed = np.array([bool(ALMOST_NUMBER.fullmatch(word)) for word in words]) & is_word
+    if n_words > n_present / 2 and counts[is_failed].sum() < counts[is_word].sum() / 2:
+        return cells[name].mask(np.append(is_given, False)[codes]) if is_given.any() else None
+    at = int(np.append(is_word, False)[codes].argmax())
     raise line_error(
         source,
-        line,
-        f'"{column[line]}" in the column "{column.name}" is not a number like 1234{decimal}5. '
+        cells.index[at],
+        f'"{different[codes[at]]}" in the column "{name}" is not a number like '
+        f"1234{plan.decimal}5. "
         "Correct it, or name it with --missing-values if it stands for a missing value.",
     )

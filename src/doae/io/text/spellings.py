@@ -1,6 +1,7 @@
 """Bringing the many spellings of a date and time to those that pandas reads."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -71,7 +72,7 @@ def with_whole_times(text: pd.Series) -> pd.Series:
 
 def compact_dates(column: pd.Series) -> pd.Series | None:
     """The dates, if all these numbers spell one, as 20240531143000 does."""
-    cell = column.array[0]
+    cell: Any = column.values[0]
     first = f"{cell:.0f}" if pd.notna(cell) else ""
     layout = COMPACT_FORMATS.get(len(first))
     if not layout or not COMPACT_START.match(first):

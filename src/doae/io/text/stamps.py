@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from doae.io.table import TEXT
 from doae.io.text.dialect import line_error
 from doae.io.text.spellings import plain_stamps, with_whole_times
 from doae.io.text.time_units import (
@@ -127,12 +128,12 @@ def from_dates(column: pd.Series, day_first: bool | None) -> Stamps:
     if column.dtype.kind == "m":
         return Stamps(column.dt.total_seconds().to_numpy())
     if column.dtype.kind != "M":
-        return _from_text(column.astype(str), day_first)
+        return _from_text(column if column.dtype == TEXT else column.astype(str), day_first)
     if column.dt.tz is None:
-        return _from_instants(column, None)
+        return _from_instants(column.to_numpy(), None)
     instants = column.dt.tz_convert(None)
     offsets = (column.dt.tz_localize(None) - instants).dt.total_seconds()
-    return _from_instants(instants, offsets)
+    return _from_instants(instants.to_numpy(), offsets)
 
 
 def sexagesimal(text: pd.Series) -> np.ndarray:
@@ -152,10 +153,11 @@ def sexagesimal(text: pd.Series) -> np.ndarray:
 
 
 def _from_text(text: pd.Series, day_first: bool | None) -> Stamps:
-    if PLAIN_ISO.fullmatch(str(text.iloc[0])):
+    if PLAIN_ISO.fullmatch(str(text.array[0])):
         # Most long files have such dates throughout, and need none of the slow tidying below.
         with suppress(pa.ArrowInvalid):
-            return _from_instants(pa.array(text).cast(pa.timestamp("ns")).to_pandas(), None)
+            instants = pa.array(text.array).cast(pa.timestamp("ns"))
+            return _from_instants(instants.to_numpy(zero_copy_only=False), None)
     text = plain_stamps(text)
     if re.match(DAYS_AND_TIME, str(text.iloc[0])):
         return Stamps(pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy())
@@ -164,7 +166,7 @@ def _from_text(text: pd.Series, day_first: bool | None) -> Stamps:
         return Stamps(seconds - seconds[0], Clock(seconds[0], dated=False))
     text = with_whole_times(text)
     best = _best_readings(text, day_first)
-    stamps = _from_instants(best[0], _offsets(text))
+    stamps = _from_instants(best[0].to_numpy(), _offsets(text))
     if best[0].equals(best[-1]):
         return stamps
     note = MonthFirst(f'assumed that "{text.name}" gives the month first; if not, use --day-first')
@@ -203,13 +205,13 @@ def _offsets(text: pd.Series) -> pd.Series | None:
     return size.where(sign != "-", -size)
 
 
-def _from_instants(instants: pd.Series, offsets: pd.Series | None) -> Stamps:
-    first = instants.iloc[0]
-    if pd.isna(first):
-        return Stamps(np.where(instants.isna(), np.nan, 0))
-    seconds = (instants - first).dt.total_seconds().to_numpy()
+def _from_instants(instants: np.ndarray, offsets: pd.Series | None) -> Stamps:
+    if np.isnat(instants[0]):
+        return Stamps(np.where(np.isnat(instants), np.nan, 0))
+    seconds = (instants - instants[0]) / np.timedelta64(1, "s")
+    zero = pd.Timestamp(instants[0]).timestamp()
     if offsets is None:
-        return Stamps(seconds, Clock(first.timestamp()))
+        return Stamps(seconds, Clock(zero))
     at = np.flatnonzero(offsets.diff().ne(0) & offsets.notna())
     changes = zip(seconds[at].tolist(), offsets.iloc[at].astype(int), strict=True)
-    return Stamps(seconds, Clock(first.timestamp(), offsets=tuple(sorted(changes))))
+    return Stamps(seconds, Clock(zero, offsets=tuple(sorted(changes))))

@@ -111,7 +111,7 @@ def without_wraps(numbers: np.ndarray, shortest: float = SHORTEST_CLOCK_WRAP) ->
     """
     steps = np.diff(numbers)
     falls = np.flatnonzero(steps < -shortest / 2)
-    if not len(falls) or not np.any(steps > 0):
+    if not len(falls) or not np.any(steps > 0) or np.isinf(steps[falls]).any():
         return numbers
     longest = GAP_STEPS * usual_step(steps)
     for period in (2 ** np.round(np.log2(-steps[falls].min())), *CALENDAR_WRAPS):

@@ -17,7 +17,7 @@ CYCLE_END = 0.05
 
 def are_hours_and_minutes(source: object, column: pd.Series, unit: str, rate: float | None) -> bool:
     """Whether times like 08:00 are those, and not minutes and seconds. If unsure, it asks."""
-    if not re.fullmatch(TWO_NUMBERS, str(column.iloc[0]).strip()):
+    if not re.fullmatch(TWO_NUMBERS, str(column.array[0]).strip()):
         return False
     text = column.dropna().astype(str).str.strip()
     if not text.str.fullmatch(TWO_NUMBERS).all():

@@ -11,6 +11,7 @@ import pandas as pd
 from doae.errors import DoaeError, NotARecording
 from doae.io.formats.tracks import as_tracks, at_frames
 from doae.io.options import Options
+from doae.io.table import Table
 from doae.io.tables.columns import (
     LABEL_NAMES,
     SUBJECT_NAMES,
@@ -27,18 +28,13 @@ from doae.io.tables.signals import Signals
 from doae.io.text.dialect import Row, padded, split_rows
 from doae.io.text.header import Layout
 from doae.io.text.numbers import number_of
-from doae.io.text.parsing import Table, parse_table
-from doae.io.text.plan import HEAD_CHARACTERS, HEAD_LINES, plan_layout
+from doae.io.text.parsing import parse_table
+from doae.io.text.plan import HEAD_LINES, head_of, plan_layout
 from doae.io.text.stamps import require_rising, require_times
 from doae.recordings.clock import Clock
 from doae.recordings.details import Assumption, Source
 from doae.recordings.recording import Recording
 from doae.recordings.timing import find_timing
-
-
-def head_of(text: str) -> str:
-    """The whole lines by which a file is judged."""
-    return text if len(text) <= HEAD_CHARACTERS else text[: text.rfind("\n", 0, HEAD_CHARACTERS)]
 
 
 @dataclass(frozen=True)
@@ -104,7 +100,7 @@ class Export:
         is_text = partial(holds_names, self.options)
         plan = plan_layout(self.source, self.head, layout, self.delimiter, is_text)
         plan = plan._replace(missing=self.options.missing_words)
-        table = parse_table(self.source, self.text, plan, self.line)
+        table = parse_table(self.source, self.text.encode(), plan, self.line)
         # A copy with its gaps filled is a plain table, and not an edit of these lines.
         return table._replace(has_lines=False)
 
@@ -175,8 +171,8 @@ class Export:
         return Recording(
             signals.rows,
             rate=rate or timing.rate,
-            labels=label_runs(rows[label]) if label else None,
-            subject=only_subject(self.source, rows[subject]) if subject else None,
+            labels=label_runs(table.cells, label) if label else None,
+            subject=only_subject(self.source, table.cells, subject) if subject else None,
             source=self.source,
             times=seconds,
             boundaries=timing.gaps,

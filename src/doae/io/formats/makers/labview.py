@@ -14,8 +14,8 @@ import pandas as pd
 
 from doae.errors import NotARecording
 from doae.io.formats.makers.export import Export, header_number
+from doae.io.table import Table
 from doae.io.text.dialect import line_error, padded, split_rows
-from doae.io.text.parsing import Table
 from doae.recordings.clock import Clock
 from doae.recordings.recording import Recording
 from doae.recordings.timing import rate_of
@@ -104,7 +104,7 @@ def _sensor(
 ) -> Recording:
     """Channels that share a column of times, or else a `step`."""
     is_present = table.rows[channels if step else [times]].notna().any(axis=1)
-    table = table._replace(rows=table.rows[is_present])
+    table = table.with_rows(table.rows[is_present])
     numbers = np.searchsorted([segment.line for segment in segments], table.rows.index) - 1
     if step:
         first_rows = np.searchsorted(numbers, numbers)
@@ -114,7 +114,7 @@ def _sensor(
         seconds = file.numbers(table, times)
     if len(segments) > 1 and (np.diff(seconds) <= 0)[np.diff(numbers) > 0].any():
         seconds = _end_to_end(seconds, numbers, segments, step or segments[0].number("Delta_X"))
-    signals = table._replace(rows=table.rows[channels])
+    signals = table.with_rows(table.rows[channels])
     return file.sensor(signals, seconds, rate_of(step) if step else None)
 
 

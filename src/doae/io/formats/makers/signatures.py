@@ -52,6 +52,7 @@ MAKERS = {
         r"PacketCounter,SampleTimeFine,|//.*\n(Packet)?Counter,", read_xsens, in_slabs=False
     ),
 }
+SIGNATURES = {name: re.compile(rf"\n(?:{maker.signature})") for name, maker in MAKERS.items()}
 # A signature lies within this many lines, and within the first characters of each.
 OPENING_LINES = 60
 OPENING_CHARACTERS = 100
@@ -69,7 +70,7 @@ def find_maker(head: str) -> Recognised | None:
     lines = _opening(head)
     text = "\n" + "".join(f"{line}\n" for line in lines.values())
     for name, maker in MAKERS.items():
-        if match := re.search(rf"\n(?:{maker.signature})", text):
+        if match := SIGNATURES[name].search(text):
             line = list(lines)[text.count("\n", 0, match.start())]
             return Recognised(name, maker, line, _delimiter(head))
     return None
@@ -79,7 +80,7 @@ def _opening(head: str) -> dict[int, str]:
     """The first lines that are not empty, by number, as signatures are written."""
     lines = [line[:OPENING_CHARACTERS] for line in head.split("\n", OPENING_LINES)[:OPENING_LINES]]
     plain = "\n".join(lines).replace('"', "").replace(";", ",").replace("\t", ",")
-    if " " in plain:  # Most files of numbers have none, and the pattern is slow.
+    if " " in plain and (", " in plain or " ," in plain):  # The pattern is slow, and seldom needed.
         plain = re.sub(" *, *", ",", plain)
     trimmed = (line.strip(", ") for line in plain.split("\n"))
     return {number: line for number, line in enumerate(trimmed, start=1) if line}

@@ -30,7 +30,7 @@ def read_sleap(file: Export) -> list[Recording]:
         elif tracks.nunique() > (most_at_once := rows[FRAME].value_counts().max()):
             notes = [Assumption(extra_tracks_note(tracks.nunique(), most_at_once))]
         rows, animals = _side_by_side(file, rows, tracks)
-    return [x.with_notes(notes) for x in file.tracks(table._replace(rows=rows), FRAME, animals)]
+    return [x.with_notes(notes) for x in file.tracks(table.with_rows(rows), FRAME, animals)]
 
 
 def _side_by_side(

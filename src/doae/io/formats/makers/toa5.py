@@ -15,5 +15,5 @@ def read_toa5(file: Export) -> list[Recording]:
     table = file.table(file.cells(1), at, units=header.get(2, []))
     if COUNTER not in table.rows or "TIMESTAMP" not in table.rows:
         return file.stamped(table)
-    recordings = file.stamped(table._replace(rows=table.rows.drop(columns=COUNTER)))
+    recordings = file.stamped(table.with_rows(table.rows.drop(columns=COUNTER)))
     return [recording.with_notes([Role.UNUSED.note(COUNTER)]) for recording in recordings]

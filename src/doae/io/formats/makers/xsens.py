@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from doae.io.formats.makers.export import Export, in_stated_zone
-from doae.io.text.parsing import Table
+from doae.io.table import Table
 from doae.recordings.clock import DAY, Clock
 from doae.recordings.recording import Recording
 
@@ -27,7 +27,7 @@ def read_xsens(file: Export) -> list[Recording]:
     # MT Manager heads the outputs that a sensor lacks, too.
     rows = table.rows.dropna(axis=1, how="all")
     empty = [f'"{name}" is empty, set aside' for name in table.rows if name not in rows]
-    table = table._replace(rows=rows)
+    table = table.with_rows(rows)
     stated_rate = file.stated(r"(?i)(?:Output|Update|Sample) ?Rate:\W*([\d.]+)")
     rate = file.positive(stated_rate, "the rate") if stated_rate else None
     if TICKS in rows:
