@@ -61,8 +61,8 @@ def test_classes_are_added_renamed_merged_and_remembered(folder):
         for name in ("NA", "(skip)", " ", "a\x1b[2J"):
             page.post("class", 400, name=name)
     with opened(folder) as page:
-        classes = [(x["key"], x["name"], x["count"]) for x in page.get("state")["classes"]]
-        assert classes == [("1", "walk", 1), ("2", "sit", 0), ("3", "run", 1)]
+        classes = [(x["name"], x["count"]) for x in page.get("state")["classes"]]
+        assert classes == [("walk", 1), ("sit", 0), ("run", 1)]
 
 
 SOURCES = {

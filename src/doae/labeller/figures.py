@@ -36,7 +36,6 @@ class Figure:
             "groups": groups,
             "dimensions": dimensions,
             "y_down": dimensions == 2 and scene.up != "y",
-            "up": dimensions - 1,
         }
 
     def poses(self, start: float, end: float) -> dict[str, Any]:

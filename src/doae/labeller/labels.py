@@ -31,22 +31,19 @@ Strokes = Mapping[int, Sequence[Stroke]]
 
 
 class LabelTotals(NamedTuple):
-    """How much of a recording has each class."""
+    """How much of a recording is labelled."""
 
     runs: Counter[str]
-    seconds: Counter[str]
+    """By class."""
     share: float
-    """Of its frames, those that have any."""
+    """Of its frames, those that have a class."""
 
     @classmethod
     def of(cls, recording: Recording) -> "LabelTotals":
         runs = recording.runs
         is_labelled = pd.notna(runs.values)
-        lengths = runs.lengths[is_labelled].tolist()
-        seconds = Counter()
-        for label, length in zip(runs.values[is_labelled], lengths, strict=True):
-            seconds[label] += length * recording.period
-        return cls(Counter(runs.values[is_labelled]), seconds, sum(lengths) / len(recording))
+        n_labelled = int(runs.lengths[is_labelled].sum())
+        return cls(Counter(runs.values[is_labelled]), n_labelled / len(recording))
 
 
 class Labels:
@@ -263,15 +260,13 @@ class Labels:
         self._show(recordings, totals)
 
     def _show(self, recordings: list[Recording], totals: list[LabelTotals]) -> None:
-        runs, seconds = Counter(), Counter()
+        runs = Counter()
         for own in totals:
             if own.share:
                 runs.update(own.runs)
-                seconds.update(own.seconds)
         self.recordings = recordings
         self.totals = totals
         self.runs: Counter[str] = runs
-        self.seconds: Counter[str] = seconds
         # The file's spelling of a class wins over the one that is remembered.
         names = {name.casefold(): name for name in [*self.classes, *sorted(runs)]}
         self.classes = list(names.values())

@@ -24,7 +24,6 @@ from doae.labeller.workspace import Json, Workspace
 from doae.recordings.labels import find_classes, with_background
 from doae.report.palette import colour
 
-CLASS_KEYS = "1234567890"
 # Learning would slow the page as it loads. So it starts with the first signals that are sent, or
 # else after this many seconds.
 HEAD_START = 2.0
@@ -86,7 +85,6 @@ class Session:
             "classes": [],
             "can_undo": False,
             "can_redo": False,
-            "can_suggest": False,
             "score_is_stale": False,
             "task": self.reading.progress,
             "model": {"status": "none", "message": ""},
@@ -156,7 +154,6 @@ class Session:
             "classes": self._classes(space),
             "can_undo": bool(labels.undo_steps),
             "can_redo": bool(labels.redo_steps),
-            "can_suggest": learning.suggester is not None,
             "task": next(filter(None, tasks), learning.progress),
             "score_is_stale": learning.score_is_stale,
             "model": learning.model_status(),
@@ -167,13 +164,7 @@ class Session:
         labels = space.labels
         names = dict.fromkeys(filter(None, [self._plan.background, *labels.classes]))
         return [
-            {
-                "name": name,
-                "key": CLASS_KEYS[at] if at < len(CLASS_KEYS) else None,
-                "colour": colour(at),
-                "count": labels.runs[name],
-                "seconds": labels.seconds[name],
-            }
+            {"name": name, "colour": colour(at), "count": labels.runs[name]}
             for at, name in enumerate(names)
         ]
 

@@ -49,7 +49,6 @@ def recording(space: Workspace, recording: int) -> Json:
         "start": start,
         "end": end,
         "rate": own.rate,
-        "frames": len(own),
         "clock": float(clock.shown(start)) - start if clock else None,
         "dated": bool(clock and clock.dated),
         "channels": _channels(space, recording),

@@ -13,7 +13,7 @@ export class ServerError extends Error {
 }
 
 /** No answer came from this run of doae. */
-export class Unreachable extends Error {
+class Unreachable extends Error {
   message = "doae is not answering.";
 }
 

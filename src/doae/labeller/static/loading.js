@@ -15,7 +15,7 @@ const POLL_TIMEOUT_MS = 15_000;
 const PENDING_RETRY_MS = 200;
 // Loaded beyond each side of the view, as a share of it, so that a pan uncovers no blank.
 const MARGIN = 0.2;
-// The most that the server gives.
+// About a wide screen's pixels. It bounds the size of each answer.
 export const MOST_COLUMNS = 4000;
 
 let changesUnderWay = 0;

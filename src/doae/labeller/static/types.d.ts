@@ -14,7 +14,6 @@ export interface LabelClass {
   name: string;
   colour: string;
   count: number;
-  seconds: number;
 }
 
 export interface Status {
@@ -29,7 +28,6 @@ export interface Status {
   can_redo: boolean;
   task: { name: string; fraction: number | null } | null;
   model: { status: "none" | "stale" | "fresh" | "failed"; message: string };
-  can_suggest: boolean;
   score_is_stale: boolean;
   finish: { status: "idle" | "running" | "done" | "failed"; message: string; files: string[] };
   warnings: string[];
@@ -54,8 +52,7 @@ export interface Skeleton {
   links: [number, number][];
   dimensions: 2 | 3;
   y_down: boolean;
-  up?: number;
-  groups?: number[];
+  groups: number[];
 }
 
 export interface Recording extends Span {
@@ -63,7 +60,6 @@ export interface Recording extends Span {
   name: string;
   subject: string | null;
   rate: number | null;
-  frames: number;
   clock: number | null;
   dated: boolean;
   channels: Channel[];

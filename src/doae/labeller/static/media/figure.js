@@ -16,13 +16,20 @@ const BLOCK_FRAMES = 190;
 const STEADYING_FRAMES = 12;
 // Okabe and Ito's, for each animal or person.
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7"];
-// The faint figures on each side, and the time between them.
+// The figure fits the pane in this share of the frames. The rest may hold a tracker's wild points.
+const RADIUS_QUANTILE = 0.85;
+// Of the pane's shorter side: a little under half, which leaves a margin.
+const RADIUS_SHARE = 0.44;
+// The faint figures on each side, and the time and the distance between them.
 const MOST_ECHOES = 3;
 const ECHO_SECONDS = 0.15;
+const ECHO_RADII = 1.4;
 // More names than this would hide the figure.
 const MOST_NAMED_POINTS = 8;
 const RADIANS_PER_PIXEL = 0.01;
 const ZOOM_PER_PIXEL = 0.002;
+const LEAST_ZOOM = 0.2;
+const MOST_ZOOM = 10;
 
 /** @type {(Poses & Span & {recording: number, radius: number}) | null} */
 let loaded = null;
@@ -78,20 +85,16 @@ function typicalRadius(poses) {
       );
     })
     .sort((a, b) => a - b);
-  return radii[Math.floor(0.85 * radii.length)] || 1;
+  return radii[Math.floor(RADIUS_QUANTILE * radii.length)] || 1;
 }
 
 /** A point as the camera sees it: to the right, and down. @param {number[]} point @param {Skeleton} skeleton */
 function project(point, skeleton) {
   const [x, y, z] = point;
   if (skeleton.dimensions === 2) return [x, skeleton.y_down ? y : -y];
-  const [depth, height] = skeleton.up === 1 ? [-z, skeleton.y_down ? -y : y] : [y, z];
   const { turn, tilt } = camera;
-  const away = x * Math.sin(turn) + depth * Math.cos(turn);
-  return [
-    x * Math.cos(turn) - depth * Math.sin(turn),
-    -height * Math.cos(tilt) - away * Math.sin(tilt),
-  ];
+  const away = x * Math.sin(turn) + y * Math.cos(turn);
+  return [x * Math.cos(turn) - y * Math.sin(turn), -z * Math.cos(tilt) - away * Math.sin(tilt)];
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number[]} origin @param {number} width @param {number} height */
@@ -106,7 +109,7 @@ function drawGrid(context, [left, top], width, height) {
 /** @param {CanvasRenderingContext2D} context @param {(number[] | null)[]} points @param {Skeleton} skeleton */
 function drawSkeleton(context, points, skeleton) {
   /** @param {number} index */
-  const colourOf = (index) => COLOURS[(skeleton.groups?.[index] ?? 0) % COLOURS.length];
+  const colourOf = (index) => COLOURS[skeleton.groups[index] % COLOURS.length];
   const centre = centreOf(points.filter((point) => point !== null));
   context.lineWidth = 2;
   for (const [from, to] of skeleton.links) {
@@ -160,7 +163,7 @@ function draw(context, width, height) {
     index + STEADYING_FRAMES,
   );
   const centre = project(centreOf(nearby.flat().filter(isSeen)), skeleton);
-  const scale = (0.44 * camera.zoom * Math.min(width, height)) / loaded.radius;
+  const scale = (RADIUS_SHARE * camera.zoom * Math.min(width, height)) / loaded.radius;
   const origin = [width / 2 - scale * centre[0], height / 2 - scale * centre[1]];
   /** @param {Values[]} points @param {number} left */
   const onScreen = (points, left) =>
@@ -174,7 +177,7 @@ function draw(context, width, height) {
 
   // An upright figure leaves room beside it for the poses before and after, which show the movement.
   if (skeleton.dimensions === 2) return;
-  const spacing = 1.4 * scale * loaded.radius;
+  const spacing = ECHO_RADII * scale * loaded.radius;
   const step = Math.max(1, Math.round((ECHO_SECONDS * pace()) / frameLength(recording)));
   const echoes = Math.min(MOST_ECHOES, Math.floor((width / spacing - 1) / 2));
   context.globalAlpha = 0.25;
@@ -205,7 +208,7 @@ function zoom(event) {
   event.preventDefault();
   camera = {
     ...camera,
-    zoom: clamp(camera.zoom * Math.exp(-event.deltaY * ZOOM_PER_PIXEL), 0.2, 10),
+    zoom: clamp(camera.zoom * Math.exp(-event.deltaY * ZOOM_PER_PIXEL), LEAST_ZOOM, MOST_ZOOM),
   };
   update({});
 }

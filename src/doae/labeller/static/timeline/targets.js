@@ -28,7 +28,7 @@ export function placeOf(event) {
   const x = event.clientX - rows.left;
   const row = Math.floor(((event.clientY - rows.top) / rows.height) * ROWS.length);
   /** @type {"axis" | typeof ROWS[number] | "signals"} */
-  const part = row < 0 ? "axis" : row < ROWS.length ? ROWS[row] : "signals";
+  const part = row < 0 ? "axis" : (ROWS[row] ?? "signals");
   return { x, time: timeAt(x), part };
 }
 
