@@ -11,7 +11,7 @@ from doae.labeller.tiles import guess_between
 from doae.labeller.workspace import Json, Workspace
 from doae.recordings.excerpts import Place
 from doae.recordings.marks import DRAWN
-from doae.workflows.suggester import Suggestion, at_random
+from doae.workflows.answered import Suggestion, at_random
 
 # The length of a random stretch, until the features show the data's time scale.
 RANDOM_FRAMES = 128

@@ -175,4 +175,4 @@ def _with_own_events(
             f'starting with "{unused[0].label}" at {start:g} s.'
         )
     note = f"{len(used)} of {len(recording.events)} annotations are labels"
-    return labelled.replace(notes=[*recording.notes, note]), remarks
+    return labelled.with_notes([note]), remarks
