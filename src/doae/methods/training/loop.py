@@ -16,6 +16,8 @@ from jax import Array
 # the same width compiles nothing.
 MAX_WINDOWS = 2**16  # In an epoch.
 PACK_SIZES = (2**21, 2**23, *(2**power for power in range(25, 32)))  # In values.
+# JAX copies an array unless its address is a multiple of this many bytes.
+ALIGNMENT = 64
 
 # Adam without its step size, which is an argument of the compiled epoch and not part of it.
 _adam = optax.scale_by_adam()
@@ -102,16 +104,29 @@ def pack(
 ) -> tuple[Pack, np.ndarray]:
     """The pack, and the row in it of every frame of `segments`."""
 
-    def lay_out(arrays: Sequence[np.ndarray]) -> Array:
-        padded = [np.pad(array, ((look_back, 0), (0, 0)), "edge").ravel() for array in arrays]
-        flat = np.concatenate(padded)
-        size = next(size for size in PACK_SIZES if size >= len(flat))
-        return jax.device_put(np.pad(flat, (0, size - len(flat))))
-
     lengths = [len(segment) for segment in segments]
+    stops = np.cumsum(np.add(lengths, look_back))
+    n_values = stops[-1] * segments[0].shape[1]
+
+    def lay_out(arrays: Sequence[np.ndarray]) -> Array:
+        flat = _aligned_zeros(next(x for x in PACK_SIZES if x >= n_values), arrays[0].dtype)
+        table = flat[:n_values].reshape(stops[-1], -1)
+        for array, stop in zip(arrays, stops, strict=True):
+            start = stop - len(array)
+            table[start - look_back : start] = array[0]
+            table[start:stop] = array
+        return jax.device_put(flat)
+
     padding_before = look_back * np.arange(1, len(segments) + 1)
     rows = np.arange(sum(lengths)) + np.repeat(padding_before, lengths)
     return Pack(lay_out(segments), None if observed is None else lay_out(observed)), rows
+
+
+def _aligned_zeros(size: int, dtype: np.dtype) -> np.ndarray:
+    """On a CPU, JAX uses such an array where it lies, so the padding costs no time or memory."""
+    spare = np.zeros(size + ALIGNMENT, dtype)
+    start = -spare.ctypes.data % ALIGNMENT // spare.itemsize
+    return spare[start : start + size]
 
 
 def start_optimiser(weights: Any, chain: np.ndarray | None = None) -> Optimiser:
