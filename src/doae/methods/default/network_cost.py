@@ -86,7 +86,10 @@ class NetworkCost:
         hidden = stretches.repeat(HIDDEN_ROWS, axis=1) & context.pretraining
         inputs = jnp.where(hidden, 0, inputs + jnp.where(context.pretraining, 0, offsets))
         units = len(weights.entry[1])
-        kept = (rng.random((len(DILATIONS), n_crops, 1, units)) >= DROPOUT) / (1 - DROPOUT)
+        is_kept = rng.random((len(DILATIONS), n_crops, 1, units)) >= DROPOUT
+        # Scaled by a matrix product, whose result XLA stores. It would fuse a plain division into
+        # each use, and so draw the same random numbers again for every row.
+        kept = is_kept @ (jnp.eye(units) / (1 - DROPOUT))
         codes = self.encode(weights, inputs, present, kept)
 
         scored = hidden * present
@@ -123,7 +126,9 @@ class NetworkCost:
 
 def _affine(layer: Layer, inputs: Array) -> Array:
     weights, bias = layer
-    return inputs @ weights + bias
+    # The gradient of a product of plain matrices is about twice as quick on a CPU.
+    outputs = inputs.reshape(-1, len(weights)) @ weights + bias
+    return outputs.reshape(*inputs.shape[:-1], -1)
 
 
 def _crops(batch: Batch, n_columns: int) -> Array:
