@@ -2,6 +2,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+import pytest
 
 from doae.methods.training import loop
 
@@ -29,3 +30,10 @@ def test_an_epoch_is_adam_on_each_batch_in_turn():
         costs.append(cost)
     np.testing.assert_allclose(found, centre, rtol=1e-5)
     np.testing.assert_allclose(losses.terms["distance"], np.mean(costs), rtol=1e-5)
+
+
+@pytest.mark.parametrize("first", [2.0, np.nan])
+def test_storing_changes_no_value_and_no_gradient(first):
+    values = np.array([first, -3.0], dtype=np.float32)
+    np.testing.assert_array_equal(jax.jit(loop.stored)(values), values)
+    assert jax.grad(lambda x: loop.stored(x)[1] ** 2)(values)[1] == -6

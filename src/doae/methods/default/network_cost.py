@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
-from doae.methods.training.loop import Batch, Losses
+from doae.methods.training.loop import Batch, Losses, stored
 
 # Five layers of three taps see 63 rows, which is several typical runs.
 DILATIONS = (1, 2, 4, 8, 16)
@@ -87,9 +87,7 @@ class NetworkCost:
         inputs = jnp.where(hidden, 0, inputs + jnp.where(context.pretraining, 0, offsets))
         units = len(weights.entry[1])
         is_kept = rng.random((len(DILATIONS), n_crops, 1, units)) >= DROPOUT
-        # Scaled by a matrix product, whose result XLA stores. It would fuse a plain division into
-        # each use, and so draw the same random numbers again for every row.
-        kept = is_kept @ (jnp.eye(units) / (1 - DROPOUT))
+        kept = stored(is_kept / (1 - DROPOUT))
         codes = self.encode(weights, inputs, present, kept)
 
         scored = hidden * present

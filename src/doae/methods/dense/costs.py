@@ -11,7 +11,7 @@ from jax.lax import stop_gradient
 from doae.methods.dense.layers import Layer, Network, affine
 from doae.methods.dense.memory import Wiring
 from doae.methods.training import terms
-from doae.methods.training.loop import Batch, Losses, Rng
+from doae.methods.training.loop import Batch, Losses, Rng, stored
 from doae.model.boltzmann import Machine
 from doae.model.noise import corrupt, draw
 from doae.stages.activations import ACTIVATIONS
@@ -146,7 +146,9 @@ class Contrast:
         wirings, _, hyperparameters = context
         order = self.network.spans[0] if self.conditional else 1
         deviation = None if self.binary else hyperparameters["visible_deviation"]
-        machine = as_machine(layers[0], order, deviation)
+        # The gradient comes back transposed, and is stored on its way.
+        layer = layers[0]._replace(encoder=stored(layers[0].encoder))
+        machine = as_machine(layer, order, deviation)
         windows = self.network.gather(batch.pack.values, wirings[0], batch.frames)[:, 0].T
         data, past = newest_and_past(windows, order)
         if order > 1:

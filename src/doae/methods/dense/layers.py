@@ -14,7 +14,11 @@ import numpy as np
 from jax import Array
 
 from doae.methods.dense.memory import Wiring
+from doae.methods.training.loop import stored
 from doae.stages.activations import ACTIVATIONS
+
+# A batch of up to this many values stays in the processor's cache, so storing it gains nothing.
+SMALL_BATCH_VALUES = 2**15
 
 
 class Layer(NamedTuple):
@@ -61,12 +65,13 @@ class Network:
             return jax.lax.dynamic_slice_in_dim(values, start, ages * width)
 
         past = jax.vmap(recent)(frames).T  # (ages × signals, batch), with the oldest frame first.
+        if past.size > SMALL_BATCH_VALUES:
+            past = stored(past)
         if ages == 1:
             return past[:, None]
         signal, age = jnp.divmod(self._places(0, wiring), ages)
-        # Padding units read a row of zeros, added at the end.
-        rows = jnp.where(wiring.active[:, None], (ages - 1 - age) * width + signal, -1)
-        return jnp.pad(past, ((0, 1), (0, 0)))[rows]
+        rows = (ages - 1 - age) * width + signal
+        return past[rows] * wiring.active[:, None, None].astype(past.dtype)
 
     def encode(
         self,

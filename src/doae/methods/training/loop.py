@@ -99,6 +99,19 @@ def device_name() -> str:
     return f"{device.platform.upper()} ({device.device_kind})"
 
 
+def stored(array: Array) -> Array:
+    """The same array, which XLA must now compute once and keep.
+
+    On a CPU it otherwise fuses a transposition or a random draw into each use, and does it again
+    there, value by value. It ignores `optimization_barrier`, but cannot fuse across a branch.
+    """
+
+    def behind_branch(array: Array) -> Array:
+        return jax.lax.cond(array.ravel()[0] > 0, jnp.copy, jnp.copy, array)
+
+    return jax.lax.platform_dependent(array, cpu=behind_branch, default=lambda array: array)
+
+
 def pack(
     segments: Sequence[np.ndarray], look_back: int, observed: Sequence[np.ndarray] | None = None
 ) -> tuple[Pack, np.ndarray]:
