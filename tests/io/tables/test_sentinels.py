@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from small_files import noise, read_table
+from small_files import noise, read_table, read_text
 
 from doae import DoaeError
 
@@ -51,3 +51,8 @@ def test_a_word_for_missing_is_refused_with_the_option(tmp_path):
 def test_a_log_does_not_hold_a_value_through_a_sentinel(tmp_path):
     log = {"time": [0, 2, 5, 6], "tag": "flow", "value": [1.5, -9999, 2.5, 3]}
     assert missing(read_table(tmp_path, log, rate=1)) == [2, 3, 4]
+
+
+def test_off_as_a_missing_value_leaves_zeros_alone(tmp_path):
+    found = read_text(tmp_path, "x,y\n0,0.5\noff,0\n2.5,1.5\n", missing_values=["off"])
+    np.testing.assert_array_equal(found.values, [[0, 0.5], [np.nan, 0], [2.5, 1.5]])

@@ -4,7 +4,7 @@ import numpy as np
 
 from doae.io.options import Options
 from doae.io.tables.signals import Signals
-from doae.io.text.numbers import number_of
+from doae.io.text.numbers import SWITCH_WORDS, number_of
 from doae.recordings.details import Assumption
 
 # These are seldom readings. -6999 and -7999 are Campbell Scientific's, and -999.25 well logs'.
@@ -43,7 +43,8 @@ def without_sentinels(signals: Signals, options: Options) -> tuple[Signals, list
 
 
 def given_numbers(options: Options) -> list[float]:
-    numbers = (number_of(word, ".") for word in options.missing_words)
+    """As a word for a missing value, "off" is not every zero."""
+    numbers = (number_of(word, ".") for word in options.missing_words if word not in SWITCH_WORDS)
     return [number for number in numbers if number is not None and np.isfinite(number)]
 
 
