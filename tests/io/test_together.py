@@ -63,3 +63,13 @@ def test_infinity_among_whole_numbers_is_missing_without_a_warning(tmp_path):
     write(tmp_path, a="x,y\n1,0.5\ninf,0.25\n2,0.75\n")
     [found] = doae.read(tmp_path)
     np.testing.assert_array_equal(found.values[:, 0], [1, np.nan, 2])
+
+
+def test_a_long_file_is_parsed_in_pieces_that_keep_their_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(parsing, "PIECE_BYTES", 50)
+    monkeypatch.delattr(parsing, "_parse_any")
+    rows = [f"{at / 2},{at % 7}.5,{'sit' if at < 60 else ''}" for at in range(100)]
+    write(tmp_path, a="\n".join(["time,x,label", *rows]))
+    [found] = doae.read(tmp_path)
+    np.testing.assert_array_equal(found.values[:, 0], np.arange(100) % 7 + 0.5)
+    np.testing.assert_array_equal(found.labels, ["sit"] * 60 + [None] * 40)

@@ -15,11 +15,11 @@ NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 def adopt_partitions(recording: Recording, file: Path, options: Options) -> None:
     """Give it the subject and label that the folders of its file name, unless it has its own."""
-    if "=" not in file.absolute().parent.name:
-        return
     folders = takewhile(lambda folder: "=" in folder.name, file.absolute().parents)
     cells = dict(unquote(folder.name).split("=", 1) for folder in folders)
     row = {name: [tidy_name(cell)] for name, cell in cells.items() if cell != NULL_PARTITION}
+    if not row:
+        return
     subject = find_column(row, options.subject_column, SUBJECT_NAMES)
     if subject and not recording.subject:
         [recording.subject] = row[subject]

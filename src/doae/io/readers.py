@@ -23,7 +23,7 @@ from doae.io.formats.spreadsheets import SPREADSHEET_SUFFIXES, read_spreadsheet
 from doae.io.formats.ts import read_ts
 from doae.io.options import Options
 from doae.io.slabs import Inseparable, Read, stitched
-from doae.io.text.parsing import THREADED_BYTES, Parser
+from doae.io.text.parsing import PIECE_BYTES, Parser
 from doae.parallel import batches, on_workers, worker_count
 from doae.progress import track
 from doae.recordings.frames import ArrayFrames
@@ -108,7 +108,7 @@ def read_files(files: Sequence[Path], options: Options) -> Iterator[Found]:
     """Each file's recordings, or else why it holds none. A fault in a vague kind is given too."""
     sizes = [_unpacked_size(file) for file in files]
     if sum(sizes) <= LARGE and worker_count() == 1:
-        groups = batches(files, sizes, THREADED_BYTES)
+        groups = batches(files, sizes, PIECE_BYTES)
         reads = chain.from_iterable(_planned(group, options) for group in groups)
         return map(_attempt, track(files, "Reading"), reads)
     # Workers have their own current folders.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from doae.errors import DoaeError
 from doae.recordings.marks import DRAWN, NONE, PERSON_MADE, SKIP, unless_blank
+from doae.recordings.names import CACHED_NAMES
 from doae.recordings.recording import Recording
 from doae.recordings.runs import Runs, aligned
 
@@ -27,6 +29,7 @@ def unknown_label(classes: Iterable[Any]) -> str:
     return UNSURE if UNKNOWN in (str(label).casefold() for label in classes) else UNKNOWN
 
 
+@lru_cache(CACHED_NAMES)
 def subject_key(subject: str) -> str:
     """A subject's name without case, and without the zeros that a spreadsheet drops from a number.
 

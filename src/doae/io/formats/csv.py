@@ -10,8 +10,6 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from doae.errors import NotARecording
 from doae.io.formats.compression import COMPRESSION, GZIP, is_gzipped, open_unpacked
 from doae.io.formats.makers.export import Export
@@ -22,7 +20,7 @@ from doae.io.table import Table
 from doae.io.tables.delimited import plan_for
 from doae.io.tables.recordings import split_table
 from doae.io.text.decoding import as_utf8
-from doae.io.text.dialect import find_delimiter
+from doae.io.text.dialect import count_of, find_delimiter
 from doae.io.text.parsing import Parser
 from doae.io.text.plan import HEAD_CHARACTERS, head_of
 from doae.recordings.details import Source
@@ -94,7 +92,7 @@ def csv_slabs(path: Path, count: int, options: Options) -> list[Read]:
             return []
         file.seek(0)
         while True:
-            n_lines = sum(map(_count_newlines, _slab_blocks(file, size)))
+            n_lines = sum(count_of("\n", block) for block in _slab_blocks(file, size))
             if file.tell() == start:
                 return readers
             if not n_lines:
@@ -109,18 +107,13 @@ def _slab_blocks(file: BufferedIOBase, size: int) -> Iterator[bytes]:
     n_quotes = 0
     for start in range(0, size, SCANNED_BYTES):
         block = file.read(min(SCANNED_BYTES, size - start))
-        n_quotes += block.count(b'"') if b'"' in block else 0
+        n_quotes += count_of('"', block) if b'"' in block else 0
         yield block
     while block := file.readline(size):
         n_quotes += block.count(b'"')
         yield block
         if n_quotes % 2 == 0:
             return
-
-
-def _count_newlines(data: bytes) -> int:
-    """Several times quicker than `data.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _read_slab(path: Path, options: Options, lines: LineRange) -> list[Recording]:

@@ -205,6 +205,11 @@ def _without_time_words(name: str) -> str:
 
 
 def find_column(names: Iterable[Any], given: str | None, usual: tuple[str, ...]) -> str | None:
+    return _found_column(tuple(names), given, usual)
+
+
+@lru_cache(CACHED_HEADERS)
+def _found_column(names: tuple[str, ...], given: str | None, usual: tuple[str, ...]) -> str | None:
     wanted = (plain_name(given),) if given else usual
     found = [name for name in names if plain_name(name) in wanted]
     if given in found:

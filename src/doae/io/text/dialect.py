@@ -8,6 +8,8 @@ from itertools import compress, count, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from doae.errors import DoaeError
 
 DELIMITERS = [",", ";", "\t", "|", " "]
@@ -46,14 +48,14 @@ def find_delimiter(text: str, choices: Sequence[str] = DELIMITERS) -> str:
     """Judged from the last lines, where no title can mislead."""
     lines = text.rstrip()[-JUDGED_CHARACTERS:].split("\n")[-JUDGED_LINES:]
     sample = "\n".join(line.strip(" ") for line in lines if line.strip())
+    if not any(mark in sample for mark in choices if mark != ","):
+        return ","
     # With all numbers alike, the files of one logger give one sample, and are judged once.
     return _detected(re.sub(r"-?\d+", "10", sample), tuple(choices))
 
 
 @lru_cache(256)
 def _detected(sample: str, choices: tuple[str, ...]) -> str:
-    if not any(mark in sample for mark in choices if mark != ","):
-        return ","
     from clevercsv import Detector  # It takes about as long to import as NumPy.
 
     dialect = Detector().detect(sample, delimiters=list(choices))
@@ -89,6 +91,11 @@ def first_rows(source: object, text: str, delimiter: str, limit: int) -> Sequenc
     has_cell = re.compile(rf"[^\s{re.escape(delimiter)}]").search
     filled = list(compress(count(1), map(has_cell, lines)))
     return LazyRows(filled, cache(lambda at: Row(at, trimmed(lines[at - 1].split(delimiter)))))
+
+
+def count_of(mark: str, data: bytes | memoryview) -> int:
+    """Several times quicker than `data.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(mark)))
 
 
 def trimmed(row: Iterable[str]) -> list[str]:

@@ -19,8 +19,7 @@ UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|de
 TAG = re.compile(
     r"(tag|sensor|signal|variable|point|channel|metric|parameter|field|entity)( ?name| id)?|name"
 )
-VALUE_WORDS = ("val", "value", "reading")
-VALUE = re.compile("|".join(VALUE_WORDS))
+VALUE = re.compile(r"val(ue)?|reading")
 COMMENT_MARKS = ("%", "//")
 
 # A header that is told by its names is looked for in this many rows, which outlasts a title block.
@@ -53,7 +52,7 @@ def find_layout(source: object, head: str, rows: Sequence[Row]) -> Layout:
     """`rows` are the first of a file's `head`."""
     # A long table's values may all be words, so it is known by its header instead.
     lower = head.lower()
-    may_be_long = any(word in lower for word in VALUE_WORDS)
+    may_be_long = "val" in lower or "reading" in lower  # Else VALUE cannot match any cell.
     for at, row in enumerate(rows[:-1][:TITLE_ROWS] if may_be_long else ()):
         if not _has_number(row.cells) and long_columns(row.cells):
             return _with_units(row.cells, rows[at + 1 :])
@@ -121,7 +120,7 @@ def _numeric_columns(source: object, rows: Sequence[Row]) -> set[int]:
     if _is_list_of_properties(rows):
         raise NotARecording(source, "it is a list of properties")
     columns = zip_longest(*(row.cells for row in last_rows), fillvalue="")
-    return {at for at, cells in enumerate(columns) if any(map(_is_figure, set(cells)))}
+    return {at for at, cells in enumerate(columns) if _has_figure(cells)}
 
 
 def _is_list_of_properties(rows: Sequence[Row]) -> bool:
@@ -206,6 +205,11 @@ def _without_names(rows: Sequence[Row]) -> Layout:
 def _is_figure(cell: str) -> bool:
     """A number or a time. A name such as "Probe 2024" only looks like a date."""
     return is_number(cell) or (is_stamp(cell) and (cell[0].isdigit() or ":" in cell))
+
+
+def _has_figure(cells: Sequence[str]) -> bool:
+    """A column of numbers shows it at once, and one of words has few different ones."""
+    return _is_figure(cells[0]) or any(map(_is_figure, set(cells)))
 
 
 def _has_number(cells: Sequence[str]) -> bool:

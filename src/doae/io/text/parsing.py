@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import compress
+from itertools import accumulate, compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,9 +19,10 @@ from pyarrow.compute import call_function
 
 from doae.errors import DoaeError
 from doae.io.table import TEXT, Cells, Column, ColumnPart, Table
-from doae.io.text.dialect import line_error, split_rows
+from doae.io.text.dialect import count_of, line_error, split_rows
 from doae.io.text.numbers import MISSING, SWITCH_WORDS, number_of
 from doae.io.text.plan import Kind, Plan
+from doae.parallel import in_threads
 from doae.recordings.names import CACHED_HEADERS
 
 # A number in a form that is not read, such as (1.5), 1 234 or 1.5 kg, but no date or version.
@@ -30,12 +31,11 @@ ALMOST_NUMBER = re.compile(
 )
 # The parsers read these themselves. Other spellings are understood too, but cell by cell.
 USUAL_MISSING = [*MISSING, *map(str.upper, MISSING), "NaN", "None"]
-# Below this, starting threads costs more than they save.
-THREADED_BYTES = 2**19
-# Each thread parses a block at a time. With larger ones, most files would keep only one busy.
-BLOCK_BYTES = 2**18
-BLANK = pa.scalar("")
-NO_TEXT = pa.scalar(None, pa.string())
+# Text is parsed in pieces of about this size: long ones cut up, and short ones joined. A piece
+# then outweighs Arrow's start, and is still in the processor's cache when it is copied out.
+PIECE_BYTES = 2**20
+BLANK = pa.scalar("", pa.large_string())
+NO_TEXT = pa.scalar(None, pa.large_string())
 
 
 class Shape(NamedTuple):
@@ -62,6 +62,19 @@ class Body:
     def view(self) -> memoryview:
         return memoryview(self.data)[self.start :]
 
+    def has_open_quote(self) -> bool:
+        """Arrow would take all that follows for one cell. Finding is quicker than counting."""
+        if self.data.find(b'"', self.start) < 0:
+            return False
+        return any(count_of('"', piece) % 2 for piece in self.pieces())
+
+    def pieces(self) -> list[memoryview]:
+        """Each of whole lines."""
+        edges = [self.start]
+        while edges[-1] < len(self.data):
+            edges.append(self.data.find(b"\n", edges[-1] + PIECE_BYTES) + 1 or len(self.data))
+        return [memoryview(self.data)[start:stop] for start, stop in pairwise(edges)]
+
 
 class Parser:
     """Parses the short tables that it is given together, when the first one is wanted.
@@ -79,9 +92,7 @@ class Parser:
         for _ in range(first_line - line):
             lines.readline()
         body = Body(data, lines.tell(), first_line, plan)
-        # Arrow would take all that follows for one cell. Finding is quicker than counting.
-        has_open_quote = b'"' in data and data.count(b'"', body.start) % 2
-        if not plan.is_spaced and not has_open_quote:
+        if not plan.is_spaced and not body.has_open_quote():
             are_numbers = tuple(kind in (Kind.NUMBERS, Kind.NOTHING) for kind in plan.kinds)
             self._waiting[Shape(plan.delimiter, plan.decimal, are_numbers)].append(body)
         return partial(self._table, source, body)
@@ -89,10 +100,11 @@ class Parser:
     def _table(self, source: object, body: Body) -> Table:
         while self._waiting:
             shape, bodies = self._waiting.popitem()
-            if short := list(filter(_may_be_joined, bodies)):
+            short = list(filter(_may_be_joined, bodies))
+            if len(short) > 1:
                 _parse_together(short, shape)
             for other in bodies:
-                if other.cells is None and (arrays := _parse_regular(other.view, shape)):
+                if other.cells is None and (arrays := _parse_regular(other.pieces(), shape)):
                     other.cells = _cells(other, shape, *arrays)
         return _finished(source, body)
 
@@ -130,18 +142,18 @@ def _has_row_without_floats(cells: Cells) -> bool:
 
 def _may_be_joined(body: Body) -> bool:
     """Arrow passes over a byte order mark only where it starts."""
-    return 0 < len(body.view) <= THREADED_BYTES and not body.data.startswith(BOM_UTF8, body.start)
+    return 0 < len(body.view) <= PIECE_BYTES and not body.data.startswith(BOM_UTF8, body.start)
 
 
 def _parse_together(bodies: Sequence[Body], shape: Shape) -> None:
-    """Give each its cells, unless one of them is irregular or has a cell that spans lines."""
-    texts = [bytes(x.view) if x.data.endswith(b"\n") else bytes(x.view) + b"\n" for x in bodies]
-    stops = np.cumsum([text.count(b"\n") for text in texts]).tolist()
-    arrays = _parse_regular(memoryview(b"".join(texts)), shape)
-    if arrays is None or len(arrays[0]) != stops[-1]:
+    """Give each its cells, unless one of them is irregular."""
+    texts = [x.view if x.data.endswith(b"\n") else bytes(x.view) + b"\n" for x in bodies]
+    arrays = _parse_regular([memoryview(b"".join(texts))], shape)
+    if arrays is None:
         return
     floats, words = arrays
-    for body, start, stop in zip(bodies, [0, *stops], stops, strict=False):
+    edges = accumulate((count_of("\n", text) for text in texts), initial=0)
+    for body, (start, stop) in zip(bodies, pairwise(edges), strict=True):
         own = np.asfortranarray(floats[start:stop])
         body.cells = _cells(body, shape, own, [ColumnPart(x, slice(start, stop)) for x in words])
 
@@ -153,34 +165,50 @@ def _cells(body: Body, shape: Shape, floats: np.ndarray, words: list[Any]) -> Ce
     return Cells(names, lines, floats, dict(zip(of_words, words, strict=True)))
 
 
-def _parse_regular(data: memoryview, shape: Shape) -> tuple[np.ndarray, list[Column]] | None:
-    """The numbers as one array and each column of words; None unless all rows are full and plain.
+def _parse_regular(
+    pieces: Sequence[memoryview], shape: Shape
+) -> tuple[np.ndarray, list[Column]] | None:
+    """The numbers as one array and each column of words; None unless each line is a plain row.
 
-    Arrow takes only such rows, and cannot say where one is not. It is kept because a whole read
+    Arrow takes only full rows, and cannot say where one is not. It is kept because a whole read
     takes two to three times as long without it, even on one core.
     """
+    if not pieces:
+        return None
+    counts = [count_of("\n", piece) + (piece[-1] != ord("\n")) for piece in pieces]
+    floats = np.empty((sum(counts), sum(shape.are_numbers)), order="F")
+    outputs = [floats[start:stop] for start, stop in pairwise(accumulate(counts, initial=0))]
+    try:
+        words = in_threads(
+            lambda at: _parse_piece(pieces[at], shape, outputs[at]), range(len(pieces))
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = (pa.chunked_array(chunks) for chunks in zip(*words, strict=True))
+    return floats, [Column(pd.array(column, TEXT)) for column in columns]
+
+
+def _parse_piece(piece: memoryview, shape: Shape, floats: np.ndarray) -> list[pa.Array]:
+    """Fill `floats`, which has a row for each line, and give the columns of words."""
     names = list(map(str, range(len(shape.are_numbers))))
-    is_long = len(data) > THREADED_BYTES
-    arguments = (
-        pa.BufferReader(data),
-        csv.ReadOptions(column_names=names, use_threads=is_long, block_size=BLOCK_BYTES),
+    table = csv.read_csv(
+        pa.BufferReader(piece),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=len(piece)),
         csv.ParseOptions(delimiter=shape.delimiter, ignore_empty_lines=False),
         _conversion(shape),
     )
-    try:
-        # Even with no threads to parse, `read_csv` starts one to watch for Ctrl-C.
-        table = csv.read_csv(*arguments) if is_long else csv.open_csv(*arguments).read_all()
-    except pa.ArrowInvalid:
-        return None
+    if len(table) != len(floats):
+        raise pa.ArrowInvalid("A cell spans lines.")
+    [batch] = table.combine_chunks().to_batches()
     numeric = list(compress(names, shape.are_numbers))
-    others = table.drop_columns(numeric).columns
-    words = [Column(pd.array(_blank_as_missing(x), TEXT)) for x in others]
-    return _floats(table.select(numeric)), words
+    if numeric:
+        floats[:] = batch.select(numeric).to_tensor(null_to_nan=True, row_major=False).to_numpy()
+    return [_blank_as_missing(column) for column in batch.drop_columns(numeric).columns]
 
 
 @lru_cache(CACHED_HEADERS)
 def _conversion(shape: Shape) -> Any:
-    types = [pa.float64() if is_number else pa.string() for is_number in shape.are_numbers]
+    types = [pa.float64() if is_number else pa.large_string() for is_number in shape.are_numbers]
     return csv.ConvertOptions(
         column_types={str(at): kind for at, kind in enumerate(types)},
         decimal_point=shape.decimal,
@@ -188,19 +216,9 @@ def _conversion(shape: Shape) -> Any:
     )
 
 
-def _floats(table: pa.Table) -> np.ndarray:
-    """(rows, columns). For a short table, Arrow's `to_pandas` takes longer than the parsing."""
-    floats = np.empty(table.shape, order="F")
-    start = 0
-    for batch in table.to_batches() if table.num_columns else ():
-        tensor = batch.to_tensor(null_to_nan=True, row_major=False)
-        floats[start : start + len(batch)] = tensor.to_numpy()
-        start += len(batch)
-    return floats
-
-
 def _blank_as_missing(column: Any) -> Any:
-    return call_function("if_else", [call_function("equal", [column, BLANK]), NO_TEXT, column])
+    is_blank = call_function("equal", [column, BLANK])
+    return call_function("if_else", [is_blank, NO_TEXT, column]) if is_blank.true_count else column
 
 
 def _parse_any(source: object, body: Body) -> pd.DataFrame:
