@@ -137,7 +137,7 @@ def test_states_are_described_and_matched_to_classes(finder, recordings):
     assert set(table.matches) == set(STYLES)
     assert table.share[0] == pytest.approx(0.5, abs=0.03)
     assert table.median_bout[1] == pytest.approx(6, abs=0.5)
-    assert "still" in table.signals[table.matches == "01A"].item()
+    assert "calm" in table.signals[table.matches == "01A"].item()
     assert table.subject.isna().all()
 
 

@@ -8,7 +8,8 @@ import doae
 from doae.recordings import excerpts
 from doae.workflows import doubt
 from doae.workflows import suggester as suggester_module
-from doae.workflows.suggester import Suggester, at_random
+from doae.workflows.answered import at_random
+from doae.workflows.suggester import Suggester
 
 CLASSES = {"01A", "walking", "running"}
 

@@ -7,11 +7,10 @@ from typer import Option
 
 from doae.cli.app import command
 from doae.cli.favour import Favour, class_weights
-from doae.cli.learn import write_report
 from doae.cli.model_input import open_classifier, read_for
 from doae.cli.options import AsJson, Background, MaxDelay
 from doae.cli.predict import MinBout
-from doae.cli.reports import NoReport, report_path
+from doae.cli.reports import NoReport, report_path, write_report
 from doae.cli.source import Source
 from doae.cli.training import Training
 from doae.cli.workers import Workers

@@ -1,7 +1,7 @@
 """The commands that look at data and learn from it."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -9,7 +9,7 @@ from doae.cli.app import command
 from doae.cli.bodies import Inertial, Points, Up, body_options
 from doae.cli.label import NoBrowser, Port, label_demo
 from doae.cli.options import AsJson, Background, MaxDelay
-from doae.cli.reports import NoReport, ReportPath, report_path
+from doae.cli.reports import NoReport, ReportPath, report_path, write_report
 from doae.cli.source import Source
 from doae.cli.training import Training
 from doae.cli.workers import Workers
@@ -183,10 +183,3 @@ def reproduce(
         *(f"{x.caption}\n{printing.table_text(x.table)}" for x in tables),
         f"Wrote {page}.",
     )
-
-
-def write_report(page: Path, *contents: Any) -> str:
-    from doae.report.model_report import write_model_report
-
-    write_model_report(page, *contents)
-    return f"The report is {page}."

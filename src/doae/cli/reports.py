@@ -1,7 +1,7 @@
-"""The options that say where a command's report goes."""
+"""Where a command's report goes, and writing it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -33,3 +33,10 @@ def report_path(
     else:
         check_page(page, inputs)
     return page
+
+
+def write_report(page: Path, *contents: Any) -> str:
+    from doae.report.model_report import write_model_report
+
+    write_model_report(page, *contents)
+    return f"The report is {page}."

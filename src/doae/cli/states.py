@@ -9,7 +9,7 @@ from typer import Argument, Option
 from doae.cli.app import command
 from doae.cli.bodies import AnyOrientation, Inertial, KeepPlace, Points, Up, body_options
 from doae.cli.model_input import open_model, read_for
-from doae.cli.options import AsJson, CsvPath, MaxDelay, ModelPath, Seed
+from doae.cli.options import AsJson, CsvPath, MaxDelay, Seed
 from doae.cli.reports import NoReport, ReportPath, report_path
 from doae.cli.source import Source
 from doae.cli.training import delay_seconds
@@ -74,7 +74,7 @@ def states(
 
 @command("name states.doae recordings/ 0=rest 1=walk 2=walk -o recordings/labels.csv")
 def name(
-    model_path: ModelPath,
+    model_path: Annotated[Path, Argument(metavar="MODEL", help="A file made by doae states.")],
     source: Source,
     names: Annotated[
         list[str], Argument(metavar="STATE=NAME...", help="Two states may share a name.")

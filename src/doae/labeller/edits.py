@@ -14,7 +14,7 @@ from doae.recordings.details import Source
 from doae.recordings.labels import labels_and_answers
 from doae.recordings.marks import DRAWN, ERASE, SKIP
 from doae.recordings.recording import Recording
-from doae.recordings.runs import Runs, aligned
+from doae.recordings.runs import aligned
 from doae.workflows.run_times import run_times
 
 # Times are written to this many more decimals than tell two frames apart.
@@ -207,16 +207,9 @@ def with_strokes(recording: Recording, strokes: Sequence[Stroke]) -> Recording:
     labels = labels_and_answers(recording)
     origins = recording.origins
     for start, stop, label, origin in strokes:
-        labels = _overlaid(labels, start, stop, None if label == ERASE else label)
-        origins = _overlaid(origins, start, stop, None if label in (ERASE, SKIP) else origin)
+        labels = labels.overlaid(start, stop, None if label == ERASE else label)
+        origins = origins.overlaid(start, stop, None if label in (ERASE, SKIP) else origin)
     return recording.replace(labels=labels, answers=None, origins=origins)
-
-
-def _overlaid(runs: Runs, start: int, stop: int, value: str | None) -> Runs:
-    runs = runs.merged([edge for edge in (start, stop) if edge < runs.stops[-1]])
-    values = runs.values.astype(object)
-    values[(runs.starts >= start) & (runs.starts < stop)] = value
-    return runs._replace(values=values)
 
 
 def outside(start: int, stop: int, strokes: Sequence[Stroke]) -> list[tuple[int, int]]:

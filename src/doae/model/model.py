@@ -16,7 +16,7 @@ from doae.model.samplers import CrbmSampler, Generator
 from doae.recordings.intake import Intake
 from doae.recordings.recording import Recording
 from doae.stages.layers import Dense, Scale, unnested
-from doae.stages.stage import Stage, delay_frames, through
+from doae.stages.stage import Stage, delay_frames, through, total_reach
 from doae.stages.windows import Result, WindowResult, apply_in_windows
 
 # How many cosine coefficients summarise a recording's code. Part of the file format.
@@ -143,6 +143,11 @@ class Model:
     def signals(self) -> pd.DataFrame:
         table = pd.DataFrame(self.signal_columns, pd.Index(self.intake.signals, name="channel"))
         return table[["focus", "memory", "relevance", "verdict"]]
+
+    @property
+    def block(self) -> int:
+        """The frames that share one code, and so one label."""
+        return total_reach(self.encoder).stride
 
     @property
     def delay(self) -> float:

@@ -7,6 +7,8 @@ import numpy as np
 
 from doae.recordings.recording import Recording
 
+# One g in g, m/s² and mg.
+G_IN_UNITS = np.array([1, 9.81, 1000])
 # Long enough to average out a stride, and short enough to lie within one posture.
 WINDOW_SECONDS = 2.0
 # That many frames of a window are read.

@@ -11,7 +11,7 @@ from pandas.api.types import is_list_like
 from doae.errors import DoaeError
 from doae.recordings.body_options import NONE, BodyOptions
 from doae.recordings.channels import name_columns, with_silent
-from doae.recordings.gravity import Gravity, sample_windows, stretches
+from doae.recordings.gravity import G_IN_UNITS, Gravity, sample_windows, stretches
 from doae.recordings.names import channel_key
 from doae.recordings.odd_files import listed, quoted
 from doae.recordings.recording import Recording
@@ -20,8 +20,7 @@ from doae.recordings.triads import ACCELEROMETER, Triad, kind_named_by, possible
 
 # Enough for steady medians.
 N_WINDOWS = 512
-# One g in g, m/s² and mg, and in the counts of the usual converters.
-G_IN_UNITS = np.array([1, 9.81, 1000])
+# One g in the counts of the usual converters.
 G_IN_COUNTS = 2.0 ** np.arange(6, 15)
 # A length is that of gravity if it is within this share of it. Cheap sensors are a few % off.
 LENGTH_TOLERANCE = 0.12

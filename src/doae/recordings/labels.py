@@ -94,11 +94,7 @@ def relabelled(recording: Recording, change: Callable[[Any], Any]) -> Recording:
 
 def unlabelled_between(recording: Recording, start: int, stop: int) -> Recording:
     """Without the labels of frames `start` to `stop`."""
-    runs = recording.runs.merged([edge for edge in (start, stop) if edge < len(recording)])
-    is_inside = (runs.starts >= start) & (runs.starts < stop)
-    values = runs.values.copy()
-    values[is_inside] = None
-    return recording.replace(labels=runs._replace(values=values))
+    return recording.replace(labels=recording.runs.overlaid(start, stop, None))
 
 
 def labels_and_answers(recording: Recording) -> Runs:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doae import wording
 from doae.recordings.labels import label_counts
 from doae.recordings.names import channel_key, plain_name
 from doae.recordings.recording import Recording
@@ -74,8 +75,7 @@ class Sizes(NamedTuple):
 
 
 def listed(names: Sequence[str]) -> str:
-    rest = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
-    return ", ".join(names[:LISTED]) + rest
+    return wording.listed(names, LISTED)
 
 
 def quoted(names: Sequence[str]) -> str:

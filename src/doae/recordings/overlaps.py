@@ -16,7 +16,7 @@ import pandas as pd
 from doae.parallel import on_workers
 from doae.recordings.labels import label_counts
 from doae.recordings.names import channel_key
-from doae.recordings.recording import Recording
+from doae.recordings.recording import Recording, name_of
 
 # A window spans this many changes of value, which even a coarse sensor does not repeat by chance.
 WINDOW_CHANGES = 24
@@ -69,7 +69,7 @@ def find_repeats(recordings: Sequence[Recording]) -> list[Repeat]:
 def repeat_remarks(recordings: Sequence[Recording], repeats: Sequence[Repeat]) -> list[str]:
     remarks = []
     for number, start, stop, original, _ in repeats:
-        name, other = (recordings[at].name or f"Recording {at}" for at in (number, original))
+        name, other = (name_of(recordings[at], at) for at in (number, original))
         if stop - start == len(recordings[number]) == len(recordings[original]):
             remarks.append(f"{name} is a copy of {other}.")
         else:

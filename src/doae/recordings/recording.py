@@ -440,3 +440,8 @@ class Recording:
 
     def _one_run(self, label: Any) -> Runs:
         return Runs(np.array([0]), np.array([len(self)]), np.array([label], dtype=object))
+
+
+def name_of(recording: Recording, number: int) -> str:
+    """Its own name, or else one from its position."""
+    return recording.name or f"Recording {number}"

@@ -45,6 +45,17 @@ class Runs(NamedTuple):
         starts = np.union1d(starts, boundaries) if len(boundaries) else starts
         return Runs.starting(starts, self.at(starts), self.stops[-1])
 
+    def overlaid(self, start: int, stop: int, value: object) -> "Runs":
+        """With `value` from `start` to `stop`.
+
+        >>> find_runs(np.array([7, 7, 2])).overlaid(1, 3, None).expanded()
+        array([7, None, None], dtype=object)
+        """
+        runs = self.merged([edge for edge in (start, stop) if edge < self.stops[-1]])
+        values = runs.values.astype(object)
+        values[(runs.starts >= start) & (runs.starts < stop)] = value
+        return runs._replace(values=values)
+
 
 def find_runs(values: np.ndarray, boundaries: Sequence[int] = ()) -> Runs:
     """Split where the value changes, and at `boundaries`.

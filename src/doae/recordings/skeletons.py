@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doae.recordings.gravity import G_IN_UNITS
 from doae.recordings.points import observed_quantiles
 
 # A heading takes two points, and a posture one more.
@@ -17,9 +18,8 @@ FIRM_SLACK = 0.4
 # They must also move the same way, with this mean cosine between their steps. That tells a body
 # from signals which only sit at different levels, for which it is 0.
 FIRM_AGREEMENT = 0.6
-# Two accelerometers on one person may pass both tests. They are known by reading 1 g, in one of
-# these units and to within this share, in directions that differ by more than that.
-GRAVITY = (1.0, 9.81, 1000.0)
+# Two accelerometers on one person may pass both tests. They are known by reading 1 g, in any
+# usual unit and to within this share, in directions that differ by more than that.
 GRAVITY_SHARE = 0.2
 # A step is this share of a recording: long beside a tracker's jitter, yet leaving many of them.
 STEP_SHARE = 1 / 32
@@ -81,7 +81,7 @@ def _agreement(samples: Sequence[np.ndarray]) -> np.ndarray:
 
 def _like_gravity(positions: np.ndarray, usual: np.ndarray) -> np.ndarray:
     [radii] = observed_quantiles(np.linalg.norm(positions, axis=-1), [0.5])
-    is_one_g = np.any(abs(radii[:, None] / GRAVITY - 1) < GRAVITY_SHARE, axis=1)
+    is_one_g = np.any(abs(radii[:, None] / G_IN_UNITS - 1) < GRAVITY_SHARE, axis=1)
     is_one_g &= positions.shape[-1] == 3
     return np.outer(is_one_g, is_one_g) & (usual > GRAVITY_SHARE * radii)
 

@@ -36,7 +36,7 @@ from doae.report.record import provenance_section, record_section
 from doae.report.states import METHODS, state_sections
 from doae.report.ticks import HOUR, MINUTE
 from doae.report.timelines import COLUMNS, state_timeline, timeline, title_of, traces
-from doae.stages.stage import ceil_div, delay_frames, total_reach
+from doae.stages.stage import ceil_div, delay_frames
 from doae.workflows import statements
 from doae.workflows.comparison import NO_SPLIT
 from doae.workflows.guesses import Guess, fill_guesses, guess_frames, spelled_as
@@ -335,7 +335,7 @@ def _settings(model: Model) -> Table:
         "seed": model.settings.get("random_state"),
         "background": model.settings.get("background"),
         "rate, Hz": model.intake.rate,
-        "frames between changes of label": total_reach(model.encoder).stride,
+        "frames between changes of label": model.block,
         "frames of delay in a stream": delay_frames(model.stages),
         **{name: getattr(recipe, name, None) for name in recipe.settings},
     }

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from doae.model.model import Model
-from doae.model.pose_check import postures
+from doae.model.pose_check import POSES, postures
 from doae.recordings.excerpts import excerpts
 from doae.recordings.labels import class_numbers
 from doae.recordings.points import observed_quantiles
@@ -40,7 +40,7 @@ def pose_sections(model: Model, recordings: Sequence[Recording]) -> list[Section
     frames = _frames_by_class(model, recordings) if stages and model.class_labels else {}
     if not frames:
         return []
-    facts = model.prepared.facts["poses"]
+    facts = model.prepared.facts[POSES]
     pictures = []
     for name, stage in list(zip(facts["bodies"], stages, strict=True))[:MAX_BODIES]:
         others = [other for other in stages if other is not stage]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from doae.recordings.recording import name_of
 from doae.report.page import Block, Lead, Picture, Section, Table, new_figure
 from doae.report.palette import colour
 from doae.report.timelines import INK
@@ -121,7 +122,7 @@ def _stretches(survey: Survey, states: Sequence[int], signals: list[int]) -> Fig
             rows = survey.standardised(part)[:, signals].clip(-DEVIATIONS, DEVIATIONS)
             ax.hlines(levels, 0, len(rows) - 1, color=MEAN_GREY, linewidth=0.5)
             ax.plot(*_outline(rows + levels), color=str(INK), linewidth=0.7)
-            name = part.name or f"Recording {stretch.number}"
+            name = name_of(part, stretch.number)
             length = len(rows) / (model.intake.rate or 1)
             start = part.stamps(part.times[:1])[0]
             ax.set_title(f"{name}\nat {start}, for {length:.3g} {unit}", fontsize="small")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from doae.recordings.labels import class_runs
-from doae.recordings.recording import Recording
+from doae.recordings.recording import Recording, name_of
 from doae.report.palette import BAND_ROWS, PALE, VERMILION, WHITE, band
 from doae.report.ticks import Tick, ticks
 from doae.workflows.guesses import Guess
@@ -98,7 +98,7 @@ def span_band(recording: Recording, spans: np.ndarray, colour: str) -> np.ndarra
 
 
 def title_of(recording: Recording, number: int, *remarks: str) -> str:
-    parts = [recording.name or f"Recording {number}"]
+    parts = [name_of(recording, number)]
     if recording.subject:
         parts.append(f"subject {recording.subject}")
     return " · ".join([*parts, *remarks])

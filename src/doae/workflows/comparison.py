@@ -8,11 +8,10 @@ import numpy as np
 from doae.io.text.writer import Columns
 from doae.recordings.chunks import chunks
 from doae.recordings.labels import UNLABELLED, class_runs
-from doae.recordings.recording import PART_FRAMES, Recording
+from doae.recordings.recording import PART_FRAMES, Recording, name_of
 from doae.recordings.runs import Runs, end_to_end, find_runs
 from doae.recordings.splits import Span
 from doae.workflows.guesses import Guess
-from doae.workflows.naming import name_of
 from doae.workflows.run_times import epoch_numbers, epochs_after_gaps
 
 # The split of a fitted model, which is scored on all that it is given.

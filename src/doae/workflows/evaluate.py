@@ -21,7 +21,7 @@ from doae.model.scale_check import check_scale
 from doae.parallel import on_workers
 from doae.recordings.fingerprint import find_trained_on
 from doae.recordings.labels import find_classes, label_counts, with_background
-from doae.recordings.recording import Recording
+from doae.recordings.recording import Recording, name_of
 from doae.recordings.splits import Span
 from doae.seeds import make_rng
 from doae.workflows import statements
@@ -134,7 +134,7 @@ def _trained_on(model: Model, recordings: Mapping[int, Recording]) -> tuple[str,
             "these recordings."
         )
         return ()
-    names = [recording.name or f"Recording {at}" for at, recording in recordings.items()]
+    names = [name_of(recording, at) for at, recording in recordings.items()]
     found = find_trained_on(model.fingerprint, model.intake, list(recordings.values()))
     trained_on = tuple(names[at] for at in found)
     if trained_on:

@@ -4,12 +4,7 @@ from typing import Any
 
 from doae.io.objects import as_recordings
 from doae.model.model import Model
-from doae.recordings.recording import Recording
-
-
-def name_of(recording: Recording, number: int) -> str:
-    """Its own name, or else one from its position."""
-    return recording.name or f"Recording {number}"
+from doae.recordings.recording import Recording, name_of
 
 
 def named_recordings(X: Any, model: Model, y: Any = None) -> list[Recording]:

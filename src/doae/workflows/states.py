@@ -12,11 +12,10 @@ from doae.model.model import Model
 from doae.recordings.excerpts import Place, sampled_parts
 from doae.recordings.labels import class_numbers, find_classes
 from doae.recordings.marks import MODEL_MADE
-from doae.recordings.recording import Recording
+from doae.recordings.recording import Recording, name_of
 from doae.recordings.runs import find_runs
 from doae.stages.batch import advance, run
-from doae.stages.stage import through, total_reach
-from doae.workflows.naming import name_of
+from doae.stages.stage import through
 from doae.workflows.run_times import run_times
 
 # A typical stretch is the middle of a bout, up to this many blocks: a few of any state's cycles.
@@ -33,8 +32,9 @@ NAMED_SIGNALS = 3
 LEAST_DIFFERENCE = 0.5
 # Keeps a feature that hardly varies from standing out by its rounding.
 DEVIATION_FLOOR = 1e-3
-# For a signal's level, its fast energy and its slower energy: the words for less and for more.
-WORDS = (("low", "high"), ("still", "moving fast"), ("still", "moving"))
+# For a signal's level, its fast energy and its slower energy: the words for less and for more
+# than in the other states. Less need not be none, so the word is not "still".
+WORDS = (("low", "high"), ("calm", "moving fast"), ("calm", "moving"))
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Survey:
 
     @property
     def block(self) -> int:
-        return total_reach(self.model.encoder).stride
+        return self.model.block
 
     def telling_signals(self, count: int) -> list[int]:
         """Positions of the signals that set the states apart. The states take turns to choose."""
@@ -169,7 +169,7 @@ class Survey:
 
 def survey_states(model: Model, recordings: Sequence[Recording]) -> Survey:
     parts = sampled_parts(recordings, 0)
-    block = total_reach(model.encoder).stride
+    block = model.block
     tables = []
     means = []
     for at, part in enumerate(parts.values()):

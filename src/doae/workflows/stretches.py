@@ -22,7 +22,7 @@ from doae.seeds import make_rng
 from doae.stages.batch import run
 from doae.stages.features import Pool
 from doae.stages.layers import Concat
-from doae.stages.stage import Reach, Stage, total_reach
+from doae.stages.stage import Reach, Stage
 from doae.workflows.answered import frame_offsets
 
 # Unless given, a stretch lasts this many of the model's blocks, or this many frames if more.
@@ -101,7 +101,7 @@ class Stretches:
 def stretch_seconds(model: Model, seconds: float | None) -> float:
     """How long a stretch lasts, which by default follows from the model's time scale."""
     if seconds is None:
-        block = total_reach(model.encoder).stride
+        block = model.block
         return max(STRETCH_BLOCKS * block, STRETCH_FRAMES) / (model.intake.rate or 1)
     if not 0 < seconds < np.inf:
         raise DoaeError(f"The stretches would last {seconds} s. Give a positive length.")
@@ -113,7 +113,7 @@ def sample_stretches(
 ) -> Stretches:
     seconds = stretch_seconds(model, seconds)
     rate = model.intake.rate or 1
-    block = total_reach(model.encoder).stride
+    block = model.block
     blocks_a_cell = max(round(seconds * rate / block / CELLS_A_STRETCH), 1)
     cell_length = blocks_a_cell * block
     n_cells = max(round(seconds * rate / cell_length), 1)

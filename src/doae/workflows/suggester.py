@@ -26,13 +26,10 @@ from doae.workflows.answered import (
     SKIPPED,
     Suggestion,
     answered,
-    at_random,
     frames_within,
 )
 from doae.workflows.doubt import Opinion, sample_opinion
 from doae.workflows.stretches import Stretches, sample_stretches
-
-__all__ = ["Suggester", "Suggestion", "at_random"]
 
 # Every candidate and every answered cell is compared with every target, so all are sampled.
 MAX_CANDIDATES = 3000

@@ -18,6 +18,9 @@ WHITENING = 0.2
 LEAST_RELEVANCE = 0.1
 # Keeps a feature that happens to agree within each class from taking all the weight.
 LEAST_VARIANCE = 0.2
+# With this many directions to spare, so few iterations find the wanted ones.
+SPARE_DIRECTIONS = 64
+ITERATIONS = 2
 
 
 def fit_code(
@@ -89,8 +92,9 @@ def _leading_components(
     covariance: np.ndarray, size: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Variances and directions by subspace iteration, which is far quicker than finding all."""
-    basis = rng.standard_normal((len(covariance), min(size + 64, len(covariance))), np.float32)
-    for _ in range(2):
+    width = min(size + SPARE_DIRECTIONS, len(covariance))
+    basis = rng.standard_normal((len(covariance), width), np.float32)
+    for _ in range(ITERATIONS):
         basis = np.linalg.qr(covariance @ basis).Q
     variances, turns = np.linalg.eigh(basis.T @ covariance @ basis)
     return variances[::-1][:size], (basis @ turns)[:, ::-1][:, :size]

@@ -39,6 +39,10 @@ RAMP = 0.06
 LEVEL_RAMP = 0.15
 # A count that spans nearly all quantiles is the response itself, without its outliers.
 WHOLE_RAMP = 0.495
+# Thresholds keep this far from the extreme quantiles, where a count would hardly ever change.
+EXTREME = 0.1
+# Ramps are widened by this many energy floors at each end, in case their quantiles are equal.
+RAMP_MARGIN = 0.05
 # The moments at which responses are sampled, for their quantiles.
 N_WINDOWS = 2048
 # How many features are also given as departures from their mean over how many past blocks.
@@ -180,12 +184,12 @@ def _scaled(
     responses /= floors[..., None]
 
     evenly = (rng.random() + GOLDEN * np.arange(ramps.size).reshape(ramps.shape)) % 1
-    thresholds = np.where(ramps == WHOLE_RAMP, 0.5, 0.1 + 0.8 * evenly)
-    quantiles = np.stack([thresholds - ramps, thresholds + ramps], axis=-1).clip(0.005, 0.995)
+    thresholds = np.where(ramps == WHOLE_RAMP, 0.5, EXTREME + (1 - 2 * EXTREME) * evenly)
+    quantiles = np.stack([thresholds - ramps, thresholds + ramps], axis=-1)
+    quantiles = quantiles.clip(0.5 - WHOLE_RAMP, 0.5 + WHOLE_RAMP)
     ends = np.take_along_axis(responses, (quantiles * N_WINDOWS).astype(int), axis=-1)
-    # The margin leaves a ramp where the two quantiles are equal.
-    low = ends[..., 0] - 0.05
-    high = ends[..., 1] + 0.05
+    low = ends[..., 0] - RAMP_MARGIN
+    high = ends[..., 1] + RAMP_MARGIN
     centres = np.zeros((2, *ramps.shape), dtype=np.float32)
     return Octave(scale, mixes, filters / floors[..., None], low, high, centres)
 

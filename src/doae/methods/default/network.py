@@ -9,6 +9,9 @@ from scipy.ndimage import uniform_filter1d
 from doae.methods.default.network_cost import (
     CROP_ROWS,
     DILATIONS,
+    PRESENT,
+    ROW_WEIGHT,
+    TARGET,
     Context,
     NetworkCost,
     Weights,
@@ -68,7 +71,7 @@ class Network:
         for number, copy in enumerate([copies.damaged, *copies.tilted], start=1):
             columns = slice(number * width, (number + 1) * width)
             self.table[self.places, columns] = np.concatenate(copy) * self.gain
-        self.table[self.places, -3] = 1
+        self.table[self.places, PRESENT] = 1
 
         n_outputs = ceil_div(self.n_classes, CLASS_MULTIPLE) * CLASS_MULTIPLE
         self.weights = _first_weights(width, n_outputs, rng)
@@ -92,7 +95,7 @@ class Network:
     ) -> None:
         """Go on from the present weights, to classify rows as `targets`."""
         self.context = self.context._replace(pretraining=np.False_, tilting=np.bool_(tilting))
-        self.table[self.places, -2] = targets
+        self.table[self.places, TARGET] = targets
         self.phases.append(("labels", self._descend(weights, n_steps, learn_alpha=False)))
 
     def stages(self) -> tuple[Stage, ...]:
@@ -125,7 +128,8 @@ class Network:
         chances /= chances.sum()
         # A row's weight in the cost makes up for how often a crop covers it.
         coverage = uniform_filter1d(chances, CROP_ROWS)[self.places]
-        self.table[self.places, -1] = row_weights / np.maximum(coverage, 1e-12) / row_weights.sum()
+        weights = row_weights / np.maximum(coverage, 1e-12) / row_weights.sum()
+        self.table[self.places, ROW_WEIGHT] = weights
         data, _ = loop.pack([self.table], look_back=0)
 
         n_epochs = ceil_div(n_steps, EPOCH_STEPS)

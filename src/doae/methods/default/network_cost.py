@@ -27,6 +27,8 @@ DROPOUT = 0.1
 WEIGHT_DECAY = 1e-4
 # Labels are not exact at the edges of runs, and guessed ones are not anywhere.
 LABEL_SMOOTHING = 0.05
+# The last three columns of a row of the pack.
+PRESENT, TARGET, ROW_WEIGHT = -3, -2, -1
 
 Layer = tuple[Any, Any]
 """Weights and biases."""
@@ -72,8 +74,8 @@ class NetworkCost:
         width = len(context.alpha)
         crops = _crops(batch, self.n_columns(width))
         n_crops = len(crops)
-        clean, damaged, *tilted = jnp.split(crops[..., :-3], 2 + self.n_tilts, axis=-1)
-        present = crops[..., -3:-2]
+        clean, damaged, *tilted = jnp.split(crops[..., :PRESENT], 2 + self.n_tilts, axis=-1)
+        present = crops[..., PRESENT, None]
 
         # The lowest draws take the damaged copy, and the highest are shared among the tilted.
         draws = rng.random((n_crops, 1, 1))
@@ -95,10 +97,10 @@ class NetworkCost:
         residuals = jnp.sum(errors * scored, axis=(0, 1)) / (scored.sum() + 1)
 
         logits = jnp.where(context.is_class, _affine(weights.classifier, jax.nn.relu(codes)), -30)
-        right = jax.nn.one_hot(crops[..., -2].astype(int), len(context.is_class))
+        right = jax.nn.one_hot(crops[..., TARGET].astype(int), len(context.is_class))
         even = context.is_class / context.is_class.sum()
         wanted = (1 - LABEL_SMOOTHING) * right + LABEL_SMOOTHING * even
-        row_weights = crops[..., -1] / (crops[..., -1].sum() + 1e-9)
+        row_weights = crops[..., ROW_WEIGHT] / (crops[..., ROW_WEIGHT].sum() + 1e-9)
         cross_entropy = jnp.sum(optax.losses.softmax_cross_entropy(logits, wanted) * row_weights)
 
         matrices = [weights.entry[0], *(matrix for matrix, _ in weights.layers)]

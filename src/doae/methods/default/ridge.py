@@ -47,6 +47,8 @@ def context(width: int, ahead: int) -> Pool:
         length = min(half, max(ahead, LEAST_BACK)) + 1 + min(half, ahead)
         return np.full(length, 1 / length)
 
+    # The change is the mean of blocks 3 to 9 after this one, less the mean of those before it.
+    # With less look-ahead, the later mean is of the last blocks in reach.
     on = min(ahead, 9)
     after = np.full(max(on - 2, 3), 1 / max(on - 2, 3))
     change = np.concatenate([np.full(7, -1 / 7), np.zeros(3 + on - len(after)), after])
