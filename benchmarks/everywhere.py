@@ -19,6 +19,8 @@ import doae
 READ_ALL = (
     "import pandas, pathlib, sys; [*map(pandas.read_csv, pathlib.Path(sys.argv[1]).iterdir())]"
 )
+# The whole form of the graph holds all of a recording's features at once.
+LONGEST_FOR_ONNX = 10**6
 
 
 def seconds(job):
@@ -27,15 +29,26 @@ def seconds(job):
     return time.perf_counter() - start
 
 
+def as_cell(time):
+    return f"{time:.2f}" if time < 1 else f"{time:.1f}"
+
+
 def commands(folder, scratch):
     """Each in a new process, once."""
     model, out = scratch / "model.doae", scratch / "out.csv"
+    states = scratch / "states.doae"
+    # Each command with any options that tell it apart, and then its other arguments.
     lines = {
         "inspect": [folder],
+        "states": [folder, "-o", states],
+        "name": [states, folder, "0=rest", "-o", scratch / "labels.csv"],
         "fit": [folder, "-o", model],
-        "evaluate": [folder, "--no-report"],
-        "search": [folder, "--trials", 2, "--folds", 2, "-o", scratch / "settings.json"],
+        "fit --no-hold-out --no-report": [folder, "-o", model],
+        "evaluate --folds 3": [folder, "--no-report"],
+        "evaluate --model": [model, folder, "--no-report"],
+        "search --trials 2 --folds 2": [folder, "-o", scratch / "settings.json"],
         "predict": [model, folder, "-o", out],
+        "predict --summary 1m": [model, folder, "-o", out],
         "embed": [model, folder, "-o", out],
         "score": [model, folder, "-o", out, "--no-report"],
         "impute": [model, folder, "-o", scratch / "filled"],
@@ -45,9 +58,11 @@ def commands(folder, scratch):
     }
     floor = seconds(lambda: subprocess.run([sys.executable, "-c", READ_ALL, folder], check=True))
     found = {"Floor: Python reads with pandas": floor}
-    found |= {f"`{name}`": run_command(name, *rest)[0] for name, rest in lines.items()}
-    with (folder / "0.csv").open() as file:
-        return found | {"`stream`, one file": run_command("stream", model, stdin=file)[0]}
+    found |= {f"`{name}`": run_command(*name.split(), *rest)[0] for name, rest in lines.items()}
+    for name in ("stream", "stream --score"):
+        with (folder / "0.csv").open() as file:
+            found[f"`{name}`, one file"] = run_command(*name.split(), model, stdin=file)[0]
+    return found
 
 
 def methods(folder, scratch):
@@ -58,10 +73,13 @@ def methods(folder, scratch):
     found["`read`"] = seconds(lambda: data.extend(doae.read(folder)))
     found["`FrameClassifier.fit`"] = seconds(lambda: model.fit(data))
     found["`predict`"] = seconds(lambda: model.predict(data))
-    doae.export(model, scratch / "model.onnx")
+    found["`summarise`"] = seconds(lambda: doae.summarise(model, data, "1m"))
+    found["`export`"] = seconds(lambda: doae.export(model, scratch / "model.onnx"))
     session = onnxruntime.InferenceSession(scratch / "model.onnx")
     arrays = [{"frames": recording.values.astype("f4")} for recording in data]
-    found["The same by onnxruntime"] = seconds(lambda: [session.run(None, x) for x in arrays])
+    if max(map(len, data)) <= LONGEST_FOR_ONNX:
+        found["Labels by onnxruntime"] = seconds(lambda: [session.run(None, x) for x in arrays])
+    found["`StateFinder.fit`"] = seconds(lambda: doae.StateFinder(random_state=0).fit(data))
     found["`SignalEncoder.fit`"] = seconds(lambda: encoder.fit(data))
     for name in ("transform", "impute", "anomaly_score"):
         found[f"`{name}`"] = seconds(lambda name=name: getattr(encoder, name)(data))
@@ -112,5 +130,5 @@ if __name__ == "__main__":
                 else:
                     columns[shape] = tables[table](Path(name, "data"), Path(name))
         if columns:
-            cells = pd.DataFrame(columns).map(lambda x: f"{x:.2f}" if x < 1 else f"{x:.1f}")
+            cells = pd.DataFrame(columns).map(as_cell, na_action="ignore").fillna("")
             print_table(f"{table}, seconds", cells.reset_index(names="").to_dict("records"))

@@ -1,6 +1,7 @@
-"""Whole commands on more data than memory: wall time and peak memory, at two sizes."""
+"""Whole commands on more data than fits under a cap on memory: wall time and peak memory."""
 
 import argparse
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ from shapes import RATE, signals
 from timing import print_table, run_command
 
 FILE_FRAMES, WIDTH = 10**6, 25
+CAP = 4 * 10**9  # Bytes.
 
 
 def write(folder, frames, layout):
@@ -43,8 +45,11 @@ def measure(frames, layout):
             ("fit", data, "-o", model),
             ("predict", model, data, "-o", Path(scratch, "out.csv")),
             ("suggest", model, data),
+            ("states", data, "-o", model),
         ):
-            row[name] = "{:.0f} s, {:.1f} GB".format(*run_command(name, *arguments, "--rate", RATE))
+            seconds, peak = run_command(name, *arguments, "--rate", RATE, cap=CAP)
+            row[name] = f"{seconds:.0f} s, {peak:.1f} GB"
+            print(layout, frames, name, row[name], file=sys.stderr)
     return row
 
 

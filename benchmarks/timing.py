@@ -22,9 +22,13 @@ def median_seconds(jobs, turns=5):
     return {name: float(np.median(times)) for name, times in seconds.items()}
 
 
-def run_command(*arguments, stdin=None):
-    """The wall time of a doae command, and its peak resident memory in GB."""
+def run_command(*arguments, stdin=None, cap=-1):
+    """The wall time of a doae command, and its peak resident memory in GB.
+
+    Linux refuses it more than `cap` bytes of its own, whether or not it touches them.
+    """
     script = (
+        f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({cap}, {cap}))\n"
         "import atexit, re, sys; from doae.cli.main import main\n"
         "status = lambda: open('/proc/self/status').read()\n"
         "atexit.register(lambda: print(re.search(r'VmHWM:(.*)kB', status())[1], file=sys.stderr))\n"
