@@ -28,13 +28,8 @@ if __name__ == "__main__":
     parser = argument_parser(__doc__)
     add_worker_options(parser)
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["default"])
-    parser.add_argument("--name", help="save one variant under this name, such as a release's")
     options = parser.parse_args()
     variants = {name: VARIANTS[name] for name in options.variants}
-    if options.name:
-        if len(variants) > 1:
-            parser.error("--name takes a single variant")
-        variants = {options.name: VARIANTS[options.variants[0]]}
     tasks = pending_tasks(
         options.results, variants, options.sets, options.fold, options.draws, options.seeds
     )

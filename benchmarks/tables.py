@@ -17,11 +17,9 @@ PEER_NAMES = {
     "extra_trees": "Extra trees",
     "lightgbm": "LightGBM",
 }
-RELEASE = "0.2.0"
 # The models that stand beside the best peer. One with no results gets no column.
 HEADLINE = {
     "default": "doae",
-    RELEASE: RELEASE,
     "assisted_trees": "Trees with doae's smoother and self-training",
 }
 ABLATIONS = {
@@ -138,16 +136,11 @@ def print_changes(fits, title, variants):
     print_columns(title, columns)
 
 
-def releases(fits):
-    return present(fits, {"default": "doae", RELEASE: RELEASE})
-
-
 def print_measures(fits, title, measures):
     """`measures` maps a heading to a field of the results, and its format."""
     columns = {
-        f"{heading}: {name}": column(by_draw(fits, model, field), spec)
+        heading: column(by_draw(fits, "default", field), spec)
         for heading, (field, spec) in measures.items()
-        for model, name in releases(fits).items()
     }
     print_columns(title, columns)
 
@@ -163,8 +156,8 @@ def close_classes(fit):
 
 
 def print_behaviour(fits, labels):
-    """Bouts, confidence, delay and reordering, for the default and the last release."""
-    fits = fits[fits.model.isin(releases(fits))]
+    """Bouts, confidence, delay and reordering, for the default."""
+    fits = fits[fits.model == "default"]
     if fits.empty:
         return
     true_bouts = fits.true_bouts.map(lambda counts: sum(counts.values()))
