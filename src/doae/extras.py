@@ -11,6 +11,7 @@ def require(module: str, extra: str, purpose: str) -> Any:
         return import_module(module)
     except ImportError as cause:
         raise DoaeError(
-            f"{purpose} needs the library {module}. In doae's folder, run "
-            f"`pip install '.[{extra}]'`, or give uv the option `--extra {extra}`."
+            f"{purpose} needs the library {module}. Install doae again with the extra {extra}: "
+            f"`pip install '.[{extra}]'` in a clone, `pip install 'doae[{extra}] @ git+URL'` "
+            f"without one, or `--extra {extra}` for uv."
         ) from cause

@@ -97,6 +97,22 @@ def test_impute_changes_only_the_missing_cells(run, loaded, faulty):
     assert pd.read_parquet("filled.parquet")["x"].notna().all()
 
 
+@pytest.mark.parametrize(
+    ("mark", "style"), [(",", '"{}"'), (",", " {}"), (";", "{}"), (" ", "{:>12}"), ("\t", '"{}"')]
+)
+def test_impute_keeps_the_quotes_and_spaces_of_other_cells(run, loaded, unseen, mark, style):
+    rows = [["time", *unseen.channels]]
+    rows += np.column_stack([unseen.times, unseen.values]).round(3).astype(str).tolist()
+    rows[100][2] = "NaN"
+    text = "\n".join(mark.join(map(style.format, row)) for row in rows)
+    Path("a.csv").write_text(text)
+    run("impute m.doae a.csv -o b.csv")
+    before, after = text.split("NaN")
+    filled = Path("b.csv").read_text()
+    assert filled.startswith(before) and filled.endswith(after)
+    assert float(filled[len(before) : -len(after)]) == pytest.approx(unseen.values[99, 1], abs=1)
+
+
 def test_any_name_prints_on_any_console(run, tmp_path, unseen, monkeypatch):
     write_folder(tmp_path / "new", [unseen.replace(name="α.csv")])
     console = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)

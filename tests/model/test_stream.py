@@ -269,3 +269,17 @@ def test_labels_come_while_the_pipe_is_open_without_jax_or_scikit_learn(models, 
             assert at or doae.stdout.readline() == "time,label,confidence\n"
             assert float(doae.stdout.readline().split(",")[0]) == at / RATE
     assert doae.returncode == 0
+
+
+@pytest.mark.parametrize("names", [CHANNELS, list(range(len(CHANNELS)))])
+def test_a_dataframes_rows_are_matched_by_name(train, unseen, names):
+    named = [recording.replace(channels=list(map(str, names))) for recording in train]
+    model = doae.FrameClassifier(quick=True, random_state=0).fit(named)
+    table = pd.DataFrame(unseen.values[:300], columns=names)
+    [expected] = model.predict_proba(unseen.values[:300])
+    times = 100 + unseen.times[:300]
+    for rows in table[names[::-1]], table[names[::-1]].assign(time=times, subject="ann"):
+        stream = model.stream()
+        parts = [stream.feed(row) for _, row in rows.iterrows()] + [stream.finish()]
+        np.testing.assert_allclose(np.vstack([x.probabilities for x in parts]), expected, atol=1e-3)
+    np.testing.assert_allclose(np.concatenate([x.times for x in parts]), times)

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from functools import partial
 from itertools import chain
 from operator import call
@@ -99,6 +100,10 @@ def read(path: str | PathLike[str], **options: Any) -> list[Recording]:
     label_offset, epoch : float or str
         What to add to the labels' times, and how long each label in a list lasts.
     """
+    known = [field.name for field in fields(Options)]
+    for name in options:
+        if name not in known:
+            raise TypeError(f'read() has no option "{name}". It takes: {", ".join(known)}.')
     recordings, remarks = read_all(Path(path), Options(**options))
     for remark in remarks:
         log.warning("%s", remark)

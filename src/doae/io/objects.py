@@ -28,6 +28,11 @@ def as_recordings(X: Any, y: Any = None, channels: Sequence[str] = ()) -> list[R
     """
     if isinstance(X, str | PathLike):
         X = read(X)
+    elif isinstance(X, list | tuple) and X and all(isinstance(x, str | PathLike) for x in X):
+        raise DoaeError(
+            "X is a list of paths. Give their folder, or read each: "
+            "[recording for path in paths for recording in doae.read(path)]."
+        )
     if _is_one_recording(X):
         X = [X]
         is_listed = _length(y) == 1 and _length(next(iter(y))) > 0
@@ -46,6 +51,13 @@ def as_recordings(X: Any, y: Any = None, channels: Sequence[str] = ()) -> list[R
             "Give each recording an array of labels, a single label, or None."
         )
     return [r.replace(labels=labels) for r, labels in zip(recordings, y, strict=True)]
+
+
+def as_one_recording(X: Any, channels: Sequence[str] = ()) -> Recording:
+    first, *others = as_recordings(X, channels=channels)
+    if others:
+        raise DoaeError(f"There are {1 + len(others)} recordings. Give one, such as recordings[0].")
+    return first
 
 
 def _length(value: Any) -> int:

@@ -1,8 +1,6 @@
 """A copy of a delimited file, with its missing values filled and all else as it was."""
 
-import csv
 import gzip
-import io
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +10,7 @@ import numpy as np
 from doae.io.options import Options
 from doae.io.tables.delimited import plan_for
 from doae.io.text.decoding import as_text, encoding_of
-from doae.io.text.dialect import line_error, padded, split_line
+from doae.io.text.dialect import line_error, padded, raw_cells, split_line
 from doae.io.text.numbers import number_of
 from doae.recordings.recording import Recording
 from doae.recordings.resample import is_switch
@@ -60,14 +58,21 @@ def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> Fi
     for column in _columns(plan.names, fillings, options):
         for line, cell in _filled_cells(column, cells, plan.decimal):
             if line not in changed:
-                changed[line] = cells(line)
-            changed[line][column.place] = cell
+                changed[line] = padded(raw_cells(lines[line - 1], plan.delimiter), len(plan.names))
+            own = changed[line]
+            own[column.place] = _in_style_of(own[column.place], cell, plan.delimiter)
             n_filled += 1
-    joined = io.StringIO()
-    csv.writer(joined, delimiter=plan.delimiter, lineterminator="\n").writerows(changed.values())
-    for line, new in zip(changed, joined.getvalue().split("\n"), strict=False):
-        lines[line - 1] = new
+    for line, own in changed.items():
+        lines[line - 1] = plan.delimiter.join(own)
     return FilledText(line_end.join(lines), encoding, n_filled)
+
+
+def _in_style_of(old: str, text: str, delimiter: str) -> str:
+    """`text` as a cell, with the spaces and quotes that the `old` one began with."""
+    content = old.lstrip(" ")
+    if content.startswith('"') or delimiter in text:
+        text = f'"{text}"'
+    return old.removesuffix(content) + text
 
 
 def _check_quotes(path: Path, lines: Sequence[str], first_line: int) -> None:

@@ -67,9 +67,11 @@ class Stream:
     def feed(self, frames: Any, times: Any = None) -> Labelled:
         """Take one frame or many, and give the labels that have become due.
 
-        `frames` is an array, a DataFrame or a Recording. `times`, in seconds, show the stream's
-        rate and gaps; without them frames are evenly spaced. Bad input changes nothing.
+        `frames` is an array, a Recording, a DataFrame or one of its rows. `times`, in seconds, show
+        the rate and gaps; without them frames are evenly spaced. Bad input changes nothing.
         """
+        if isinstance(frames, pd.Series) and self._is_named_row(frames):
+            frames = frames.to_frame().T.infer_objects()
         values = self._checked_values(frames)
         times = self._checked_times(_own_times(frames) if times is None else times, len(values))
         if not len(values):
@@ -162,6 +164,13 @@ class Stream:
         self._n_made += len(times)
         self._n_given = max(self._n_given, self._n_made)
         return Labelled(times[fresh], self._classes[rows[fresh].argmax(axis=1)], rows[fresh])
+
+    def _is_named_row(self, series: pd.Series) -> bool:
+        """Any other Series is a bare array, such as the frames of the only channel."""
+        channels = self._model.intake.channels
+        if series.index.inferred_type in ("string", "mixed-integer"):
+            return True
+        return len(channels) > 1 and set(channels) <= set(map(str, series.index))
 
     def _checked_values(self, frames: Any) -> np.ndarray:
         """(frames, the model's channels): a copy, since callers often reuse one buffer."""

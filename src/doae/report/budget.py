@@ -39,8 +39,8 @@ def budget_section(
     classes = model.class_labels
     kind = "state" if model.finds_states else "class"
     blocks: list[Block] = [
-        f"These count each frame's likeliest {kind}. doae predict --summary and --transitions "
-        "write such tables for any recordings, by subject, recording or period.",
+        f"These count each frame's likeliest {kind} by the one final model. doae predict --summary "
+        "and --transitions write such tables for any recordings, by subject, recording or period.",
         _overall(everyone, classes, "s" if has_seconds else "frames", kind),
     ]
     if len(classes) <= MAX_COLUMNS:

@@ -1,7 +1,6 @@
 """The page that `fit` and `evaluate` write."""
 
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -39,7 +38,7 @@ from doae.report.timelines import COLUMNS, state_timeline, timeline, title_of, t
 from doae.stages.stage import ceil_div, delay_frames
 from doae.workflows import statements
 from doae.workflows.comparison import NO_SPLIT
-from doae.workflows.guesses import Guess, fill_guesses, guess_frames, spelled_as
+from doae.workflows.guesses import Guess, class_positions, guess_frames, spelled_as
 from doae.workflows.label_issues import find_label_issues
 from doae.workflows.metrics import Evaluation
 from doae.workflows.states import Survey, survey_states
@@ -128,11 +127,13 @@ def write_model_report(
     if model.class_labels:
         spelled = spelled_as(model, recordings)
         classes = evaluation.comparison.classes if evaluation else model.classes
-        guesses = _guesses(model, spelled, classes, evaluation.guesses if evaluation else {})
-        quality = quality_blocks(result)
-        timelines = _timelines(classes, spelled, guesses, evaluation)
+        guesses = guess_frames(model, spelled)
         min_bout = evaluation.provenance.settings.get("min_bout", 0) if evaluation else 0
         budget = [budget_section(model, spelled, [x.numbers for x in guesses], min_bout)]
+        # The budget is of one model, so that subjects compare. The rest shows held-out guesses.
+        _prefer_held_out(guesses, model, classes, evaluation.guesses if evaluation else {})
+        quality = quality_blocks(result)
+        timelines = _timelines(classes, spelled, guesses, evaluation)
         advice += _label_issues(classes, spelled, guesses)
     else:
         quality = ["Nothing is labelled, so there is no score yet. Start with the stretches below."]
@@ -203,25 +204,15 @@ def _overview(model: Model, recordings: Sequence[Recording]) -> str:
     return " · ".join(f"{name}: {fact}" for name, fact in facts.items())
 
 
-def _guesses(
-    model: Model,
-    recordings: Sequence[Recording],
-    classes: np.ndarray,
-    held_out: Mapping[int, Guess],
-) -> list[Guess]:
-    """Held-out guesses where there are any, and the model's own elsewhere."""
-    guesses = []
-    unfinished = []
-    for at, recording in enumerate(recordings):
-        guess = held_out[at] if at in held_out else Guess.none(len(recording))
-        if not _is_complete(guess):
-            unfinished.append(at)
-            if at in held_out:  # It is filled in place, and the evaluation's own must stay.
-                guess = deepcopy(guess)
-        guesses.append(guess)
-    rest = [recordings[at] for at in unfinished]
-    fill_guesses(model, rest, [guesses[at] for at in unfinished], classes)
-    return guesses
+def _prefer_held_out(
+    guesses: Sequence[Guess], model: Model, classes: np.ndarray, held_out: Mapping[int, Guess]
+) -> None:
+    """Turn the model's `guesses` into positions in `classes`, and put held-out ones over them."""
+    positions = class_positions(model, classes)
+    for at, guess in enumerate(guesses):
+        guess.numbers[:] = positions[guess.numbers]
+        if at in held_out:
+            guess.take(held_out[at], held_out[at].numbers >= 0)
 
 
 def _is_complete(guess: Guess) -> bool:

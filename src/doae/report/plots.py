@@ -12,7 +12,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from doae.errors import DoaeError
-from doae.io.objects import as_recordings
+from doae.io.objects import as_one_recording, as_recordings
 from doae.methods.dense.memory import wire
 from doae.methods.signals.scores import alpha_by_lag
 from doae.model.model import Model, Phase
@@ -81,6 +81,7 @@ def plot_timeline(estimator: Any, recording: Recording, ax: Axes | None = None) 
     model = model_of(estimator)
     if not model.labels_frames:
         raise DoaeError("This model does not label frames. Give a doae.FrameClassifier.")
+    recording = as_one_recording(recording, model.intake.channels)
     classes = model.classes
     [guess] = guess_frames(model, check_scale(model, [recording]))
     return _draw_strip(timeline(recording, classes, guess, title_of(recording, 0)), classes, ax)
@@ -91,6 +92,7 @@ def plot_labels(recording: Recording, ax: Axes | None = None) -> Axes:
 
     The plot is drawn on `ax` or on new axes, which are returned.
     """
+    recording = as_one_recording(recording)
     classes = find_classes([recording])
     return _draw_strip(traces(recording, classes, title_of(recording, 0)), classes, ax)
 

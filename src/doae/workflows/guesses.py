@@ -35,9 +35,16 @@ class Guess(NamedTuple):
 
     def fill(self, other: "Guess") -> None:
         """Take the other's guesses wherever there are none."""
-        is_empty = self.numbers < 0
+        self.take(other, self.numbers < 0)
+
+    def take(self, other: "Guess", where: np.ndarray) -> None:
         for column, new in zip(self, other, strict=True):
-            np.copyto(column, new, where=is_empty)
+            np.copyto(column, new, where=where)
+
+
+def class_positions(model: Model, classes: np.ndarray) -> np.ndarray:
+    """Where each of the model's classes is among `classes`."""
+    return pd.Index(classes).get_indexer(pd.Index(model.classes)).astype(np.int16)
 
 
 def fill_guesses(
@@ -52,7 +59,7 @@ def fill_guesses(
 
     With `every` or `min_bout`, a frame has the class of its epoch or bout in `doae predict`.
     """
-    positions = pd.Index(classes).get_indexer(pd.Index(model.classes)).astype(np.int16)
+    positions = class_positions(model, classes)
     if every or min_bout:
         found = _by_interval(model, recordings, every, min_bout)
     else:

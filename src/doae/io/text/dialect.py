@@ -67,6 +67,16 @@ def split_line(line: str, delimiter: str) -> list[str]:
     return next(_reader([line], delimiter))
 
 
+def raw_cells(line: str, delimiter: str) -> list[str]:
+    """The same cells with their spaces and quotes, so that joining them gives the line again.
+
+    >>> raw_cells('1, "a,b",', ",")
+    ['1', ' "a,b"', '']
+    """
+    mark = re.escape(delimiter)
+    return re.findall(rf'{mark}( *(?:"(?:[^"]|"")*")?[^{mark}]*)', delimiter + line)
+
+
 def split_rows(
     source: object, text: str, delimiter: str, limit: int | None = None
 ) -> Iterator[Row]:
