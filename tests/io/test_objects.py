@@ -9,7 +9,7 @@ def test_a_list_of_paths_is_named_as_such(quick_model):
 
 
 def test_a_plot_of_one_recording_takes_a_list_of_one_and_refuses_more(train):
-    assert doae.plot_labels(train[:1]).get_xlim() == doae.plot_labels(train[0]).get_xlim() != (0, 1)
+    assert doae.plot_labels([train[0].replace(name="take")]).get_title("left").startswith("take")
     with pytest.raises(doae.DoaeError, match=r"There are 4 recordings\. Give one"):
         doae.plot_labels(train)
 

@@ -56,6 +56,8 @@ def runs_after_gaps(recording: Recording, starts: np.ndarray) -> list[int]:
 def floored_runs(recording: Recording, runs: Runs, floor: float) -> Runs:
     """Runs of class numbers that cover a recording, with no bout below `floor`."""
     runs = runs.merged(recording.boundaries)
+    if not floor:  # Finding the times may read a large file again.
+        return runs
     times = run_times(recording, runs.starts, runs.stops)
     numbers = floored(runs.values, times, floor, runs_after_gaps(recording, runs.starts))
     return runs._replace(values=numbers).merged(recording.boundaries)
