@@ -38,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _cache_compiled_code()
     # JAX would otherwise claim most of a GPU for each process.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # Arrow's allocator would claim 1 GB at once, which counts against a cap such as `ulimit -d`.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
     # As an exception, being told to stop clears up half-written files.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -83,5 +83,6 @@ def _checksum(classes: np.ndarray, recording: Recording) -> str:
     digest = hashlib.sha256()
     for _, part in recording.in_parts():
         digest.update(part.values.tobytes())
-    digest.update(class_numbers(recording, classes).tobytes() + str(recording.subject).encode())
+    digest.update(class_numbers(recording, classes).data)
+    digest.update(str(recording.subject).encode())
     return digest.hexdigest()[:CHECKSUM_LENGTH]
