@@ -75,9 +75,9 @@ def methods(folder, scratch):
     found["`predict`"] = seconds(lambda: model.predict(data))
     found["`summarise`"] = seconds(lambda: doae.summarise(model, data, "1m"))
     found["`export`"] = seconds(lambda: doae.export(model, scratch / "model.onnx"))
-    session = onnxruntime.InferenceSession(scratch / "model.onnx")
-    arrays = [{"frames": recording.values.astype("f4")} for recording in data]
     if max(map(len, data)) <= LONGEST_FOR_ONNX:
+        session = onnxruntime.InferenceSession(scratch / "model.onnx")
+        arrays = [{"frames": recording.values.astype("f4")} for recording in data]
         found["Labels by onnxruntime"] = seconds(lambda: [session.run(None, x) for x in arrays])
     found["`StateFinder.fit`"] = seconds(lambda: doae.StateFinder(random_state=0).fit(data))
     found["`SignalEncoder.fit`"] = seconds(lambda: encoder.fit(data))

@@ -22,18 +22,19 @@ def median_seconds(jobs, turns=5):
     return {name: float(np.median(times)) for name, times in seconds.items()}
 
 
-def run_command(*arguments, stdin=None, cap=-1):
+def run_command(*arguments, stdin=None, cap=None):
     """The wall time of a doae command, and its peak resident memory in GB.
 
     Linux refuses it more than `cap` bytes of its own, whether or not it touches them.
     """
     script = (
-        f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({cap}, {cap}))\n"
         "import atexit, re, sys; from doae.cli.main import main\n"
         "status = lambda: open('/proc/self/status').read()\n"
         "atexit.register(lambda: print(re.search(r'VmHWM:(.*)kB', status())[1], file=sys.stderr))\n"
         "main()"
     )
+    if cap:
+        script = f"import resource; resource.setrlimit(resource.RLIMIT_DATA, {cap, cap})\n{script}"
     start, command = time.perf_counter(), [sys.executable, "-c", script, *map(str, arguments)]
     done = subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     assert not done.returncode, done.stderr.decode()

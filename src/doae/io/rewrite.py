@@ -44,6 +44,7 @@ def filled_text(path: Path, fillings: Sequence[Filling], options: Options) -> Fi
         data = gzip.decompress(data)
     text = as_text(path, data)
     encoding = encoding_of(data) or "utf-8"
+    # Looking at the bytes first spares most files a second decoding.
     line_end = "\r\n" if b"\r" in data and "\r\n" in data.decode(encoding) else "\n"
     plan = plan_for(path, text, options)
     lines = text.split("\n")

@@ -167,9 +167,10 @@ class Stream:
 
     def _is_named_row(self, series: pd.Series) -> bool:
         """Any other Series is a bare array, such as the frames of the only channel."""
-        channels = self._model.intake.channels
-        if series.index.inferred_type in ("string", "mixed-integer"):
+        if series.index.inferred_type in ("string", "mixed-integer"):  # Some of it is words.
             return True
+        # Numbers may name channels too, but with one channel they only count its frames.
+        channels = self._model.intake.channels
         return len(channels) > 1 and set(channels) <= set(map(str, series.index))
 
     def _checked_values(self, frames: Any) -> np.ndarray:

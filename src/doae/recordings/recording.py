@@ -445,3 +445,7 @@ class Recording:
 def name_of(recording: Recording, number: int) -> str:
     """Its own name, or else one from its position."""
     return recording.name or f"Recording {number}"
+
+
+def with_name(recording: Recording, number: int) -> Recording:
+    return recording if recording.name else recording.replace(name=name_of(recording, number))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from doae.model.model import Model
-from doae.recordings.recording import Recording, name_of
+from doae.recordings.recording import Recording, with_name
 from doae.recordings.runs import find_runs
 from doae.report.page import Block, Section, Table
 from doae.workflows.run_times import floored_runs, own_floor, run_times, timed
@@ -51,8 +51,7 @@ def budget_section(
 
 
 def _bouts(number: int, recording: Recording, numbers: np.ndarray, floor: float) -> Intervals:
-    if not recording.name:
-        recording = recording.replace(name=name_of(recording, number))
+    recording = with_name(recording, number)
     runs = floored_runs(recording, find_runs(numbers), floor)
     times = run_times(recording, runs.starts, runs.stops)
     no_confidence = np.full(len(runs.values), np.nan)

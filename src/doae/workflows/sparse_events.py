@@ -23,11 +23,19 @@ def looks_like_events(recordings: Sequence[Recording]) -> bool:
     # Any other origin says that doae picked the stretch, or that a model labelled it.
     if any(set(recording.origins.values) - {None, DRAWN} for recording in recordings):
         return False
-    labelled = [recording for recording in recordings if len(_labelled_lengths(recording))]
+    labelled = []
+    frames_by_recording = []
+    for recording in recordings:
+        lengths = _labelled_lengths(recording)
+        if len(lengths):
+            labelled.append(recording)
+            frames_by_recording.append(lengths)
     if not labelled:
         return False
-    frames = np.concatenate([_labelled_lengths(recording) for recording in labelled])
-    seconds = np.concatenate([_labelled_lengths(x) * x.period for x in labelled])
+    frames = np.concatenate(frames_by_recording)
+    seconds = np.concatenate(
+        [own * x.period for own, x in zip(frames_by_recording, labelled, strict=True)]
+    )
     is_sparse = frames.sum() < EVENT_SHARE * sum(map(len, labelled))
     if len(frames) < FEWEST_EVENTS * len(labelled) or not is_sparse:
         return False

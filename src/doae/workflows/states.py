@@ -95,7 +95,9 @@ class Survey:
         for at, start, stop in chosen[["part", "start", "stop"]].to_numpy().tolist():
             number, offset, _ = places[at]
             own_rate = self.parts[places[at]].rate
-            longest = TYPICAL_BLOCKS * self.block * (own_rate / rate if rate and own_rate else 1)
+            longest = (
+                TYPICAL_BLOCKS * self.model.block * (own_rate / rate if rate and own_rate else 1)
+            )
             margin = max(int((stop - start - longest) // 2), 0)
             stretches.append(Place(number, offset + start + margin, offset + stop - margin))
         return stretches
@@ -109,10 +111,6 @@ class Survey:
     def standardised(self, stretch: Recording) -> np.ndarray:
         """An unbroken stretch in the signals that the model sees."""
         return through(self.model.scaling, self.model.intake.segments(stretch)[0].values)
-
-    @property
-    def block(self) -> int:
-        return self.model.block
 
     def telling_signals(self, count: int) -> list[int]:
         """Positions of the signals that set the states apart. The states take turns to choose."""
@@ -132,12 +130,12 @@ class Survey:
         pieces = []
         for part, states in zip(self.parts.values(), self._frame_states(), strict=True):
             unscaled = model.intake.pieces([part.replace(labels=states)], model.classes)
-            pieces += signal_features(advance(model.scaling, unscaled), self.block)
+            pieces += signal_features(advance(model.scaling, unscaled), self.model.block)
         rows = np.concatenate([piece.values for piece in pieces])
         states = np.concatenate([piece.labels for piece in pieces])
-        deviations = rows.std(axis=0) + DEVIATION_FLOOR
         if not np.ptp(states):  # A lone state has no others to differ from.
             return {}
+        deviations = rows.std(axis=0) + DEVIATION_FLOOR
         differences = {}
         for state in np.unique(states).tolist():
             inside = states == state

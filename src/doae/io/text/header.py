@@ -19,7 +19,8 @@ UNIT = re.compile(r"-*|[(\[].*|.*[/°%^].*|[mµμunk]?(s|sec|V|m|g|N|Hz|Pa|A)|de
 TAG = re.compile(
     r"(tag|sensor|signal|variable|point|channel|metric|parameter|field|entity)( ?name| id)?|name"
 )
-VALUE = re.compile(r"val(ue)?|reading")
+VALUE_WORDS = ("val", "value", "reading")
+VALUE = re.compile("|".join(VALUE_WORDS))
 COMMENT_MARKS = ("%", "//")
 
 # A header that is told by its names is looked for in this many rows, which outlasts a title block.
@@ -52,7 +53,7 @@ def find_layout(source: object, head: str, rows: Sequence[Row]) -> Layout:
     """`rows` are the first of a file's `head`."""
     # A long table's values may all be words, so it is known by its header instead.
     lower = head.lower()
-    may_be_long = "val" in lower or "reading" in lower  # Else VALUE cannot match any cell.
+    may_be_long = any(word in lower for word in VALUE_WORDS)  # Most files are spared the search.
     for at, row in enumerate(rows[:-1][:TITLE_ROWS] if may_be_long else ()):
         if not _has_number(row.cells) and long_columns(row.cells):
             return _with_units(row.cells, rows[at + 1 :])

@@ -80,10 +80,15 @@ def number_of(cell: str, decimal: str) -> float | None:
 def numbers_of(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
     """The column's numbers, and which of its cells are words."""
     codes, cells = pd.factorize(column)
-    found = [number_of(str(cell), decimal) for cell in cells.tolist()]
-    found.append(np.nan)  # For the code of an empty cell, -1.
-    is_word = np.array([number is None for number in found])
-    return np.array(found, dtype=float)[codes], is_word[codes]
+    numbers, is_word = numbers_by_code(cells.tolist(), decimal)
+    return numbers[codes], is_word[codes]
+
+
+def numbers_by_code(different: Iterable[object], decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """The same for a column's different cells, and last for an empty one, whose code is -1."""
+    found = [number_of(str(cell), decimal) for cell in different]
+    found.append(np.nan)
+    return np.array(found, dtype=float), np.array([number is None for number in found])
 
 
 def _plain_number(cell: str, decimal: str) -> float | None:

@@ -20,7 +20,7 @@ from pyarrow.compute import call_function
 from doae.errors import DoaeError
 from doae.io.table import TEXT, Cells, Column, ColumnPart, Table
 from doae.io.text.dialect import count_of, line_error, split_rows
-from doae.io.text.numbers import MISSING, SWITCH_WORDS, number_of
+from doae.io.text.numbers import MISSING, SWITCH_WORDS, numbers_by_code
 from doae.io.text.plan import Kind, Plan
 from doae.parallel import in_threads
 from doae.recordings.names import CACHED_HEADERS
@@ -72,7 +72,8 @@ class Body:
         """Each of whole lines."""
         edges = [self.start]
         while edges[-1] < len(self.data):
-            edges.append(self.data.find(b"\n", edges[-1] + PIECE_BYTES) + 1 or len(self.data))
+            line_end = self.data.find(b"\n", edges[-1] + PIECE_BYTES)
+            edges.append(len(self.data) if line_end < 0 else line_end + 1)
         return [memoryview(self.data)[start:stop] for start, stop in pairwise(edges)]
 
 
@@ -136,6 +137,7 @@ def _finished(source: object, body: Body) -> Table:
 
 
 def _has_row_without_floats(cells: Cells) -> bool:
+    """The first column is enough to clear most tables."""
     lacks_first = np.isnan(cells.floats[:, :1])
     return bool(lacks_first.all(axis=1).any() and np.isnan(cells.floats).all(axis=1).any())
 
@@ -175,7 +177,7 @@ def _parse_regular(
     """
     if not pieces:
         return None
-    counts = [count_of("\n", piece) + (piece[-1] != ord("\n")) for piece in pieces]
+    counts = list(map(_count_lines, pieces))
     floats = np.empty((sum(counts), sum(shape.are_numbers)), order="F")
     outputs = [floats[start:stop] for start, stop in pairwise(accumulate(counts, initial=0))]
     try:
@@ -186,6 +188,11 @@ def _parse_regular(
         return None
     columns = (pa.chunked_array(chunks) for chunks in zip(*words, strict=True))
     return floats, [Column(pd.array(column, TEXT)) for column in columns]
+
+
+def _count_lines(text: memoryview) -> int:
+    """The last may lack its newline."""
+    return count_of("\n", text[:-1]) + 1
 
 
 def _parse_piece(piece: memoryview, shape: Shape, floats: np.ndarray) -> list[pa.Array]:
@@ -276,24 +283,22 @@ def _as_numbers(source: object, cells: Cells, name: str, plan: Plan) -> Any:
     """
     codes, different = cells.factorized(name)
     words = [str(cell).strip().lower() for cell in different]
-    is_given = np.array([word in plan.missing for word in words], dtype=bool)
-    found = [
-        np.nan if is_missing else number_of(str(cell), plan.decimal)
-        for cell, is_missing in zip(different, is_given, strict=True)
-    ]
-    numbers = np.array([*found, np.nan], dtype=float)  # The last is for an empty cell's code, -1.
-    if None not in found:
+    words.append("")  # For an empty cell's code, -1.
+    is_given = np.array([word in plan.missing for word in words])
+    numbers, is_word = numbers_by_code(different, plan.decimal)
+    numbers[is_given] = np.nan
+    is_word &= ~is_given
+    if not is_word.any():
         return numbers[codes]
-    is_word = np.array([number is None for number in found])
-    counts = np.bincount(codes + 1)[1:]
+    counts = np.bincount(codes[codes >= 0], minlength=len(words))
     # "off" among other words is one more state.
     is_switch = np.array([word in SWITCH_WORDS for word in words]) & ~is_given
     n_words = counts[is_word | is_switch].sum()
-    n_present = counts[is_word | ~np.isnan(numbers[:-1])].sum()
+    n_present = counts[is_word | ~np.isnan(numbers)].sum()
     is_failed = np.array([bool(ALMOST_NUMBER.fullmatch(word)) for word in words]) & is_word
     if n_words > n_present / 2 and counts[is_failed].sum() < counts[is_word].sum() / 2:
-        return cells[name].mask(np.append(is_given, False)[codes]) if is_given.any() else None
-    at = int(np.append(is_word, False)[codes].argmax())
+        return cells[name].mask(is_given[codes]) if is_given.any() else None
+    at = int(is_word[codes].argmax())
     raise line_error(
         source,
         cells.index[at],

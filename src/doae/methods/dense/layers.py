@@ -71,6 +71,7 @@ class Network:
             return past[:, None]
         signal, age = jnp.divmod(self._places(0, wiring), ages)
         rows = (ages - 1 - age) * width + signal
+        # Padding units are zero.
         return past[rows] * wiring.active[:, None, None].astype(past.dtype)
 
     def encode(
